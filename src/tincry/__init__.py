@@ -1,0 +1,32 @@
+"""Acoustic emission analysis: which kinds of damage, at what stage, where, and how far to trust that."""
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from tincry.errors import InputError
+
+if TYPE_CHECKING:
+    from tincry.data import Dataset, Recording, Waveforms
+    from tincry.readers import read
+    from tincry.workflows.analyze import analyze
+
+__version__ = version("tincry")
+__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "read"]
+
+# Imported on first use, so that `tincry --help` answers at once.
+_HOMES = {
+    "Dataset": "tincry.data",
+    "Recording": "tincry.data",
+    "Waveforms": "tincry.data",
+    "read": "tincry.readers",
+    "analyze": "tincry.workflows.analyze",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if name == "dsp":
+        return import_module("tincry.dsp")
+    raise AttributeError(f"module 'tincry' has no attribute {name!r}")

@@ -1,0 +1,152 @@
+"""The run folder: built beside its target and swapped in whole."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tincry.errors import InputError
+from tincry.store.spreadsheet import write_csv
+
+FORMAT_VERSION = 1
+# Files that a desktop drops into any folder that it shows.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Run:
+    """The results of one command. `details` holds the small tables that figures are drawn from."""
+
+    hits: pd.DataFrame = field(repr=False)
+    summary: dict[str, Any] = field(repr=False)
+    recipe: str = field(repr=False)
+    details: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    events: pd.DataFrame | None = field(default=None, repr=False)
+    folder: Path | None = None
+
+
+def write_run(run: Run, folder: Path) -> None:
+    """Write a run's tables into `folder`, last of all: `summary.json` lists every file there as tincry's own."""
+    for name, table in (("hits", run.hits), ("events", run.events)):
+        if table is not None:
+            table.to_parquet(folder / f"{name}.parquet", index=False)
+            write_csv(table, folder / f"{name}.csv")
+    (folder / "details").mkdir(exist_ok=True)
+    for name, table in run.details.items():
+        table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
+    (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
+    summary = {"format_version": FORMAT_VERSION, **run.summary, "files": sorted(_files_in(folder))}
+    text = json.dumps(plain(summary), indent=2, ensure_ascii=False)
+    (folder / "summary.json").write_text(text, encoding="utf-8")
+
+
+def load_run(folder: str | Path) -> Run:
+    """Open a run folder."""
+    folder = Path(folder)
+    summary = _summary_of(folder)
+    if summary is None:
+        raise InputError(f"{folder} is not a tincry run. Name the folder that `tincry analyze` wrote.")
+    if summary["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{folder} was written by a newer tincry. Upgrade tincry to open it.")
+    try:
+        events = folder / "events.parquet"
+        return Run(
+            hits=pd.read_parquet(folder / "hits.parquet"),
+            summary=summary,
+            recipe=(folder / "recipe.toml").read_text(encoding="utf-8"),
+            details={path.stem: pd.read_parquet(path) for path in sorted(folder.glob("details/*.parquet"))},
+            events=pd.read_parquet(events) if events.exists() else None,
+            folder=folder,
+        )
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"The run {folder} is damaged ({error}). Run the analysis again.") from None
+
+
+def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a target whose replacement would lose anything but an earlier run."""
+    if not target.exists():
+        return
+    if not target.is_dir():
+        raise InputError(f"{target} is a file. Choose a folder with --out.")
+    if any(path.resolve().is_relative_to(target.resolve()) for path in inputs):
+        raise InputError(f"{target} holds an input of this run. Choose another folder with --out.")
+    if _summary_of(target) is None and any(path.name not in _LITTER for path in target.iterdir()):
+        raise InputError(f"{target} is not empty and is not a tincry run. Choose another folder with --out.")
+    if Path.cwd().is_relative_to(target.resolve()):
+        raise InputError(f"{target} is the folder that you are working in. Choose another with --out.")
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A new folder that takes the place of `target` only if the block succeeds."""
+    check_target(target)
+    target = target.resolve()
+    token = uuid4().hex[:8]
+    new, old = (target.with_name(f".{target.name}.{token}.{end}") for end in ("new", "old"))
+    try:
+        new.mkdir(parents=True)
+        yield new
+        check_target(target)
+        if target.exists():
+            _carry_over_users_files(target, new)
+            target.rename(old)
+        try:
+            new.rename(target)
+        except BaseException:
+            if old.exists():
+                old.rename(target)
+            raise
+        shutil.rmtree(old, ignore_errors=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Close any program that has one of its files "
+            "open and check the free space, or choose another folder with --out."
+        ) from None
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+
+
+def plain(value: Any) -> Any:
+    """NumPy values as Python's, and NaN as None, which JSON can hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _carry_over_users_files(old: Path, new: Path) -> None:
+    """Notes and workbooks that a user saved into a run outlive it."""
+    own = (_summary_of(old) or {}).get("files", [])
+    for name in _files_in(old) - {*own, "summary.json"}:
+        kept = new / name
+        while kept.exists():
+            kept = kept.with_name(f"{kept.stem} (yours){kept.suffix}")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, kept, follow_symlinks=False)
+
+
+def _files_in(folder: Path) -> set[str]:
+    found = (Path(root, name) for root, folders, files in os.walk(folder) for name in files + folders)
+    return {path.relative_to(folder).as_posix() for path in found if path.is_symlink() or not path.is_dir()}
+
+
+def _summary_of(folder: Path) -> dict[str, Any] | None:
+    try:
+        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+        is_run = isinstance(summary["format_version"], int) and "tincry" in summary["provenance"]["versions"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return summary if is_run else None
