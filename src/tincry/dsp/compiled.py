@@ -1,0 +1,72 @@
+"""How kernels are compiled, and the few operations that Numba lacks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# Cached on disk, and free of the GIL so that threads scale.
+kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy")
+# Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.
+summing_kernel: Decorator = njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
+)
+
+
+@intrinsic
+def float_bits(context: Any, value: Any) -> Any:
+    """A float32's bits as an int32. Those of positive floats sort as the floats do."""
+    return types.int32(types.float32), lambda _, builder, __, args: builder.bitcast(args[0], ir.IntType(32))
+
+
+@intrinsic
+def bits_float(context: Any, bits: Any) -> Any:
+    return types.float32(types.int32), lambda _, builder, __, args: builder.bitcast(args[0], ir.FloatType())
+
+
+@summing_kernel
+def quick_log(value: np.float32) -> np.float32:
+    """The logarithm of a positive float32 to 1e-7. Unlike the library's, a loop over it becomes vector code."""
+    bits = float_bits(value)
+    exponent = np.int32(bits - 0x3F3504F3) >> 23  # leaves a mantissa between 1/√2 and √2
+    mantissa = bits_float(np.int32(bits - (exponent << 23)))
+    z = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
+    z2 = z * z
+    series = np.float32(2) + z2 * (np.float32(2 / 3) + z2 * (np.float32(2 / 5) + z2 * np.float32(2 / 7)))
+    return np.float32(np.int32(exponent)) * np.float32(0.6931471805599453) + z * series
+
+
+@kernel
+def peak_of(signal: np.ndarray) -> np.float32:
+    """The largest magnitude of a float32 signal. Compared as integers, since a float maximum stays scalar."""
+    largest = np.int32(0)
+    for i in range(signal.size):
+        largest = max(largest, np.int32(float_bits(signal[i]) & 0x7FFFFFFF))
+    return bits_float(largest)
+
+
+@kernel
+def first_reaching(signal: np.ndarray, level: np.float32) -> int:
+    """The first sample whose magnitude is at least `level`, or the length."""
+    start = 0
+    while start + 64 <= signal.size and peak_of(signal[start : start + 64]) < level:
+        start += 64
+    while start < signal.size and abs(signal[start]) < level:
+        start += 1
+    return start
+
+
+@kernel
+def smallest_step(signal: np.ndarray) -> np.float32:
+    """The smallest change between neighbours, which for digitised samples is one count. 0 for a constant."""
+    later = signal[1:]
+    least = np.uint32(0xFFFFFFFF)
+    for i in range(later.size):
+        # Taking 1 wraps a change of zero round to the largest value.
+        least = min(least, np.uint32((float_bits(later[i] - signal[i]) & 0x7FFFFFFF) - 1))
+    return bits_float(np.int32(least + 1))

@@ -1,0 +1,71 @@
+"""When a burst begins."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tincry.dsp.batch import as_batch
+from tincry.dsp.compiled import first_reaching, kernel, peak_of, quick_log, smallest_step, summing_kernel
+
+_SHORTEST_SIDE = 4
+_LEAST_REACH = 64
+
+
+def aic_onset(signal: ArrayLike, trigger: int | None = None) -> np.ndarray | int:
+    """The sample at which a burst begins, for one signal or a batch (signals x samples).
+
+    It minimises k log var(x[:k]) + (N - k - 1) log var(x[k:]) over the record up to its peak: on a whole record
+    the minimum is often the burst's end. With the `trigger` sample, the onset is no later than that, and a
+    louder burst further on is ignored.
+
+    >>> noise = np.random.default_rng(0).normal(size=600)
+    >>> aic_onset(noise * np.where(np.arange(600) < 200, 0.01, 1))
+    200
+    """
+    batch, single = as_batch(signal, np.float32)
+    onsets = np.array([find_onset(row, -1 if trigger is None else trigger) for row in batch])
+    return int(onsets[0]) if single else onsets
+
+
+@kernel
+def find_onset(signal: np.ndarray, trigger: int) -> int:
+    """`trigger` is negative where unknown."""
+    lead = signal if trigger < 0 else signal[: trigger + max(trigger, _LEAST_REACH)]
+    peak = peak_of(lead)
+    peak_at = first_reaching(lead, peak)
+    latest = peak_at if trigger < 0 else min(peak_at, trigger)
+    window = signal[: peak_at + _SHORTEST_SIDE]
+    candidates = min(latest, window.size - _SHORTEST_SIDE) + 1
+    if candidates <= _SHORTEST_SIDE:
+        return 0
+    sums, squares = _running_sums(window, 1 / np.float64(peak))
+    # Rounding to whole counts can make a quiet stretch look perfectly still, which would win every time.
+    floor = (smallest_step(window) / peak) ** 2 / 12 + 1e-14
+    return _SHORTEST_SIDE + np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:])
+
+
+@kernel
+def _running_sums(window: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    sums, squares = np.empty(window.size + 1), np.empty(window.size + 1)
+    total = total_square = 0.0
+    for i in range(window.size):
+        sums[i], squares[i] = total, total_square
+        value = (np.float64(window[i]) - window[0]) * scale
+        total += value
+        total_square += value * value
+    sums[-1], squares[-1] = total, total_square
+    return sums, squares
+
+
+@summing_kernel
+def _criterion(sums: np.ndarray, squares: np.ndarray, candidates: int, floor: float) -> np.ndarray:
+    length, total, total_square = sums.size - 1, sums[-1], squares[-1]
+    criterion = np.empty(candidates)
+    for k in range(candidates):
+        before = np.float64(np.int32(k))
+        after = length - before
+        quiet = (squares[k] - sums[k] ** 2 / before) / before
+        loud = (total_square - squares[k] - (total - sums[k]) ** 2 / after) / after
+        criterion[k] = before * quick_log(np.float32(abs(quiet) + floor)) + (after - 1) * quick_log(
+            np.float32(abs(loud) + floor)
+        )
+    return criterion
