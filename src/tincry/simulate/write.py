@@ -1,0 +1,132 @@
+"""A simulation as files."""
+
+import tomllib
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import tomli_w
+from numpy.lib import format as npy
+
+from tincry.data import Recording, Waveforms
+from tincry.errors import InputError
+from tincry.jobs import Jobs
+from tincry.simulate.simulation import Simulation
+from tincry.simulate.stores import BLOCK_SAMPLES
+
+# Opens scenario.toml and is the comment of the .npz: it tells which files may be replaced.
+MARK = b"# Simulated by tincry"
+SETTINGS_FILE = "scenario.toml"
+# The settings go in first, so that the rest is known as a simulation's even if the move is interrupted.
+SIDE_FILES = (SETTINGS_FILE, "truth.csv", "stages.csv", "sensors.csv")
+SAMPLE_TYPE = "<f4"
+
+
+def write_simulation(simulation: Simulation, folder: Path, jobs: Jobs | None = None) -> Path:
+    """Write the signals and their truth, in place of any earlier simulation there. Returns the .npz."""
+    folder, jobs = Path(folder), jobs or Jobs()
+    signals = f"{simulation.scenario.name}.npz"
+    names = (*SIDE_FILES, signals)
+    try:
+        earlier = _earlier_files(folder)
+        for name in names:
+            if (folder / name).exists() and name not in earlier:
+                raise InputError(
+                    f"{folder / name} exists and is not part of an earlier simulation. Choose another folder."
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary:
+            draft = Path(temporary)
+            simulation.tabulate(jobs)
+            _write_side_files(simulation, draft)
+            _write_signals(simulation, draft / "signals.part", jobs)
+            # Earlier signals go first, or they could be left beside a truth that is not theirs.
+            for name in earlier.difference(SIDE_FILES):
+                (folder / name).unlink()
+            for name in SIDE_FILES:
+                (draft / name).replace(folder / name)
+            (draft / "signals.part").replace(folder / signals)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: the simulation cannot be written ({error.strerror}). "
+            "Close programs that use its files, free some space or choose another folder."
+        ) from None
+    return folder / signals
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    settings = folder / SETTINGS_FILE
+    if not settings.is_file() or not (text := settings.read_bytes()).startswith(MARK):
+        return set()
+    try:
+        signals = Path(f"{tomllib.loads(text.decode('utf-8'))['name']}.npz").name
+        with zipfile.ZipFile(folder / signals) as archive:
+            return {*SIDE_FILES, signals} if archive.comment == MARK else set(SIDE_FILES)
+    except (ValueError, KeyError, FileNotFoundError, zipfile.BadZipFile):
+        return set(SIDE_FILES)
+
+
+def _write_side_files(simulation: Simulation, folder: Path) -> None:
+    settings = f" with seed {simulation.seed}\n{tomli_w.dumps(simulation.scenario.model_dump())}"
+    (folder / SETTINGS_FILE).write_bytes(MARK + settings.encode("utf-8"))
+    sensors = simulation.sensors
+    in_mm = pd.DataFrame(
+        {"channel": sensors["channel"], "x_mm": sensors["x_m"] * 1e3, "y_mm": sensors["y_m"] * 1e3}
+    )
+    for name, table in {
+        "truth": simulation.truth,
+        "stages": simulation.stages,
+        "sensors": in_mm.round(6),
+    }.items():
+        table.to_csv(folder / f"{name}.csv", index=False, encoding="utf-8")
+
+
+def _write_signals(simulation: Simulation, path: Path, jobs: Jobs) -> None:
+    dataset, acquisition, load = simulation.dataset, simulation.scenario.acquisition, simulation.load
+    arrays = {
+        "rate_hz": float(acquisition.rate_hz),
+        "full_scale_v": float(acquisition.full_scale_v),
+        "load_time_s": load["time_s"].to_numpy(),
+        "load_curve_n": load["load_n"].to_numpy(),
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.comment = MARK
+        if dataset.waveforms is None:
+            (recording,) = dataset.recordings
+            blocks = [(recording, start) for start in range(0, recording.n_samples, BLOCK_SAMPLES)]
+            shape = (recording.n_samples, len(recording.channels))
+            _write_rows(archive, "signal", shape, jobs.map(_stream_rows, blocks, "Writing the stream"))
+        else:
+            batches = [(batch,) for batch in dataset.waveforms.batches(BLOCK_SAMPLES)]
+            shape = (len(dataset.waveforms), acquisition.record_samples)
+            _write_rows(archive, "waveforms", shape, jobs.map(_waveform_rows, batches, "Writing waveforms"))
+            arrays["pretrigger_s"] = acquisition.pretrigger_samples / acquisition.rate_hz
+            for name, column in dataset.hits.items():
+                arrays[name] = (
+                    column.to_numpy() if column.dtype.kind in "if" else np.array(column.tolist(), str)
+                )
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+def _write_rows(
+    archive: zipfile.ZipFile, name: str, shape: tuple[int, int], parts: Iterable[np.ndarray]
+) -> None:
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+        npy.write_array_header_1_0(member, {"descr": SAMPLE_TYPE, "fortran_order": False, "shape": shape})
+        for part in parts:
+            member.write(part.astype(SAMPLE_TYPE, copy=False).tobytes())
+
+
+def _stream_rows(recording: Recording, start: int) -> np.ndarray:
+    return np.column_stack(
+        [recording.read(each, start, start + BLOCK_SAMPLES) for each in recording.channels]
+    )
+
+
+def _waveform_rows(batch: Waveforms) -> np.ndarray:
+    return np.stack(batch.read())
