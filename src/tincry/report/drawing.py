@@ -1,0 +1,187 @@
+"""Panels, points and lines whose cost does not grow with the number of hits."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from tincry.report.style import WIDTH_IN, colour, marker
+from tincry.report.view import NO_CLUSTER, View
+from tincry.report.words import power_of_ten
+
+Item = TypeVar("Item")
+
+MOST_POINTS = 3000
+_LOUDEST = 30
+_LINE_POINTS = 1200
+_LEGEND_COLUMNS = 7
+# Inches around a panel, for its labels.
+_LEFT, _RIGHT, _BELOW, _LEGEND_LINE = 0.62, 0.12, 0.42, 0.17
+
+
+def panels(
+    figure: Figure,
+    heights: Sequence[float],
+    columns: int = 1,
+    *,
+    gap: float = 0.14,
+    titled: bool = False,
+    legend: Iterable[int] = (),
+) -> list[list[Axes]]:
+    """Rows of panels, `heights` and `gap` in inches, under a legend of the clusters in `legend`.
+
+    Margins are fixed: a layout engine would take longer than all the drawing.
+    """
+    clusters = sorted(set(legend), key=lambda cluster: (cluster == NO_CLUSTER, cluster))
+    if clusters == [NO_CLUSTER]:
+        clusters = []
+    above = (
+        0.1
+        + 0.16 * titled
+        + _LEGEND_LINE * math.ceil(len(clusters) / _LEGEND_COLUMNS)
+        + 0.06 * bool(clusters)
+    )
+    total = above + sum(heights) + gap * (len(heights) - 1) + _BELOW
+    figure.set_size_inches(WIDTH_IN, total)
+    if clusters:
+        _add_legend(figure, clusters)
+    pitch, top, rows = WIDTH_IN / columns, total - above, []
+    for height in heights:
+        boxes = [
+            (column * pitch + _LEFT, top - height, pitch - _LEFT - _RIGHT, height)
+            for column in range(columns)
+        ]
+        rows.append([_panel(figure, *box) for box in boxes])
+        top -= height + gap
+    return rows
+
+
+def _panel(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches()
+    axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
+    for axis, ticks in ((axes.xaxis, min(8, width * 2.2)), (axes.yaxis, min(6, height * 4.5))):
+        axis.set_major_locator(MaxNLocator(max(3, int(ticks)), steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(_tick))
+    axes.xaxis.set_label_coords(0.5, -0.22 / height)
+    axes.yaxis.set_label_coords(-0.45 / width, 0.5)
+    return axes
+
+
+def _add_legend(figure: Figure, clusters: list[int]) -> None:
+    columns = min(len(clusters), _LEGEND_COLUMNS)
+    # Matplotlib fills a legend column by column, and people read it row by row.
+    clusters = [cluster for column in range(columns) for cluster in clusters[column::columns]]
+    handles = [
+        Line2D([], [], ls="", marker=marker(each), color=colour(each), ms=5, mew=0) for each in clusters
+    ]
+    labels = ["No cluster" if each == NO_CLUSTER else f"Cluster {each}" for each in clusters]
+    figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0.1, handlelength=1.2)
+
+
+def _tick(value: float, _: int | None = None) -> str:
+    return f"{round(value, 12) + 0.0:.10g}".replace("-", "−")
+
+
+def log_scale(axes: Axes, which: str) -> None:
+    """Make the `x` or `y` axis logarithmic, once its data are drawn."""
+    axes.set(**{f"{which}scale": "log"})
+    axis: Axis = getattr(axes, f"{which}axis")
+    low, high = axis.get_view_interval()
+    narrow = high < 100 * low
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=9) if narrow else LogLocator(numticks=6))
+    axis.set_minor_locator(NullLocator())
+
+    def label(value: float, _: int | None) -> str:
+        if low >= 1e-3 and high < 1e5:
+            return _tick(value)
+        mantissa, exponent = f"{value:.1e}".split("e")
+        return f"{float(mantissa):g}·".removeprefix("1·") + power_of_ten(int(exponent))
+
+    axis.set_major_formatter(FuncFormatter(label))
+
+
+def whole_numbers(axis: Axis) -> None:
+    """Ticks for counts, short enough for the margin."""
+    axis.get_major_locator().set_params(integer=True)
+    if axis.get_view_interval()[1] >= 1e5:
+        axis.set_major_formatter(EngFormatter(sep=""))
+
+
+def title(axes: Axes, text: str) -> None:
+    """A title that fits its panel: long names lose their middle."""
+    room = int(axes.get_position().width * WIDTH_IN * 13)
+    axes.set_title(text if len(text) <= room else f"{text[: room // 3]}…{text[-(room * 2 // 3) :]}")
+
+
+def sample(view: View, rows: np.ndarray) -> np.ndarray:
+    """Positions in `rows`: all, or an even-handed draw with the loudest hits, which a reader looks for."""
+    if len(rows) <= MOST_POINTS:
+        return np.arange(len(rows))
+    drawn = np.random.default_rng(0).choice(len(rows), MOST_POINTS, replace=False, shuffle=False)
+    return np.union1d(drawn, np.argpartition(-view.column("amplitude_db")[rows], _LOUDEST)[:_LOUDEST])
+
+
+def sample_note(hits: int) -> str:
+    """What a caption must say of `sample`."""
+    if hits <= MOST_POINTS:
+        return ""
+    return f" Points are a random sample of {MOST_POINTS:,} hits and the {_LOUDEST} loudest."
+
+
+def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> None:
+    """Points by cluster, with the small clusters on top."""
+    size, alpha = (4.5, 0.9) if len(x) < 100 else (3.2, 0.75) if len(x) < 1000 else (2.3, 0.6)
+    numbers, sizes = np.unique(clusters, return_counts=True)
+    for cluster in numbers[np.lexsort((-sizes, numbers != NO_CLUSTER))]:
+        own = clusters == cluster
+        tint = colour(cluster) if len(numbers) > 1 or cluster != NO_CLUSTER else "#52606d"
+        axes.plot(x[own], y[own], ls="", marker=marker(cluster), color=tint, ms=size, mew=0, alpha=alpha)
+
+
+def cluster_line(axes: Axes, x: np.ndarray, y: np.ndarray, cluster: int, **style: object) -> None:
+    """A line in a cluster's colour that ends in its marker."""
+    axes.plot(x, y, color=colour(cluster), marker=marker(cluster), markevery=[-1], ms=4, mew=0, **style)
+
+
+def open_marker(axes: Axes, x: float, y: float, cluster: int) -> None:
+    axes.plot(x, y, marker=marker(cluster), mec=colour(cluster), mfc="white", ms=4.5, mew=1, zorder=3)
+
+
+def thin(values: np.ndarray) -> np.ndarray:
+    """Positions of the least and greatest value in each of some hundred stretches, which draw the same line."""
+    if len(values) <= 2 * _LINE_POINTS:
+        return np.arange(len(values))
+    edges = np.linspace(0, len(values), _LINE_POINTS + 1).astype(int)
+    kept = [0, len(values) - 1]
+    for start, stop in pairwise(edges):
+        kept += [start + values[start:stop].argmin(), start + values[start:stop].argmax()]
+    return np.unique(kept)
+
+
+def thin_rising(when: np.ndarray) -> np.ndarray:
+    """Positions that draw a running total, in its quiet stretches and on a logarithmic axis too."""
+    if len(when) <= _LINE_POINTS:
+        return np.arange(len(when))
+    by_time = np.searchsorted(when, np.linspace(when[0], when[-1], _LINE_POINTS))
+    by_count = np.geomspace(1, len(when), _LINE_POINTS // 4).astype(int) - 1
+    return np.unique(np.concatenate([by_time, by_time - 1, by_count, [len(when) - 1]]).clip(0, len(when) - 1))
+
+
+def in_groups(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+    """As few groups as hold the items, of like size: one for each figure."""
+    if not items:
+        return []
+    size = math.ceil(len(items) / math.ceil(len(items) / most))
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def numbered(name: str, index: int) -> str:
+    """The name of a figure's file, where there may be several of its kind."""
+    return f"{name}-{index + 1}" if index else name

@@ -1,0 +1,109 @@
+"""The findings in plain sentences. Nothing here imports Matplotlib."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tincry.report.timeline import main_load, moment, start_of
+from tincry.report.view import View, median
+from tincry.report.words import count, listed, percent
+
+# Past this many, sentences on each cluster read worse than the table does.
+_CLUSTERS_IN_WORDS = 5
+
+
+def opening_sentences(view: View) -> list[str]:
+    parts = (_why_no_clusters, _hits, _clusters, _energy, _relative_amplitudes)
+    return [sentence for part in parts for sentence in part(view)]
+
+
+def subject(view: View) -> str:
+    """What was analysed, in a few words."""
+    names = [source["name"] for source in view.sources]
+    return count(len(names), "recording") if len(names) > 2 else listed(names) or "the input"
+
+
+def _why_no_clusters(view: View) -> Iterator[str]:
+    if view.run.hits.empty:
+        yield f"There are no hits in {subject(view)}, so there is nothing to cluster."
+    elif view.summary.get("not_clustered"):
+        yield view.summary["not_clustered"]
+
+
+def _hits(view: View) -> Iterator[str]:
+    total = len(view.run.hits)
+    if not total:
+        return
+    channels = view.column("channel")
+    channel_count = len(np.unique(channels[~np.isnan(channels)]))
+    where = f" on {channel_count} channels" if channel_count > 1 else ""
+    waveforms = view.summary.get("counts", {}).get("waveforms", 0)
+    how_many = "none" if not waveforms else "each" if waveforms == total else f"{waveforms:,} of them"
+    yield f"There {'is' if total == 1 else 'are'} {count(total, 'hit')}{where} in {subject(view)}, {how_many} with a waveform."
+    pulses = int(np.sum(view.column("pulser") == 1))
+    removed = total - len(view.rows) - pulses
+    aside = [count(pulses, "pulser hit")] if pulses else []
+    aside += [f"{count(removed, 'hit')} removed by your filter"] if removed > 0 else []
+    if aside:
+        yield f"Without {listed(aside)}, that leaves {len(view.rows):,} from the specimen."
+
+
+def _clusters(view: View) -> Iterator[str]:
+    for clustering in view.clusterings:
+        yield _grouping(view, clustering)
+        if len(view.clusters) <= _CLUSTERS_IN_WORDS:
+            yield from (_cluster(view, clustering, cluster) for cluster in clustering["clusters"])
+    if view.clusters:
+        yield "Clusters are groups of like signals, not proven damage mechanisms."
+
+
+def _grouping(view: View, clustering: dict[str, Any]) -> str:
+    hits = sum(len(view.members[cluster]) for cluster in clustering["clusters"])
+    groups = count(len(clustering["clusters"]), "cluster") + (
+        ", as you asked," if clustering.get("k_given") else ""
+    )
+    if clustering is not view.clusterings[0]:
+        return (
+            f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features that the "
+            "instrument stored; the two sets of clusters do not compare."
+        )
+    basis = (
+        "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
+    )
+    return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits fall into {groups} by {basis}."
+
+
+def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
+    rows = view.members[cluster]
+    share = len(rows) / max(1, sum(len(view.members[each]) for each in clustering["clusters"]))
+    traits = []
+    for column, name in (("centroid_frequency_hz", "centroid"), ("average_frequency_hz", "average")):
+        if not traits and not np.isnan(frequency := median(view.column(column)[rows])):
+            traits.append(f"{view.frequency_unit.show(frequency)} ({name} frequency)")
+    if not np.isnan(amplitude := median(view.column("amplitude_db")[rows])):
+        traits.append(f"{amplitude:.0f} dB")
+    text = f"Cluster {cluster} has {count(len(rows), 'hit')} ({percent(share)})"
+    text += f", typically at {listed(traits)}" if traits else ""
+    clocks = [clock for clock in view.clocks if len(clock.rows)]
+    if len(clocks) == 1 and clocks[0].timed and (place := start_of(view, clocks[0], cluster)) is not None:
+        text += f", and starts at {moment(view, clocks[0], place, main_load(view, clocks[0]))}"
+    return text + "."
+
+
+def _energy(view: View) -> Iterator[str]:
+    """Said only of one clock, as energies of different tests do not add up to anything."""
+    clocks = [clock for clock in view.clocks if len(clock.rows)]
+    if len(clocks) != 1 or not clocks[0].timed or len(clocks[0].rows) < 2:
+        return
+    clock = clocks[0]
+    energy = np.nan_to_num(view.column("energy_aj")[clock.rows])
+    if energy.sum() > 0:
+        place = int(energy.argmax())
+        share = percent(energy[place] / energy.sum())
+        yield f"The strongest hit comes at {moment(view, clock, place, main_load(view, clock))} and holds {share} of the energy."
+
+
+def _relative_amplitudes(view: View) -> Iterator[str]:
+    if view.relative_sources and len(view.run.hits):
+        yield f"The gain of {listed(view.relative_sources, 2)} is not known, so amplitudes and energies there are only relative."

@@ -1,0 +1,27 @@
+"""The report's sections, in order. Each yields its blocks, and none where the run has no data for it."""
+
+from collections.abc import Callable, Iterable
+
+from tincry.report.blocks import Block
+from tincry.report.sections import (
+    activity,
+    amplitudes,
+    clusters,
+    left_out,
+    recordings,
+    settings,
+    starts,
+    typical,
+)
+from tincry.report.view import View
+
+SECTIONS: list[tuple[str, Callable[[View], Iterable[Block]]]] = [
+    ("Activity", activity.blocks),
+    ("Amplitudes", amplitudes.blocks),
+    ("Clusters", clusters.blocks),
+    ("Typical signals", typical.blocks),
+    ("When each cluster starts", starts.blocks),
+    ("What was left out", left_out.blocks),
+    ("Recordings", recordings.blocks),
+    ("Settings", settings.blocks),
+]

@@ -1,0 +1,201 @@
+"""Hits and energy against time and against load, in a column of panels for each clock."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tincry.report import drawing
+from tincry.report.blocks import Block, Plot
+from tincry.report.style import INK
+from tincry.report.timeline import Load, load_curve, loads, main_load, start_of
+from tincry.report.view import Clock, View, floats
+from tincry.report.words import listed, volt_unit
+
+_MOST_CLOCKS = 6
+_COLUMNS = 3
+_ENVELOPE_BINS = 1500
+_HEIGHTS = {"signal": 0.8, "load": 0.8, "second input": 0.8, "amplitude": 1.3, "hits": 1.1, "energy": 1.0}
+_DESCRIPTIONS = {
+    "signal": "the envelope of the whole signal",
+    "amplitude": "each hit's amplitude",
+    "hits": "the running count of hits",
+    "energy": "the running total of their energy",
+}
+
+
+def blocks(view: View) -> Iterator[Block]:
+    clocks = [clock for clock in view.clocks if len(clock.rows) or len(clock.envelope) or loads(view, clock)]
+    busiest = sorted(range(len(clocks)), key=lambda index: -len(clocks[index].rows))[:_MOST_CLOCKS]
+    shown = [clocks[index] for index in sorted(busiest)]
+    if len(clocks) > len(shown):
+        yield (
+            f"The figures show the {len(shown)} of {len(clocks):,} recordings or sections with the most hits. "
+            "The table under Recordings lists them all."
+        )
+    for index, group in enumerate(drawing.in_groups(shown, _COLUMNS)):
+        yield Plot(
+            drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group)
+        )
+    loaded = [(clock, load) for clock in shown if len(clock.rows) > 1 and (load := main_load(view, clock))]
+    for index, pairs in enumerate(drawing.in_groups(loaded, _COLUMNS)):
+        against = listed(dict.fromkeys(load.name[0].lower() + load.name[1:] for _, load in pairs))
+        caption = (
+            f"Activity against {against}. Lines follow the hits in time, so they turn back where it falls."
+        )
+        yield Plot(
+            drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, pairs)
+        )
+
+
+def _caption(view: View, clocks: Sequence[Clock]) -> str:
+    kinds = {kind for clock in clocks for kind in _painters(view, clock)}
+    inputs = [load for clock in clocks for load in loads(view, clock)]
+    in_volts = any(load.column != "load_n" for load in inputs)
+    names = _DESCRIPTIONS | {"load": "the parametric input" if in_volts else "the load"}
+    against = listed(dict.fromkeys("time" if clock.timed else "hit order" for clock in clocks))
+    parts = listed([names[kind] for kind in _HEIGHTS if kind in kinds and kind in names])
+    text = f"Activity against {against}: {parts}."
+    notes = {
+        "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy"
+        in kinds,
+        "Open markers show where clusters start.": any(view.cluster[clock.rows].any() for clock in clocks),
+        "An input in volts may be the load, but the file gives it no scale.": in_volts,
+        "Each column has its own clock and scales.": len(clocks) > 1,
+    }
+    text += "".join(f" {note}" for note, applies in notes.items() if applies)
+    return text + drawing.sample_note(max(len(clock.rows) for clock in clocks))
+
+
+def _painters(view: View, clock: Clock) -> dict[str, Callable[[Axes], None]]:
+    """What draws each panel that this clock has data for."""
+    painters: dict[str, Callable[[Axes], None]] = {}
+    if len(clock.envelope):
+        painters["signal"] = partial(_envelope, clock)
+    for kind, load in zip(("load", "second input"), loads(view, clock), strict=False):
+        painters[kind] = partial(_load, view, clock, load)
+    if len(view.known(clock.rows, "amplitude_db")):
+        painters["amplitude"] = partial(_amplitudes, view, clock)
+    if len(clock.rows):
+        painters["hits"] = partial(_running_count, view, clock, clock.when)
+    if _has_energy(view, clock):
+        painters["energy"] = partial(_running_energy, view, clock, clock.when)
+    return painters
+
+
+def _has_energy(view: View, clock: Clock) -> bool:
+    return bool((view.column("energy_aj")[clock.rows] > 0).any())
+
+
+def _grid(
+    view: View, figure: Figure, clocks: Sequence[Clock], heights: list[float], columns: int
+) -> list[list[Axes]]:
+    present = [
+        cluster for clock in clocks for cluster in np.flatnonzero(np.bincount(view.cluster[clock.rows]))
+    ]
+    return drawing.panels(figure, heights, columns, titled=len(view.clocks) > 1, legend=present)
+
+
+def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
+    painters = [_painters(view, clock) for clock in clocks]
+    kinds = [kind for kind in _HEIGHTS if any(kind in each for each in painters)]
+    grid = _grid(view, figure, clocks, [_HEIGHTS[kind] for kind in kinds], len(clocks))
+    for clock, paint, column in zip(clocks, painters, zip(*grid, strict=True), strict=True):
+        used = []
+        for kind, axes in zip(kinds, column, strict=True):
+            if kind in paint:
+                paint[kind](axes)
+                used.append(axes)
+            else:
+                axes.remove()
+        _stack(used, "Time (s)" if clock.timed else "Hit number")
+        if len(view.clocks) > 1:
+            drawing.title(used[0], clock.name)
+
+
+def _against_load(view: View, pairs: Sequence[tuple[Clock, Load]], figure: Figure) -> None:
+    clocks = [clock for clock, _ in pairs]
+    count = 1 + any(_has_energy(view, clock) for clock in clocks)
+    if len(pairs) == 1:
+        columns = _grid(view, figure, clocks, [1.9], count)
+    else:
+        columns = [
+            list(each) for each in zip(*_grid(view, figure, clocks, [1.2] * count, len(pairs)), strict=True)
+        ]
+    for (clock, load), column in zip(pairs, columns, strict=True):
+        values = view.column(load.column)[clock.rows]
+        _running_count(view, clock, values, column[0])
+        if _has_energy(view, clock):
+            _running_energy(view, clock, values, column[1])
+        elif count > 1:
+            column.pop().remove()
+        for stack in [column] if len(pairs) > 1 else [[axes] for axes in column]:
+            _stack(stack, load.label)
+        if len(view.clocks) > 1:
+            drawing.title(column[0], clock.name)
+
+
+def _stack(column: Sequence[Axes], label: str) -> None:
+    """Give panels one horizontal axis, labelled under the last."""
+    limits = [limit for axes in column for limit in axes.get_xlim()]
+    for axes in column:
+        axes.set_xlim(min(limits), max(limits))
+        axes.tick_params(labelbottom=axes is column[-1])
+    column[-1].set_xlabel(label)
+
+
+def _envelope(clock: Clock, axes: Axes) -> None:
+    """The extremes over all channels."""
+    table = clock.envelope.sort_values("time_s")
+    when = floats(table, "time_s")
+    starts = np.unique(np.searchsorted(when, np.linspace(when[0], when[-1], _ENVELOPE_BINS)))
+    low, high = (
+        np.fmin.reduceat(floats(table, "low_v"), starts),
+        np.fmax.reduceat(floats(table, "high_v"), starts),
+    )
+    unit = volt_unit(np.concatenate([low, high]))
+    axes.fill_between(when[starts], low * unit.per_si, high * unit.per_si, color="#52606d", lw=0.3)
+    axes.set_ylabel(f"Signal ({unit.name})")
+
+
+def _load(view: View, clock: Clock, load: Load, axes: Axes) -> None:
+    when, values = load_curve(view, clock, load)
+    kept = drawing.thin(values)
+    in_kn = load.unit == "N" and np.abs(values).max() >= 1e4
+    axes.plot(when[kept], values[kept] / (1e3 if in_kn else 1), color=INK)
+    axes.set_ylabel("Load (kN)" if in_kn else load.label.removeprefix("Input "))
+
+
+def _amplitudes(view: View, clock: Clock, axes: Axes) -> None:
+    kept = drawing.sample(view, clock.rows)
+    rows = clock.rows[kept]
+    drawing.scatter(axes, clock.when[kept], view.column("amplitude_db")[rows], view.cluster[rows])
+    axes.set_ylabel(f"Amplitude ({view.amplitude_unit})".replace("relative", "rel."))
+
+
+def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
+    """Of each cluster, or of all hits where there are no clusters."""
+    clusters = view.cluster[clock.rows]
+    for cluster in np.flatnonzero(np.bincount(clusters)):
+        places = np.flatnonzero(clusters == cluster)
+        kept = drawing.thin_rising(clock.when[places])
+        along, total = x[places[np.r_[0, kept]]], np.r_[0, kept + 1]
+        drawing.cluster_line(
+            axes, along, total, cluster, drawstyle="steps-post" if x is clock.when else "default"
+        )
+        if cluster and (start := start_of(view, clock, cluster)) is not None:
+            drawing.open_marker(axes, x[start], np.searchsorted(places, start) + 1, cluster)
+    axes.set_ylabel("Cumulative hits")
+    drawing.whole_numbers(axes.yaxis)
+
+
+def _running_energy(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
+    total = np.nancumsum(view.column("energy_aj")[clock.rows])
+    kept = drawing.thin_rising(clock.when)
+    kept = kept[total[kept] > 0]
+    style = "steps-post" if x is clock.when else "default"
+    axes.plot(x[kept], total[kept], color=INK, drawstyle=style, marker="o", markevery=[-1], ms=3, mew=0)
+    axes.set_ylabel(f"Σ energy ({view.energy_unit})")
+    drawing.log_scale(axes, "y")

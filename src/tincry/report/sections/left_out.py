@@ -1,0 +1,38 @@
+"""Hits without a cluster, and hits that are flagged."""
+
+from collections.abc import Iterator
+
+from tincry.report.blocks import Block, Table
+from tincry.report.view import View
+from tincry.report.words import percent, sentence_case
+
+_FLAGS = {
+    "saturated": "The signal reached the end of the input range. Such hits get a cluster but do not shape it.",
+    "truncated": "The stored waveform ends before the hit does. Such hits stay in.",
+    "pulser": "A test pulse from the instrument, not the specimen. Such hits are in no figure.",
+}
+
+
+def blocks(view: View) -> Iterator[Block]:
+    total, counts = len(view.run.hits), view.summary.get("counts", {})
+    if not total:
+        return
+    reasons = counts.get("left_out", {})
+    if reasons:
+        yield (
+            "Every hit stays in hits.csv, where the column left_out says why it has no cluster. Pulser hits and "
+            "hits that a filter removed are in no figure; other hits without a cluster are drawn in grey."
+        )
+        rows = [
+            [sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()
+        ]
+        yield Table("Hits without a cluster.", ["Reason", "Hits", "Share"], rows)
+    else:
+        yield "No hit was left out."
+    rows = [
+        [sentence_case(flag), meaning, f"{counts[flag]:,}", percent(counts[flag] / total)]
+        for flag, meaning in _FLAGS.items()
+        if counts.get(flag)
+    ]
+    if rows:
+        yield Table("Flagged hits.", ["Flag", "Meaning", "Hits", "Share"], rows, text_columns=2)

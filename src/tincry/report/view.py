@@ -1,0 +1,135 @@
+"""A run as the sections read it: the specimen's hits, split by cluster and by clock."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tincry.report.words import Unit, time_unit, unit_for
+from tincry.store.run import Run
+
+NO_CLUSTER = 0
+_NO_ROWS = np.empty(0, np.int64)
+
+
+def floats(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as floats, with NaN for whatever is missing or infinite, the whole column included."""
+    if column not in table:
+        return np.broadcast_to(np.nan, len(table))
+    values = table[column].to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def median(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else np.nan
+
+
+@dataclass(frozen=True)
+class Clock:
+    """One section of one source. Times compare only within it."""
+
+    name: str
+    # Positions in the hit table of the specimen's hits, in time order, and their times or ordinal numbers.
+    rows: np.ndarray
+    when: np.ndarray
+    timed: bool
+    parametrics: pd.DataFrame
+    envelope: pd.DataFrame
+
+
+class View:
+    """`rows` are the positions of the specimen's hits: all but pulses and those that the user's filter removed."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.summary = run.summary
+        self.sources: list[dict[str, Any]] = run.summary.get("sources", [])
+        self.rows = np.flatnonzero(floats(run.hits, "selected") != 0)
+        self.cluster = np.nan_to_num(floats(run.hits, "cluster"), nan=NO_CLUSTER).astype(np.int32)
+        self.clusterings: list[dict[str, Any]] = [
+            run.summary[key] for key in ("clustering", "stored_clustering") if run.summary.get(key)
+        ]
+        self.clusters: list[int] = [number for each in self.clusterings for number in each["clusters"]]
+        self._columns: dict[str, np.ndarray] = {}
+
+    def column(self, name: str) -> np.ndarray:
+        """The values of every hit, to be indexed by rows."""
+        if name not in self._columns:
+            self._columns[name] = floats(self.run.hits, name)
+        return self._columns[name]
+
+    def known(self, rows: np.ndarray, *columns: str) -> np.ndarray:
+        """Those of `rows` that have a value in all of `columns`."""
+        for column in columns:
+            rows = rows[~np.isnan(self.column(column)[rows])]
+        return rows
+
+    def detail(self, name: str) -> pd.DataFrame:
+        return self.run.details.get(name, pd.DataFrame())
+
+    @cached_property
+    def members(self) -> dict[int, np.ndarray]:
+        """Each cluster's rows."""
+        return {number: np.flatnonzero(self.cluster == number) for number in self.clusters}
+
+    @cached_property
+    def relative_sources(self) -> list[str]:
+        return [source["name"] for source in self.sources if not source.get("calibrated", True)]
+
+    @cached_property
+    def amplitude_unit(self) -> str:
+        return "dB, relative" if self.sources and len(self.relative_sources) == len(self.sources) else "dB"
+
+    @cached_property
+    def energy_unit(self) -> str:
+        return "relative" if "relative" in self.amplitude_unit else "aJ"
+
+    @cached_property
+    def duration_unit(self) -> Unit:
+        return time_unit(np.nan_to_num(median(self.column("duration_s"))))
+
+    @cached_property
+    def frequency_unit(self) -> Unit:
+        return unit_for(median(self.column("centroid_frequency_hz")), Unit("kHz", 1e-3), Unit("Hz", 1))
+
+    @cached_property
+    def clocks(self) -> list[Clock]:
+        """Every clock that has hits, a stream or an input, in the order of the sources."""
+        tables = (self.run.hits, self.detail("parametrics"), self.detail("envelope"))
+        hits, curves, envelopes = (_rows_by_clock(table) for table in tables)
+        order = {source["name"]: place for place, source in enumerate(self.sources)}
+        keys = sorted({*hits, *curves, *envelopes}, key=lambda key: (order.get(key[0], len(order)), key))
+        sections = pd.Series([source for source, _ in keys]).value_counts()
+        clocks = []
+        for key in keys:
+            source, section = key
+            name = f"{source}, section {section}" if sections[source] > 1 else source
+            rows = hits.get(key, _NO_ROWS)
+            rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
+            parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
+            clocks.append(
+                Clock(name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)])
+            )
+        return clocks
+
+    def _in_time_order(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+        timed = self.known(rows, "time_s")
+        if len(rows) and not len(timed):
+            return rows, np.arange(1.0, len(rows) + 1), False
+        timed = timed[np.argsort(self.column("time_s")[timed], kind="stable")]
+        return timed, self.column("time_s")[timed], True
+
+
+def _rows_by_clock(table: pd.DataFrame) -> dict[tuple[str, int], np.ndarray]:
+    if table.empty:
+        return {}
+    codes, names = pd.factorize(table["source"]) if "source" in table else (0, [""])
+    sections = np.nan_to_num(floats(table, "section")).astype(np.int64)
+    span = int(sections.max()) + 1
+    keys = codes * span + sections
+    order = np.argsort(keys, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    return {(str(names[keys[rows[0]] // span]), int(sections[rows[0]])): rows for rows in groups}

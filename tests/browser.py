@@ -1,0 +1,23 @@
+"""Pages in a real browser."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+
+@contextmanager
+def browser_page(width=1100, height=900):
+    """A page in headless Chromium. Without one the test skips, but in CI it fails."""
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        try:
+            yield browser.new_page(viewport={"width": width, "height": height})
+        finally:
+            browser.close()
