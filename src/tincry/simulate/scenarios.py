@@ -9,6 +9,7 @@ _STREAM = Scenario(
     description="The demo's specimen as a continuous two-channel recording of 6 s at 2 MHz",
     output="stream",
     duration_s=6,
+    amplitudes=Amplitudes(min_db=36),
     stages={
         label: stage.model_copy(update={"events_per_s": 10 * stage.events_per_s})
         for label, stage in _DEMO.stages.items()
@@ -35,23 +36,22 @@ _WOOD = Scenario(
     ),
     sensors=Sensors(positions_m=((0.2, 0.03),), resonance_hz=150e3, quality=2.5),
     acquisition=Acquisition(rate_hz=500e3),
-    amplitudes=Amplitudes(min_db=45),
     mechanisms={
-        "cell wall buckling": Mechanism(rise_time_s=24e-6, flexural_share=0.8),
-        "interface damage": Mechanism(rise_time_s=10e-6, flexural_share=0.6),
-        "micro-crack": Mechanism(rise_time_s=5e-6, flexural_share=0.35),
+        "cell wall buckling": Mechanism(rise_time_s=32e-6, flexural_share=0.8),
+        "interface damage": Mechanism(rise_time_s=12e-6, flexural_share=0.6),
+        "micro-crack": Mechanism(rise_time_s=5.5e-6, flexural_share=0.35),
         "cell wall fracture": Mechanism(rise_time_s=1.5e-6, flexural_share=0.15),
     },
     stages={
         "buckling": Stage(
             events_per_s=0.5,
-            micro_events_per_s=300,
+            micro_events_per_s=400,
             mix={"cell wall buckling": 0.9, "interface damage": 0.1},
             load_n=(950, 1900),
         ),
         "deformation": Stage(
             events_per_s=2,
-            micro_events_per_s=700,
+            micro_events_per_s=800,
             mix={"cell wall buckling": 0.15, "interface damage": 0.75, "micro-crack": 0.1},
             load_n=(2350, 2750),
         ),
@@ -95,7 +95,7 @@ _PLATE = Scenario(
             (x, y) for y in (0.08, 0.3, 0.52) for x in (0.08, 0.3, 0.52) if (x, y) != (0.3, 0.3)
         )
     ),
-    acquisition=Acquisition(record_samples=2048, pretrigger_samples=400),
+    acquisition=Acquisition(record_samples=2048, pretrigger_samples=400, threshold_db=40),
     amplitudes=Amplitudes(min_db=60),
     mechanisms={"crack growth": Mechanism(rise_time_s=2e-6, flexural_share=0.5, rise_scatter=0.25)},
     stages={"loading": Stage(events_per_s=2, mix={"crack growth": 1}, load_n=(20e3,))},

@@ -30,7 +30,7 @@ class Plate(Settings):
     # At 100 kHz; the loss in decibels is proportional to frequency.
     extensional_loss_db_m: NonNegativeFloat = 8
     flexural_loss_db_m: NonNegativeFloat = 25
-    edge_reflection: Share = 0.45
+    edge_reflection: Share = 0.55
     max_reflections: int = Field(4, ge=0, le=12)
 
     @property
@@ -45,7 +45,7 @@ class Sensors(Settings):
         ((0.05, 0.04), (0.20, 0.04)), min_length=1, max_length=MAX_SENSORS
     )
     resonance_hz: PositiveFloat = 250e3
-    quality: PositiveFloat = 0.3
+    quality: PositiveFloat = 0.5
 
 
 class Acquisition(Settings):
@@ -53,10 +53,10 @@ class Acquisition(Settings):
 
     rate_hz: PositiveFloat = 2e6
     high_pass_hz: PositiveFloat = 20e3
-    noise_v: NonNegativeFloat = 3e-6
+    noise_v: NonNegativeFloat = 2e-6
     full_scale_v: PositiveFloat = 0.05
     bits: int = Field(16, ge=4, le=24)
-    threshold_db: Decibels = 40
+    threshold_db: Decibels = 45
     record_samples: int = Field(1024, ge=16, le=2**16)
     pretrigger_samples: int = Field(192, ge=0)
 
@@ -73,7 +73,7 @@ class Amplitudes(Settings):
     """A truncated Gutenberg-Richter law for an event's peak at its loudest sensor."""
 
     b_value: PositiveFloat = 1.0
-    min_db: Decibels = 41
+    min_db: Decibels = 46
     max_db: Decibels = 105
 
     @model_validator(mode="after")
@@ -90,7 +90,7 @@ class Mechanism(Settings):
     # The flexural wave's share of the two modes' amplitudes at the source.
     flexural_share: Share
     # Standard deviations of the rise time's natural logarithm and of the share.
-    rise_scatter: float = Field(0.12, ge=0, le=2)
+    rise_scatter: float = Field(0.1, ge=0, le=2)
     share_scatter: Share = 0.06
 
 
@@ -129,11 +129,11 @@ class Scenario(Settings):
     sensors: Sensors = Sensors()
     acquisition: Acquisition = Acquisition()
     amplitudes: Amplitudes = Amplitudes()
-    micro_amplitudes: Amplitudes = Amplitudes(b_value=1.5, min_db=26, max_db=40)
+    micro_amplitudes: Amplitudes = Amplitudes(b_value=1.5, min_db=28, max_db=40)
     mechanisms: dict[Label, Mechanism] = {
-        "delamination": Mechanism(rise_time_s=9e-6, flexural_share=0.8),
-        "matrix cracking": Mechanism(rise_time_s=2.8e-6, flexural_share=0.3),
-        "fibre break": Mechanism(rise_time_s=0.8e-6, flexural_share=0.15),
+        "delamination": Mechanism(rise_time_s=14e-6, flexural_share=0.85),
+        "matrix cracking": Mechanism(rise_time_s=4e-6, flexural_share=0.3),
+        "fibre break": Mechanism(rise_time_s=0.6e-6, flexural_share=0.2),
     }
     stages: dict[Label, Stage] = {
         "elastic": _tensile_stage(0.3, 1, 0, 0, 14e3),
