@@ -16,7 +16,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `text_columns` columns are words and the rest figures. `clusters` marks each row's cluster."""
+    """The first `text_columns` columns are words, the rest figures. `clusters` gives each row's cluster."""
 
     caption: str
     header: Sequence[str]

@@ -155,7 +155,7 @@ def open_marker(axes: Axes, x: float, y: float, cluster: int) -> None:
 
 
 def thin(values: np.ndarray) -> np.ndarray:
-    """Positions of the least and greatest value in each of some hundred stretches, which draw the same line."""
+    """Positions of the extremes in each of many short stretches, which draw the same line."""
     if len(values) <= 2 * _LINE_POINTS:
         return np.arange(len(values))
     edges = np.linspace(0, len(values), _LINE_POINTS + 1).astype(int)

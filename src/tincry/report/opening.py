@@ -40,7 +40,8 @@ def _hits(view: View) -> Iterator[str]:
     where = f" on {channel_count} channels" if channel_count > 1 else ""
     waveforms = view.summary.get("counts", {}).get("waveforms", 0)
     how_many = "none" if not waveforms else "each" if waveforms == total else f"{waveforms:,} of them"
-    yield f"There {'is' if total == 1 else 'are'} {count(total, 'hit')}{where} in {subject(view)}, {how_many} with a waveform."
+    found = f"There {'is' if total == 1 else 'are'} {count(total, 'hit')}{where} in {subject(view)}"
+    yield f"{found}, {how_many} with a waveform."
     pulses = int(np.sum(view.column("pulser") == 1))
     removed = total - len(view.rows) - pulses
     aside = [count(pulses, "pulser hit")] if pulses else []
@@ -65,8 +66,8 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
     )
     if clustering is not view.clusterings[0]:
         return (
-            f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features that the "
-            "instrument stored; the two sets of clusters do not compare."
+            f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features "
+            "that the instrument stored; the two sets of clusters do not compare."
         )
     basis = (
         "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
@@ -101,9 +102,11 @@ def _energy(view: View) -> Iterator[str]:
     if energy.sum() > 0:
         place = int(energy.argmax())
         share = percent(energy[place] / energy.sum())
-        yield f"The strongest hit comes at {moment(view, clock, place, main_load(view, clock))} and holds {share} of the energy."
+        when = moment(view, clock, place, main_load(view, clock))
+        yield f"The strongest hit comes at {when} and holds {share} of the energy."
 
 
 def _relative_amplitudes(view: View) -> Iterator[str]:
     if view.relative_sources and len(view.run.hits):
-        yield f"The gain of {listed(view.relative_sources, 2)} is not known, so amplitudes and energies there are only relative."
+        names = listed(view.relative_sources, 2)
+        yield f"The gain of {names} is not known, so amplitudes and energies there are only relative."

@@ -31,7 +31,7 @@ _RC = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 8,
-    "axes.titleweight": "bold",
+    "axes.titleweight": "normal",  # Each further font adds a tenth of a second to a PDF.
     "axes.titlelocation": "left",
     "axes.titley": 1.0,  # A given height spares measuring every tick label.
     "axes.formatter.useoffset": False,

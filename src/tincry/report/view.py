@@ -41,7 +41,7 @@ class Clock:
 
 
 class View:
-    """`rows` are the positions of the specimen's hits: all but pulses and those that the user's filter removed."""
+    """`rows` are the positions of the specimen's hits: all but pulses and what the user's filter removed."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

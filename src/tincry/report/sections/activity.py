@@ -32,7 +32,7 @@ def blocks(view: View) -> Iterator[Block]:
     shown = [clocks[index] for index in sorted(busiest)]
     if len(clocks) > len(shown):
         yield (
-            f"The figures show the {len(shown)} of {len(clocks):,} recordings or sections with the most hits. "
+            f"The figures show the {len(shown)} busiest of {len(clocks):,} recordings or sections. "
             "The table under Recordings lists them all."
         )
     for index, group in enumerate(drawing.in_groups(shown, _COLUMNS)):

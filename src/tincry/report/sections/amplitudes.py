@@ -27,8 +27,8 @@ def blocks(view: View) -> Iterator[Block]:
     lasting = rows[view.column("duration_s")[rows] > 0]
     if len(lasting):
         caption = (
-            "Amplitude against duration. Bursts usually form one rising band; long quiet hits often come from "
-            "friction, and short loud ones from electrical noise."
+            "Amplitude against duration. Bursts usually form one rising band; long quiet hits often come "
+            "from friction, and short loud ones from electrical noise."
         )
         caption += pooled + drawing.sample_note(len(lasting))
         yield Plot("amplitude-duration", caption, partial(_against_duration, view, lasting))

@@ -42,11 +42,11 @@ def blocks(view: View) -> Iterator[Block]:
 def _method(view: View, clustering: dict[str, Any]) -> str:
     text = f"Hits were grouped by {clustering['method']} on {clustering['features'].rstrip('.')}."
     if clustering is not view.clusterings[0]:
-        text = f"Hits without a waveform have clusters of their own, which do not compare with those above. {text}"
+        text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
     else:
         text += " Clusters are numbered by rising frequency."
     if clustering["fitted"] < clustering["assigned"]:
-        text += f" They were fitted on {clustering['fitted']:,} of the {clustering['assigned']:,} hits that have one."
+        text += f" The fit used {clustering['fitted']:,} of their {clustering['assigned']:,} hits."
     if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
         text += f" The silhouette is {silhouette:.2f}, where 1 means well apart and 0 overlapping."
     if clustering is view.clusterings[0]:

@@ -7,7 +7,7 @@ from tincry.report.view import View
 from tincry.report.words import percent, sentence_case
 
 _FLAGS = {
-    "saturated": "The signal reached the end of the input range. Such hits get a cluster but do not shape it.",
+    "saturated": "The signal reached the input's limit. Such hits get a cluster but do not shape it.",
     "truncated": "The stored waveform ends before the hit does. Such hits stay in.",
     "pulser": "A test pulse from the instrument, not the specimen. Such hits are in no figure.",
 }
@@ -20,8 +20,8 @@ def blocks(view: View) -> Iterator[Block]:
     reasons = counts.get("left_out", {})
     if reasons:
         yield (
-            "Every hit stays in hits.csv, where the column left_out says why it has no cluster. Pulser hits and "
-            "hits that a filter removed are in no figure; other hits without a cluster are drawn in grey."
+            "Every hit stays in hits.csv, where the column left_out says why it has no cluster. Pulser "
+            "and filtered hits are in no figure; other hits without a cluster are drawn in grey."
         )
         rows = [
             [sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()
