@@ -1,0 +1,137 @@
+"""The contract between `read` and a format, and what the formats share."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from tincry.data import Dataset
+from tincry.errors import InputError
+from tincry.readers.settings import ReadSettings
+
+# A recogniser sees this much of a file.
+HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder, listed once however many of its files look for companions."""
+
+    path: Path
+
+    @cached_property
+    def _names(self) -> list[tuple[str, str]]:
+        return sorted((each.name.lower(), each.name) for each in self.path.iterdir())
+
+    def starting_with(self, prefix: str) -> list[Path]:
+        """The files whose names begin like this, in any letter case."""
+        first, last = (bisect_left(self._names, (prefix.lower() + end,)) for end in ("", "\U0010ffff"))
+        return [path for _, name in self._names[first:last] if (path := self.path / name).is_file()]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One source to read. Input in memory has no files."""
+
+    name: str
+    files: tuple[Path, ...]
+    settings: ReadSettings
+
+    def shown(self, path: Path | None = None) -> str:
+        """A file of the source, by default its first, as warnings name it."""
+        if not self.files:
+            return self.name
+        return str(PurePosixPath(self.name).parent / (path or self.files[0]).name)
+
+    @property
+    def origin(self) -> str:
+        """The source as errors name it."""
+        return str(self.files[0]) if self.files else self.name
+
+    @property
+    def attenuation(self) -> float:
+        """The factor that undoes the gain that the user gave."""
+        return 1.0 if self.settings.gain_db == "auto" else 10 ** (-self.settings.gain_db / 20)
+
+    def given_rate(self) -> float:
+        if self.settings.rate_hz == "auto":
+            raise InputError(
+                f"{self.origin} does not state its sampling rate. "
+                "Give it in hertz with --rate, such as --rate 2e6 (in Python, rate_hz=2e6)."
+            )
+        return self.settings.rate_hz
+
+    def gain_not_used(self, reason: str) -> list[str]:
+        """A warning if the user gave a gain."""
+        if self.settings.gain_db == "auto":
+            return []
+        return [f"The gain of {self.settings.gain_db:g} dB was not applied to {self.shown()}: {reason}."]
+
+
+def alone(path: Path, folder: Folder) -> tuple[Path, ...]:
+    return (path,)
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file.
+
+    `read` gives one source's hits in any order, with `hit_id`, `channel` and `record`. Its caller adds
+    `source` and `folder`, sorts, and numbers hits and events across the input.
+    """
+
+    name: str
+    # Only for the message when a file with such a name is something else.
+    suffixes: tuple[str, ...]
+    recognise: Callable[[Path, bytes], bool]
+    read: Callable[[Request], Dataset]
+    # Every file of the source that a file belongs to, the leading one first.
+    parts: Callable[[Path, Folder], tuple[Path, ...]] = alone
+    remedy: str = "Copy or export it again."
+
+
+def damaged(origin: Path | str, cause: object) -> InputError:
+    return InputError(f"{origin} is damaged or incomplete ({cause}). Copy or export it again.")
+
+
+def cut_short(shown: str, kept: str) -> str:
+    return f"{shown} is cut short; the {kept} before the cut were read."
+
+
+@contextmanager
+def faults_of(path: Path, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn the system's errors, and these of a library, into a message about the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or path} cannot be read ({error.strerror or error}). "
+            "Check that it is still there, that you may read it and that no other program locks it."
+        ) from None
+    except kinds as error:
+        raise damaged(path, str(error).rstrip(".")) from None
+
+
+def to_volts(samples: np.ndarray, scale: float, origin: Path | str, place: str) -> np.ndarray:
+    """A new float32 array, refusing samples that are not numbers."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        volts = np.multiply(samples, scale, dtype=np.float32)
+    if samples.dtype.kind == "f" and not np.isfinite(volts).all():
+        raise InputError(
+            f"{origin} holds NaN or infinite samples {place}. Remove or repair them and save the data again."
+        )
+    return volts
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "hit"), counted(1200, "hit")
+    ('1 hit', '1,200 hits')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,154 @@
+"""`read`: any input to one dataset."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tincry.data import Dataset, combine
+from tincry.errors import InputError
+from tincry.readers.arrays import InMemory, read_bare_array, read_layout
+from tincry.readers.finding import Found, find, shortest_names
+from tincry.readers.format import Request, faults_of
+from tincry.readers.repeats import without_copied_streams, without_repeated_hits
+from tincry.readers.settings import ReadSettings
+from tincry.readers.tables import FLAGS, read_table
+
+KEY_COLUMNS = ["hit_id", "source", "section", "channel", "record"]
+
+
+def read(
+    inputs: Any,
+    *,
+    rate_hz: float | None = None,
+    gain_db: float | None = None,
+    settings: ReadSettings | None = None,
+) -> Dataset:
+    """Read files, folders, arrays or hit tables. Samples stay in their files until they are asked for.
+
+    `inputs` is a path, an array (one dimension for a continuous signal, or hits x samples), a mapping with
+    the keys of the .npz layout, a DataFrame of hits, or a list of these. A `Dataset` is returned as it is.
+    `rate_hz` and `gain_db` are for input that does not state them, and override `settings`.
+
+    >>> read(np.zeros((3, 100)), rate_hz=1e6).hits["record"].tolist()
+    [0, 1, 2]
+    """
+    if isinstance(inputs, Dataset):
+        return inputs
+    given = {
+        key: value for key, value in {"rate_hz": rate_hz, "gain_db": gain_db}.items() if value is not None
+    }
+    settings = ReadSettings.checked((settings or ReadSettings()).model_dump() | given)
+    single = isinstance(inputs, str | bytes | np.ndarray | Mapping | pd.DataFrame | pd.Series)
+    items = [inputs] if single or not isinstance(inputs, Iterable) else list(inputs)
+    if not items:
+        raise InputError("No input was given. Name at least one file or folder.")
+
+    found, skipped = find([Path(item) for item in items if isinstance(item, str | os.PathLike)])
+    names = shortest_names([each.files[0] for each in found])
+    parts = [_read_files(each, name, settings) for each, name in zip(found, names, strict=True)]
+    in_memory = [item for item in items if not isinstance(item, str | os.PathLike)]
+    for number, item in enumerate(in_memory, start=1):
+        parts += _read_memory(item, f"-{number}" if len(items) > 1 else "", settings)
+    _refuse_equal_names(parts)
+
+    parts = [_tidy(part, settings) for part in sorted(parts, key=lambda part: part.sources[0].name)]
+    dataset = without_repeated_hits(combine(_with_unique_events(without_copied_streams(parts))))
+    return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped))
+
+
+def _read_files(found: Found, name: str, settings: ReadSettings) -> Dataset:
+    with faults_of(found.files[0]):
+        return found.format.read(Request(name, found.files, settings))
+
+
+def _read_memory(item: Any, suffix: str, settings: ReadSettings) -> list[Dataset]:
+    if isinstance(item, pd.DataFrame):
+        return read_table(item, Request(f"table{suffix}", (), settings))
+    request = Request(f"array{suffix}", (), settings)
+    if isinstance(item, Mapping):
+        return [read_layout(item, request, "Arrays")]
+    if isinstance(item, np.ndarray | pd.Series):
+        return [read_bare_array(InMemory(np.asarray(item)), request, "Array")]
+    raise InputError(
+        f"An input of type {type(item).__name__} cannot be read. "
+        "Give a path, a NumPy array, a dict of arrays, a DataFrame, or a list of these."
+    )
+
+
+def _refuse_equal_names(parts: Sequence[Dataset]) -> None:
+    for name, count in Counter(part.sources[0].name for part in parts).items():
+        if count > 1:
+            raise InputError(f"Two inputs have the source name {name!r}. Rename one of them.")
+
+
+def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
+    """One source with the columns that all have, in time order."""
+    source = part.sources[0]
+    hits = _labelled(part.hits, source.name)
+    if source.files:
+        hits["folder"] = source.files[0].parent.name
+    if len(hits):
+        hits = hits[KEY_COLUMNS + [name for name in hits if name not in KEY_COLUMNS]]
+        hits = _in_time_order(hits)
+    curves = part.parametrics
+    if curves is not None:
+        curves = _in_time_order(_labelled(curves, source.name))
+        curves = curves[["source", "section", *curves.columns.drop(["source", "section"])]]
+    return replace(
+        part, hits=hits, parametrics=curves, warnings=(*part.warnings, *_rate_not_used(part, settings))
+    )
+
+
+def _labelled(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    return table.assign(source=source, section=table.get("section", 0))
+
+
+def _in_time_order(table: pd.DataFrame) -> pd.DataFrame:
+    order = np.lexsort([table[name].to_numpy() for name in ("time_s", "section") if name in table])
+    return table.iloc[order] if (np.diff(order) < 0).any() else table
+
+
+def _rate_not_used(part: Dataset, settings: ReadSettings) -> list[str]:
+    rates = {recording.rate_hz for recording in part.recordings}
+    if part.waveforms:
+        rates |= set(part.waveforms.index["rate_hz"].unique())
+    if settings.rate_hz == "auto" or np.allclose(list(rates), settings.rate_hz, rtol=1e-6):
+        return []
+    stated = " and ".join(f"{rate:,.10g}" for rate in sorted(rates))
+    return [
+        f"{part.sources[0].name} states a sampling rate of {stated} Hz, "
+        f"which was used in place of the {settings.rate_hz:,.10g} Hz given."
+    ]
+
+
+def _with_unique_events(parts: list[Dataset]) -> list[Dataset]:
+    """Events keep their numbers unless two sources share one."""
+    events = {at: part.hits["event_id"] for at, part in enumerate(parts) if "event_id" in part.hits}
+    if len(events) < 2 or pd.concat([each.dropna().drop_duplicates() for each in events.values()]).is_unique:
+        return parts
+    parts, count = list(parts), 0
+    for at, numbers in events.items():
+        ranks = numbers.rank(method="dense").astype("Int64")
+        parts[at] = replace(parts[at], hits=parts[at].hits.assign(event_id=ranks + (count - 1)))
+        count += numbers.nunique()
+    return parts
+
+
+def _with_plain_types(hits: pd.DataFrame) -> pd.DataFrame:
+    """Columns that only some sources have, or have as different types, come out of a join as objects."""
+    if hits.empty:
+        return pd.DataFrame(columns=KEY_COLUMNS, dtype="int64").astype({"source": "str"})
+    for name in hits.columns[hits.dtypes == "object"]:
+        if name in FLAGS:
+            hits[name] = hits[name].eq(True)
+        else:
+            hits[name] = hits[name].astype(
+                "boolean" if pd.api.types.infer_dtype(hits[name]) == "boolean" else "str"
+            )
+    return hits

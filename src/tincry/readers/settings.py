@@ -1,0 +1,15 @@
+"""What the user can tell the readers."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat
+
+from tincry.settings import Auto, Settings
+
+
+class ReadSettings(Settings):
+    """For files that do not state these. A file that does keeps its own value, with a warning."""
+
+    rate_hz: PositiveFloat | Auto = "auto"
+    # Gain between the sensor and the stored samples.
+    gain_db: Annotated[float, Field(ge=-200, le=200)] | Auto = "auto"

@@ -1,0 +1,77 @@
+"""SQLite files, read without writing anything beside them, and as far as they go when cut short."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from tincry.readers.format import faults_of
+
+MAGIC = b"SQLite format 3\0"
+ROWS_AT_ONCE = 2**15
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    # Even a read-only connection makes -wal and -shm files, unless the file is called immutable. Where a
+    # writer has made them already, the newest rows are in them.
+    live = all(_beside(path, end).exists() for end in ("-wal", "-shm"))
+    location = quote(
+        os.fsencode(path.as_posix() if path.as_posix().startswith("/") else f"/{path.as_posix()}")
+    )
+    uri = f"file://{location}?mode=ro&immutable={int(not live)}"
+    with faults_of(path, sqlite3.Error, ValueError), closing(sqlite3.connect(uri, uri=True)) as connection:
+        connection.text_factory = lambda text: text.decode("utf-8", "replace")
+        # Without this, SQLite refuses all of a file that is shorter than its header says.
+        connection.execute("PRAGMA writable_schema = ON")
+        yield connection
+
+
+def _beside(path: Path, end: str) -> Path:
+    return path.with_name(path.name + end)
+
+
+def has_unread_log(path: Path) -> bool:
+    """Whether rows wait in a write-ahead log that cannot be read without making a file."""
+    log = _beside(path, "-wal")
+    return log.is_file() and log.stat().st_size > 0 and not _beside(path, "-shm").exists()
+
+
+def is_cut(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.read(32)
+    page_bytes = int.from_bytes(header[16:18])
+    return path.stat().st_size < int.from_bytes(header[28:32]) * (2**16 if page_bytes == 1 else page_bytes)
+
+
+def columns_of(connection: sqlite3.Connection, table: str) -> list[str]:
+    return [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+
+
+def read_numbers(
+    connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool
+) -> pd.DataFrame:
+    """Those of the columns that the table has, with NaN for NULL. In a cut file, the rows before the cut."""
+    present = columns_of(connection, table)
+    if not present:
+        raise ValueError(f"it has no table {table}")
+    names = [name for name in columns if name in present]
+    blocks = []
+    rows: list[tuple[float, ...]] = []
+    try:
+        cursor = connection.execute(f"SELECT {', '.join(names)} FROM {table}")
+        # Unlike fetchmany, extend keeps the rows that came before an error.
+        while rows.extend(islice(cursor, ROWS_AT_ONCE)) or rows:
+            blocks.append(np.array(rows, float))
+            rows = []
+    except sqlite3.DatabaseError:
+        if not cut:
+            raise
+    blocks.append(np.array(rows, float).reshape(-1, len(names)))
+    return pd.DataFrame(np.concatenate(blocks), columns=names, copy=False)

@@ -1,0 +1,109 @@
+"""Hit tables that users bring, as a DataFrame or as the columns beside their waveforms."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tincry.data import Dataset, Source
+from tincry.errors import InputError
+from tincry.readers.format import Request
+
+FLAGS = ("saturated", "truncated", "pulser")
+WHOLE_NUMBERS = ("section", "channel", "record")
+MEASUREMENTS = (
+    "amplitude_db",
+    "threshold_db",
+    "rise_time_s",
+    "duration_s",
+    "counts",
+    "counts_to_peak",
+    "energy_aj",
+    "signal_strength_vs",
+    "average_frequency_hz",
+    "initiation_frequency_hz",
+    "reverberation_frequency_hz",
+    "centroid_frequency_hz",
+    "peak_frequency_hz",
+    "noise_rms_v",
+    "asl_db",
+    "mistras_energy",
+)
+
+
+def read_table(table: pd.DataFrame, request: Request) -> list[Dataset]:
+    """A dataset for each source in a table that has tincry's column names."""
+    table = table.rename(columns=str).reset_index(drop=True)
+    if not table.columns.is_unique:
+        twice = table.columns[table.columns.duplicated()][0]
+        raise InputError(f"{request.origin} has two columns named {twice!r}. Rename one of them.")
+    if not {"time_s", *MEASUREMENTS} & set(table):
+        raise InputError(
+            f"{request.origin} has no column that tincry knows. "
+            f"Name its columns, in these units, from: time_s, channel, {', '.join(MEASUREMENTS)}."
+        )
+    table = table.drop(columns="hit_id", errors="ignore")
+    if "source" not in table or table.empty:
+        return [_one_source(table, request)]
+    sources = table.groupby(table["source"].astype("str").fillna(request.name))
+    return [_one_source(rows, replace(request, name=str(name))) for name, rows in sources]
+
+
+def _one_source(table: pd.DataFrame, request: Request) -> Dataset:
+    hits = as_hits(table.drop(columns="source", errors="ignore"), request.origin)
+    if hits.duplicated(["channel", "record"]).any():
+        raise InputError(
+            f"{request.origin}: two hits have the same channel and record. Rename or drop the column 'record'."
+        )
+    return Dataset(
+        hits=hits,
+        sources=(Source(request.name, "Table"),),
+        warnings=tuple(request.gain_not_used("it holds no samples")),
+    )
+
+
+def as_hits(columns: pd.DataFrame, origin: str) -> pd.DataFrame:
+    """A user's columns as hits in the same order, with the columns that tincry relies on checked."""
+    hits = columns.reset_index(drop=True)
+    for name in hits:
+        if name in FLAGS:
+            hits[name] = _numbers(hits[name], origin).fillna(0).astype(bool)
+        elif name in WHOLE_NUMBERS:
+            hits[name] = _whole_numbers(hits[name], origin)
+        elif name == "time_s" or name in MEASUREMENTS:
+            hits[name] = _numbers(hits[name], origin)
+        elif name == "event_id":
+            hits[name] = _event_numbers(hits[name])
+    positions = np.arange(len(hits))
+    return hits.assign(hit_id=positions, channel=hits.get("channel", 1), record=hits.get("record", positions))
+
+
+def _numbers(column: pd.Series, origin: str) -> pd.Series:
+    try:
+        if column.dtype.kind in "mM":
+            raise ValueError("it holds dates or time spans")
+        numbers = column.astype("float64")
+        if np.isinf(numbers).any():
+            raise ValueError("some are infinite")
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{origin}: the column {column.name!r} must hold numbers ({error}). Correct it or rename it."
+        ) from None
+    return numbers
+
+
+def _whole_numbers(column: pd.Series, origin: str) -> pd.Series:
+    numbers = _numbers(column, origin)
+    if (numbers % 1 != 0).any():
+        raise InputError(
+            f"{origin}: the column {column.name!r} must hold whole numbers. Correct it or rename it."
+        )
+    return numbers.astype("int64")
+
+
+def _event_numbers(column: pd.Series) -> pd.Series:
+    """Names become numbers. A negative or missing number means no event."""
+    if column.dtype.kind not in "iuf" or (column.dropna() % 1 != 0).any():
+        column = pd.Series(pd.factorize(column)[0])
+    numbers = column.astype("Int64")
+    return numbers.mask(numbers < 0)
