@@ -26,12 +26,12 @@ class Plate(Settings):
     thickness_m: PositiveFloat = 0.002
     modulus_pa: PositiveFloat = 50e9
     density_kg_m3: PositiveFloat = 1600
-    poisson: float = Field(0.3, ge=0, lt=0.5)
+    poisson: float = Field(default=0.3, ge=0, lt=0.5)
     # At 100 kHz; the loss in decibels is proportional to frequency.
     extensional_loss_db_m: NonNegativeFloat = 8
     flexural_loss_db_m: NonNegativeFloat = 25
     edge_reflection: Share = 0.55
-    max_reflections: int = Field(4, ge=0, le=12)
+    max_reflections: int = Field(default=4, ge=0, le=12)
 
     @property
     def extensional_speed_m_s(self) -> float:
@@ -42,7 +42,7 @@ class Sensors(Settings):
     """Like sensors with one resonance each. Channels count from 1 in the order of the positions."""
 
     positions_m: tuple[tuple[float, float], ...] = Field(
-        ((0.05, 0.04), (0.20, 0.04)), min_length=1, max_length=MAX_SENSORS
+        default=((0.05, 0.04), (0.20, 0.04)), min_length=1, max_length=MAX_SENSORS
     )
     resonance_hz: PositiveFloat = 250e3
     quality: PositiveFloat = 0.5
@@ -55,10 +55,10 @@ class Acquisition(Settings):
     high_pass_hz: PositiveFloat = 20e3
     noise_v: NonNegativeFloat = 2e-6
     full_scale_v: PositiveFloat = 0.05
-    bits: int = Field(16, ge=4, le=24)
+    bits: int = Field(default=16, ge=4, le=24)
     threshold_db: Decibels = 45
-    record_samples: int = Field(1024, ge=16, le=2**16)
-    pretrigger_samples: int = Field(192, ge=0)
+    record_samples: int = Field(default=1024, ge=16, le=2**16)
+    pretrigger_samples: int = Field(default=192, ge=0)
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
@@ -90,7 +90,7 @@ class Mechanism(Settings):
     # The flexural wave's share of the two modes' amplitudes at the source.
     flexural_share: Share
     # Standard deviations of the rise time's natural logarithm and of the share.
-    rise_scatter: float = Field(0.1, ge=0, le=2)
+    rise_scatter: float = Field(default=0.1, ge=0, le=2)
     share_scatter: Share = 0.06
 
 
@@ -103,7 +103,7 @@ class Stage(Settings):
     # The load at even steps through the stage, the last at its end.
     load_n: tuple[float, ...] = Field(min_length=1)
     # Dense, weak emission, in streams only.
-    micro_events_per_s: float = Field(0, ge=0, le=1e5)
+    micro_events_per_s: float = Field(default=0, ge=0, le=1e5)
 
 
 def _tensile_stage(rate: float, matrix: float, delamination: float, fibre: float, *load_n: float) -> Stage:
@@ -114,10 +114,10 @@ def _tensile_stage(rate: float, matrix: float, delamination: float, fibre: float
 class Scenario(Settings):
     """A specimen, an instrument and a test."""
 
-    name: str = Field("demo", pattern=r"^\w[\w-]{0,63}$")
+    name: str = Field(default="demo", pattern=r"^\w[\w-]{0,63}$")
     description: str = "Hits of three mechanisms on two sensors, from a composite pulled until it breaks"
     output: Literal["hits", "stream"] = "hits"
-    duration_s: float = Field(120, gt=0, le=1e7)
+    duration_s: float = Field(default=120, gt=0, le=1e7)
     # A burst is followed for this long after its source, and fades over the last quarter.
     burst_s: PositiveFloat = 512e-6
     # Sources lie evenly over these shares of the plate's length and width.
@@ -130,18 +130,22 @@ class Scenario(Settings):
     acquisition: Acquisition = Acquisition()
     amplitudes: Amplitudes = Amplitudes()
     micro_amplitudes: Amplitudes = Amplitudes(b_value=1.5, min_db=28, max_db=40)
-    mechanisms: dict[Label, Mechanism] = {
-        "delamination": Mechanism(rise_time_s=14e-6, flexural_share=0.85),
-        "matrix cracking": Mechanism(rise_time_s=4e-6, flexural_share=0.3),
-        "fibre break": Mechanism(rise_time_s=0.6e-6, flexural_share=0.2),
-    }
-    stages: dict[Label, Stage] = {
-        "elastic": _tensile_stage(0.3, 1, 0, 0, 14e3),
-        "cracking": _tensile_stage(2.6, 0.85, 0.12, 0.03, 26e3, 37e3),
-        "delaminating": _tensile_stage(4.2, 0.3, 0.55, 0.15, 44.5e3, 51e3),
-        "fibre failure": _tensile_stage(7.5, 0.12, 0.3, 0.58, 54.5e3, 57e3),
-        "break": _tensile_stage(25, 0.1, 0.3, 0.6, 57.1e3, 57.1e3, 56.5e3, 54e3, 0),
-    }
+    mechanisms: dict[Label, Mechanism] = Field(
+        default={
+            "delamination": Mechanism(rise_time_s=14e-6, flexural_share=0.85),
+            "matrix cracking": Mechanism(rise_time_s=4e-6, flexural_share=0.3),
+            "fibre break": Mechanism(rise_time_s=0.6e-6, flexural_share=0.2),
+        }
+    )
+    stages: dict[Label, Stage] = Field(
+        default={
+            "elastic": _tensile_stage(0.3, 1, 0, 0, 14e3),
+            "cracking": _tensile_stage(2.6, 0.85, 0.12, 0.03, 26e3, 37e3),
+            "delaminating": _tensile_stage(4.2, 0.3, 0.55, 0.15, 44.5e3, 51e3),
+            "fibre failure": _tensile_stage(7.5, 0.12, 0.3, 0.58, 54.5e3, 57e3),
+            "break": _tensile_stage(25, 0.1, 0.3, 0.6, 57.1e3, 57.1e3, 56.5e3, 54e3, 0),
+        }
+    )
 
     @property
     def burst_samples(self) -> int:
@@ -167,7 +171,8 @@ class Scenario(Settings):
             for name in stage.mix:
                 if name not in self.mechanisms:
                     raise ValueError(
-                        f"stage {label!r} names the unknown mechanism {name!r}. {suggest(name, self.mechanisms)}"
+                        f"stage {label!r} names the unknown mechanism {name!r}. "
+                        f"{suggest(name, self.mechanisms)}"
                     )
             if not any(stage.mix.values()):
                 raise ValueError(f"the mix of stage {label!r} is empty. Give a mechanism a weight above 0.")

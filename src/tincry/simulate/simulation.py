@@ -83,7 +83,7 @@ class Simulation:
         return pd.DataFrame({"source": scenario.name, "section": 0, "time_s": time_s, "load_n": load_n})
 
     def tabulate(self, jobs: Jobs | None = None) -> pd.DataFrame:
-        """The arrivals behind `truth` and the hits. Call it first to choose the workers or to see progress."""
+        """The arrivals behind `truth` and the hits. Call it first to choose workers or see progress."""
         if self._table is None:
             seconds = range(math.ceil(self.scenario.duration_s))
             step = math.ceil(len(seconds) / MAX_PARTS)

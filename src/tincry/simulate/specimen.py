@@ -84,8 +84,8 @@ class Specimen:
     def origin(self, random: np.random.Generator, mechanism: Mechanism) -> Origin:
         scenario = self.scenario
         return Origin(
-            scenario.plate.length_m * random.uniform(*sorted(scenario.source_x)),
-            scenario.plate.width_m * random.uniform(*sorted(scenario.source_y)),
+            scenario.plate.length_m * random.uniform(min(scenario.source_x), max(scenario.source_x)),
+            scenario.plate.width_m * random.uniform(min(scenario.source_y), max(scenario.source_y)),
             mechanism.rise_time_s * random.lognormal(0, mechanism.rise_scatter),
             min(max(random.normal(mechanism.flexural_share, mechanism.share_scatter), 0), 1),
         )

@@ -56,7 +56,7 @@ class Propagation:
     def bursts(
         self, x_m: float, y_m: float, rise_time_s: float, flexural_share: float, delay_s: float = 0.0
     ) -> np.ndarray:
-        """Sensors by samples, in arbitrary units, for a source that starts `delay_s` after the first sample."""
+        """Sensors by samples, in arbitrary units, from a source `delay_s` after the first sample."""
         size = np.array([self.plate.length_m, self.plate.width_m])
         images = self.cells * size + np.where(self.cells % 2, size - (x_m, y_m), (x_m, y_m))
         paths = np.linalg.norm(images - self.sensors_m[:, None], axis=-1)
@@ -73,7 +73,7 @@ class Propagation:
         return signals
 
     def _mode(self, wavenumber: np.ndarray, loss: np.ndarray) -> np.ndarray:
-        """For a metre of path: the phase, the nepers lost, and the group delay as a share of the transform."""
+        """For a metre of path: phase, nepers lost, and group delay as a share of the transform."""
         phase = wavenumber + loss.imag
         delay = np.gradient(phase, self.omega) * self.rate_hz / self.n_fft
         return np.array([phase, loss.real, delay], np.float32)

@@ -105,7 +105,7 @@ def _write_signals(simulation: Simulation, path: Path, jobs: Jobs) -> None:
             _write_rows(archive, "waveforms", shape, jobs.map(_waveform_rows, batches, "Writing waveforms"))
             arrays["pretrigger_s"] = acquisition.pretrigger_samples / acquisition.rate_hz
             for name, column in dataset.hits.items():
-                arrays[name] = (
+                arrays[str(name)] = (
                     column.to_numpy() if column.dtype.kind in "if" else np.array(column.tolist(), str)
                 )
         for name, array in arrays.items():
