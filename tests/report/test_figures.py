@@ -4,7 +4,7 @@ import pytest
 from made_runs import made_details, made_hits, made_run
 from matplotlib.figure import Figure
 
-from tincry.report import drawing, style
+from tincry.report import style
 from tincry.report.blocks import Plot, Table
 from tincry.report.sections import SECTIONS, activity, amplitudes, clusters, recordings, typical
 from tincry.report.view import View
@@ -65,7 +65,7 @@ def test_the_histogram_counts_every_hit_where_points_are_sampled():
     points = np.concatenate(
         [line.get_ydata() for line in figures["amplitude-duration"]["Amplitude (dB)"][0].lines]
     )
-    assert len(points) < 1.1 * drawing.MOST_POINTS
+    assert len(points) < 3500
     assert points.max() == hits["amplitude_db"].max()
 
 

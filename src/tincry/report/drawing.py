@@ -18,8 +18,9 @@ from tincry.report.words import power_of_ten
 
 Item = TypeVar("Item")
 
-MOST_POINTS = 3000
-_LOUDEST = 30
+_MOST_POINTS = 3000
+_LOUD_POINTS = 200
+_TICK_STEPS = (1, 2, 5, 10)
 _LINE_POINTS = 1200
 _LEGEND_COLUMNS = 7
 # Inches around a panel, for its labels.
@@ -32,7 +33,7 @@ def panels(
     columns: int = 1,
     *,
     gap: float = 0.14,
-    titled: bool = False,
+    title_lines: int = 0,
     legend: Iterable[int] = (),
 ) -> list[list[Axes]]:
     """Rows of panels, `heights` and `gap` in inches, under a legend of the clusters in `legend`.
@@ -44,7 +45,7 @@ def panels(
         clusters = []
     above = (
         0.1
-        + 0.16 * titled
+        + 0.14 * title_lines
         + _LEGEND_LINE * math.ceil(len(clusters) / _LEGEND_COLUMNS)
         + 0.06 * bool(clusters)
     )
@@ -67,7 +68,7 @@ def _panel(figure: Figure, left: float, bottom: float, width: float, height: flo
     across, up = figure.get_size_inches()
     axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
     for axis, ticks in ((axes.xaxis, min(8, width * 2.2)), (axes.yaxis, min(6, height * 4.5))):
-        axis.set_major_locator(MaxNLocator(max(3, int(ticks)), steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(max(4, int(ticks)), steps=_TICK_STEPS))
         axis.set_major_formatter(FuncFormatter(_tick))
     axes.xaxis.set_label_coords(0.5, -0.22 / height)
     axes.yaxis.set_label_coords(-0.45 / width, 0.5)
@@ -109,30 +110,33 @@ def log_scale(axes: Axes, which: str) -> None:
 
 def whole_numbers(axis: Axis) -> None:
     """Ticks for counts, short enough for the margin."""
-    axis.get_major_locator().set_params(integer=True)
+    axis.set_major_locator(MaxNLocator(5, steps=_TICK_STEPS, integer=True))
     if axis.get_view_interval()[1] >= 1e5:
         axis.set_major_formatter(EngFormatter(sep=""))
 
 
 def title(axes: Axes, text: str) -> None:
-    """A title that fits its panel: long names lose their middle."""
-    room = int(axes.get_position().width * WIDTH_IN * 13)
-    axes.set_title(text if len(text) <= room else f"{text[: room // 3]}…{text[-(room * 2 // 3) :]}")
+    """A title that fits its panel in two lines: a longer name loses its beginning."""
+    room = int(axes.get_position().width * WIDTH_IN * 14)
+    text = text if len(text) <= 2 * room else f"…{text[1 - 2 * room :]}"
+    axes.set_title(text if len(text) <= room else f"{text[:room]}\n{text[room:]}")
 
 
 def sample(view: View, rows: np.ndarray) -> np.ndarray:
-    """Positions in `rows`: all, or an even-handed draw with the loudest hits, which a reader looks for."""
-    if len(rows) <= MOST_POINTS:
+    """Positions in `rows`: all, or a random draw and some of the loud hits, which a reader looks for."""
+    if len(rows) <= _MOST_POINTS:
         return np.arange(len(rows))
-    drawn = np.random.default_rng(0).choice(len(rows), MOST_POINTS, replace=False, shuffle=False)
-    return np.union1d(drawn, np.argpartition(-view.column("amplitude_db")[rows], _LOUDEST)[:_LOUDEST])
+    drawn = np.random.default_rng(0).choice(len(rows), _MOST_POINTS, replace=False, shuffle=False)
+    # Ranks that thin out smoothly: the loudest few alone would look like a group of their own.
+    ranks = np.geomspace(1, len(rows), _LOUD_POINTS).astype(int) - 1
+    return np.union1d(drawn, np.argsort(-view.column("amplitude_db")[rows])[ranks])
 
 
 def sample_note(hits: int) -> str:
     """What a caption must say of `sample`."""
-    if hits <= MOST_POINTS:
+    if hits <= _MOST_POINTS:
         return ""
-    return f" Points are a random sample of {MOST_POINTS:,} hits and the {_LOUDEST} loudest."
+    return f" Points are a random sample of {_MOST_POINTS:,} hits, with some of the loudest added."
 
 
 def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> None:
@@ -145,9 +149,9 @@ def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> N
         axes.plot(x[own], y[own], ls="", marker=marker(cluster), color=tint, ms=size, mew=0, alpha=alpha)
 
 
-def cluster_line(axes: Axes, x: np.ndarray, y: np.ndarray, cluster: int, **style: object) -> None:
+def cluster_line(axes: Axes, x: np.ndarray, y: np.ndarray, cluster: int, drawstyle: str) -> None:
     """A line in a cluster's colour that ends in its marker."""
-    axes.plot(x, y, color=colour(cluster), marker=marker(cluster), markevery=[-1], ms=4, mew=0, **style)
+    axes.plot(x, y, color=colour(cluster), marker=marker(cluster), markevery=[-1], ms=4, mew=0, ds=drawstyle)
 
 
 def open_marker(axes: Axes, x: float, y: float, cluster: int) -> None:

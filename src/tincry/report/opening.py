@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tincry.report.timeline import main_load, moment, start_of
+from tincry.report.timeline import moments, start_of
 from tincry.report.view import View, median
 from tincry.report.words import count, listed, percent
 
@@ -78,7 +78,7 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
 def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
     rows = view.members[cluster]
     share = len(rows) / max(1, sum(len(view.members[each]) for each in clustering["clusters"]))
-    traits = []
+    traits: list[str] = []
     for column, name in (("centroid_frequency_hz", "centroid"), ("average_frequency_hz", "average")):
         if not traits and not np.isnan(frequency := median(view.column(column)[rows])):
             traits.append(f"{view.frequency_unit.show(frequency)} ({name} frequency)")
@@ -88,7 +88,7 @@ def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
     text += f", typically at {listed(traits)}" if traits else ""
     clocks = [clock for clock in view.clocks if len(clock.rows)]
     if len(clocks) == 1 and clocks[0].timed and (place := start_of(view, clocks[0], cluster)) is not None:
-        text += f", and starts at {moment(view, clocks[0], place, main_load(view, clocks[0]))}"
+        text += f", and starts at {moments(view, clocks[0], [place])[0]}"
     return text + "."
 
 
@@ -102,7 +102,7 @@ def _energy(view: View) -> Iterator[str]:
     if energy.sum() > 0:
         place = int(energy.argmax())
         share = percent(energy[place] / energy.sum())
-        when = moment(view, clock, place, main_load(view, clock))
+        [when] = moments(view, clock, [place])
         yield f"The strongest hit comes at {when} and holds {share} of the energy."
 
 

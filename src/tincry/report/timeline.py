@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from tincry.report.view import Clock, View, floats
-from tincry.report.words import number
+from tincry.report.words import MISSING, Unit, number, unit_for
 
 START_RULE = (
     "A cluster starts at the hit that brings it to 5% of its hits in that recording, and no sooner than its "
@@ -15,6 +16,7 @@ START_RULE = (
 )
 _START_SHARE = 0.05
 _START_HITS = 3
+_MOST_INPUTS = 2
 
 
 class Load(NamedTuple):
@@ -22,32 +24,34 @@ class Load(NamedTuple):
 
     column: str
     name: str
-    unit: str
+    unit: Unit
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit})"
+        return f"{self.name} ({self.unit.name})"
 
 
 def loads(view: View, clock: Clock) -> list[Load]:
-    """The clock's load where it has one, else its inputs that carry a signal."""
-    load = Load("load_n", "Load", "N")
-    if len(np.unique(load_curve(view, clock, load)[1][:: max(1, len(clock.rows) // 10_000)])) > 1:
-        return [load]
+    """The clock's load where it has one, else its first inputs that carry a signal."""
+    newtons = load_curve(view, clock, "load_n")[1]
+    if len(newtons) and np.ptp(newtons) > 0:
+        return [Load("load_n", "Load", unit_for(np.abs(newtons).max() / 10, Unit("kN", 1e-3), Unit("N", 1)))]
     columns = dict.fromkeys([*clock.parametrics, *view.run.hits])
     inputs = [
-        Load(column, f"Input {column.removesuffix('_v').upper()}", "V")
+        Load(column, column.removesuffix("_v").upper(), Unit("V", 1))
         for column in columns
         if re.fullmatch(r"pa(ra)?\d+_v", str(column))
     ]
-    return [each for each in inputs if _carries_signal(load_curve(view, clock, each)[1])]
+    return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][
+        :_MOST_INPUTS
+    ]
 
 
-def load_curve(view: View, clock: Clock, load: Load) -> tuple[np.ndarray, np.ndarray]:
+def load_curve(view: View, clock: Clock, column: str) -> tuple[np.ndarray, np.ndarray]:
     """Times and values: as sampled where they were, else as the hits hold them."""
-    when, values = floats(clock.parametrics, "time_s"), floats(clock.parametrics, load.column)
+    when, values = floats(clock.parametrics, "time_s"), floats(clock.parametrics, column)
     if np.isnan(values).all() or not clock.timed:
-        when, values = clock.when, view.column(load.column)[clock.rows]
+        when, values = clock.when, view.column(column)[clock.rows]
     known = ~np.isnan(values + when)
     return when[known], values[known]
 
@@ -67,16 +71,17 @@ def start_of(view: View, clock: Clock, cluster: int) -> int | None:
     return int(places[needed - 1]) if len(places) >= needed else None
 
 
-def moment(view: View, clock: Clock, place: int, load: Load | None) -> str:
-    """A hit's time or number, with its load: `12.5 s (840 N)`."""
+def moments(view: View, clock: Clock, places: Iterable[int | None]) -> list[str]:
+    """Hits' times or numbers, each with its load: `12.5 s (840 N)`."""
+    carried = loads(view, clock)
+    return [MISSING if place is None else _moment(view, clock, place, carried) for place in places]
+
+
+def _moment(view: View, clock: Clock, place: int, carried: list[Load]) -> str:
     text = f"{number(clock.when[place], 4)} s" if clock.timed else f"hit {place + 1:,}"
-    value = view.column(load.column)[clock.rows[place]] if load else np.nan
-    if load is None or np.isnan(value):
-        return text
-    name = "" if load.column == "load_n" else f"{load.name.removeprefix('Input ')} "
-    return f"{text} ({name}{number(value)} {load.unit})"
-
-
-def main_load(view: View, clock: Clock) -> Load | None:
-    """The first of `loads` that the hits carry."""
-    return next((load for load in loads(view, clock) if len(view.known(clock.rows, load.column))), None)
+    readings = [
+        ("" if load.column == "load_n" else f"{load.name} ") + load.unit.show(value)
+        for load in carried
+        if not np.isnan(value := view.column(load.column)[clock.rows[place]])
+    ]
+    return f"{text} ({', '.join(readings)})" if readings else text

@@ -67,6 +67,10 @@ class View:
             rows = rows[~np.isnan(self.column(column)[rows])]
         return rows
 
+    def clusters_among(self, rows: np.ndarray) -> list[int]:
+        """In order, with `NO_CLUSTER` first where some have none."""
+        return np.flatnonzero(np.bincount(self.cluster[rows])).tolist()
+
     def detail(self, name: str) -> pd.DataFrame:
         return self.run.details.get(name, pd.DataFrame())
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from tincry.report import drawing
 from tincry.report.blocks import Block, Plot
 from tincry.report.style import INK
-from tincry.report.timeline import Load, load_curve, loads, main_load, start_of
+from tincry.report.timeline import Load, load_curve, loads, start_of
 from tincry.report.view import Clock, View, floats
 from tincry.report.words import listed, volt_unit
 
@@ -39,14 +39,15 @@ def blocks(view: View) -> Iterator[Block]:
         yield Plot(
             drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group)
         )
-    loaded = [(clock, load) for clock in shown if len(clock.rows) > 1 and (load := main_load(view, clock))]
-    for index, pairs in enumerate(drawing.in_groups(loaded, _COLUMNS)):
-        against = listed(dict.fromkeys(load.name[0].lower() + load.name[1:] for _, load in pairs))
+    pairs = [(clock, load) for clock in shown for load in loads(view, clock)]
+    loaded = [(clock, load) for clock, load in pairs if len(view.known(clock.rows, load.column)) > 1]
+    for index, columns in enumerate(drawing.in_groups(loaded, _COLUMNS)):
+        against = listed(dict.fromkeys(load.name.replace("Load", "load") for _, load in columns))
         caption = (
-            f"Activity against {against}. Lines follow the hits in time, so they turn back where it falls."
+            f"Activity against {against}. Lines follow the hits in time, so they turn back where that falls."
         )
         yield Plot(
-            drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, pairs)
+            drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, columns)
         )
 
 
@@ -62,7 +63,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
         "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy"
         in kinds,
         "Open markers show where clusters start.": any(view.cluster[clock.rows].any() for clock in clocks),
-        "An input in volts may be the load, but the file gives it no scale.": in_volts,
+        "A parametric input may be the load, but it is known only in volts.": in_volts,
         "Each column has its own clock and scales.": len(clocks) > 1,
     }
     text += "".join(f" {note}" for note, applies in notes.items() if applies)
@@ -92,10 +93,8 @@ def _has_energy(view: View, clock: Clock) -> bool:
 def _grid(
     view: View, figure: Figure, clocks: Sequence[Clock], heights: list[float], columns: int
 ) -> list[list[Axes]]:
-    present = [
-        cluster for clock in clocks for cluster in np.flatnonzero(np.bincount(view.cluster[clock.rows]))
-    ]
-    return drawing.panels(figure, heights, columns, titled=len(view.clocks) > 1, legend=present)
+    present = [cluster for clock in clocks for cluster in view.clusters_among(clock.rows)]
+    return drawing.panels(figure, heights, columns, title_lines=2 * (len(view.clocks) > 1), legend=present)
 
 
 def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
@@ -125,7 +124,7 @@ def _against_load(view: View, pairs: Sequence[tuple[Clock, Load]], figure: Figur
             list(each) for each in zip(*_grid(view, figure, clocks, [1.2] * count, len(pairs)), strict=True)
         ]
     for (clock, load), column in zip(pairs, columns, strict=True):
-        values = view.column(load.column)[clock.rows]
+        values = view.column(load.column)[clock.rows] * load.unit.per_si
         _running_count(view, clock, values, column[0])
         if _has_energy(view, clock):
             _running_energy(view, clock, values, column[1])
@@ -161,11 +160,10 @@ def _envelope(clock: Clock, axes: Axes) -> None:
 
 
 def _load(view: View, clock: Clock, load: Load, axes: Axes) -> None:
-    when, values = load_curve(view, clock, load)
+    when, values = load_curve(view, clock, load.column)
     kept = drawing.thin(values)
-    in_kn = load.unit == "N" and np.abs(values).max() >= 1e4
-    axes.plot(when[kept], values[kept] / (1e3 if in_kn else 1), color=INK)
-    axes.set_ylabel("Load (kN)" if in_kn else load.label.removeprefix("Input "))
+    axes.plot(when[kept], values[kept] * load.unit.per_si, color=INK)
+    axes.set_ylabel(load.label)
 
 
 def _amplitudes(view: View, clock: Clock, axes: Axes) -> None:
@@ -178,7 +176,7 @@ def _amplitudes(view: View, clock: Clock, axes: Axes) -> None:
 def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
     """Of each cluster, or of all hits where there are no clusters."""
     clusters = view.cluster[clock.rows]
-    for cluster in np.flatnonzero(np.bincount(clusters)):
+    for cluster in view.clusters_among(clock.rows):
         places = np.flatnonzero(clusters == cluster)
         kept = drawing.thin_rising(clock.when[places])
         along, total = x[places[np.r_[0, kept]]], np.r_[0, kept + 1]
@@ -186,7 +184,7 @@ def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
             axes, along, total, cluster, drawstyle="steps-post" if x is clock.when else "default"
         )
         if cluster and (start := start_of(view, clock, cluster)) is not None:
-            drawing.open_marker(axes, x[start], np.searchsorted(places, start) + 1, cluster)
+            drawing.open_marker(axes, x[start], int(np.searchsorted(places, start)) + 1, cluster)
     axes.set_ylabel("Cumulative hits")
     drawing.whole_numbers(axes.yaxis)
 

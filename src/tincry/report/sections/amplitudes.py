@@ -40,7 +40,7 @@ def _distribution(view: View, rows: np.ndarray, figure: Figure) -> None:
     low, high = math.floor(amplitudes.min() + 0.5), math.floor(amplitudes.max() + 0.5)
     width = math.ceil((high - low + 1) / _MOST_BINS)
     edges = np.arange(low, high + width + 1, width) - 0.5
-    present = np.flatnonzero(np.bincount(clusters))
+    present = view.clusters_among(rows)
     [[bars, tail]] = drawing.panels(figure, [1.8], 2, legend=present)
     below = np.zeros(len(edges) - 1)
     for cluster in sorted(present, key=lambda cluster: cluster == NO_CLUSTER):
@@ -61,7 +61,7 @@ def _distribution(view: View, rows: np.ndarray, figure: Figure) -> None:
 
 def _against_duration(view: View, rows: np.ndarray, figure: Figure) -> None:
     rows = rows[drawing.sample(view, rows)]
-    [[axes]] = drawing.panels(figure, [2.0], legend=view.cluster[rows])
+    [[axes]] = drawing.panels(figure, [2.0], legend=view.clusters_among(rows))
     unit = view.duration_unit
     durations = view.column("duration_s")[rows] * unit.per_si
     drawing.scatter(axes, durations, view.column("amplitude_db")[rows], view.cluster[rows])

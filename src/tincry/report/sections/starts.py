@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tincry.report.blocks import Block, Table
-from tincry.report.timeline import START_RULE, main_load, moment, start_of
+from tincry.report.timeline import START_RULE, moments, start_of
 from tincry.report.view import Clock, View
-from tincry.report.words import MISSING
 
 # Clusters side by side in one table, as fit a printed page.
 _COLUMNS = 5
@@ -27,14 +26,11 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def _one_clock(view: View, clock: Clock) -> Table:
-    load, rows = main_load(view, clock), []
+    rows = []
     for cluster in view.clusters:
         places = np.flatnonzero(view.cluster[clock.rows] == cluster)
-        first, half, last = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
-        marks = (start_of(view, clock, cluster), first, half, last)
-        rows.append(
-            [str(cluster), *(MISSING if at is None else moment(view, clock, at, load) for at in marks)]
-        )
+        course = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
+        rows.append([str(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
     header = ["Cluster", "Starts", "First hit", "Half of its hits", "Last hit"]
     return Table("The course of each cluster.", header, rows, clusters=view.clusters)
 
@@ -43,9 +39,7 @@ def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
     rows = []
     for clock in clocks:
         if np.isin(view.cluster[clock.rows], clusters).any():
-            load, starts = main_load(view, clock), [start_of(view, clock, cluster) for cluster in clusters]
-            rows.append(
-                [clock.name, *(MISSING if at is None else moment(view, clock, at, load) for at in starts)]
-            )
+            starts = [start_of(view, clock, cluster) for cluster in clusters]
+            rows.append([clock.name, *moments(view, clock, starts)])
     caption = "Each cluster's start, on each recording's own clock. A dash means fewer than three hits."
     return Table(caption, ["Recording", *(f"Cluster {cluster}" for cluster in clusters)], rows)

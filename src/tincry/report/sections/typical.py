@@ -37,7 +37,7 @@ def _draw(view: View, clusters: Sequence[int], figure: Figure) -> None:
     waveforms, spectra = view.detail("typical_waveforms"), view.detail("typical_spectra")
     times = floats(waveforms, "time_s")
     unit = time_unit(np.ptp(times))
-    grid = drawing.panels(figure, [0.85] * len(clusters), 2 if len(spectra) else 1, gap=0.3, titled=True)
+    grid = drawing.panels(figure, [0.85] * len(clusters), 2 if len(spectra) else 1, gap=0.3, title_lines=1)
     for cluster, row in zip(clusters, grid, strict=True):
         own = waveforms[waveforms["cluster"] == cluster]
         volts = floats(own, "volts")
