@@ -24,7 +24,7 @@ def test_hits_are_written_with_their_truth_and_settings(tmp_path):
     simulation = short("demo", 5)
     with np.load(write_simulation(simulation, tmp_path / "new")) as arrays:
         np.testing.assert_array_equal(arrays["waveforms"], simulation.dataset.waveforms.read())
-        for name, column in simulation.dataset.hits.items():
+        for name, column in simulation.dataset.hits.drop(columns=["hit_id", "source", "record"]).items():
             assert arrays[name].tolist() == column.tolist()
         assert (arrays["rate_hz"], arrays["pretrigger_s"]) == (2e6, 96e-6)
         assert arrays["load_time_s"].shape == arrays["load_curve_n"].shape

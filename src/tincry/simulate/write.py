@@ -23,6 +23,8 @@ SETTINGS_FILE = "scenario.toml"
 # The settings go in first, so that the rest is known as a simulation's even if the move is interrupted.
 SIDE_FILES = (SETTINGS_FILE, "truth.csv", "stages.csv", "sensors.csv")
 SAMPLE_TYPE = "<f4"
+# Whoever reads the file fills these in.
+READERS_COLUMNS = ["hit_id", "source", "record"]
 
 
 def write_simulation(simulation: Simulation, folder: Path, jobs: Jobs | None = None) -> Path:
@@ -104,7 +106,7 @@ def _write_signals(simulation: Simulation, path: Path, jobs: Jobs) -> None:
             shape = (len(dataset.waveforms), acquisition.record_samples)
             _write_rows(archive, "waveforms", shape, jobs.map(_waveform_rows, batches, "Writing waveforms"))
             arrays["pretrigger_s"] = acquisition.pretrigger_samples / acquisition.rate_hz
-            for name, column in dataset.hits.items():
+            for name, column in dataset.hits.drop(columns=READERS_COLUMNS).items():
                 arrays[str(name)] = (
                     column.to_numpy() if column.dtype.kind in "if" else np.array(column.tolist(), str)
                 )
