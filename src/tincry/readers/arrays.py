@@ -103,8 +103,8 @@ def read_bare_array(samples: Samples, request: Request, format_name: str) -> Dat
             key = "waveforms"
             if unclear if request.files else like_channels:
                 raise InputError(
-                    f"{request.origin} has the shape {rows:,} x {columns:,}, which could be hits or the channels "
-                    f"of a continuous signal. Name the array, in a .npz file or a dict. {LAYOUT_ADVICE}"
+                    f"{request.origin} has the shape {rows:,} x {columns:,}, which could be hits or "
+                    f"a signal's channels. Name the array, in a .npz file or a dict. {LAYOUT_ADVICE}"
                 )
     return read_layout({key: samples}, request, format_name)
 

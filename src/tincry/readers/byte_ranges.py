@@ -39,8 +39,8 @@ class Plain:
 class Deflated:
     """A deflate stream at `offset`, of `size` bytes once inflated.
 
-    Deflate cannot seek. The process keeps the inflater's state (40 kB) at each block that it has passed, and the
-    last few blocks, so reads in rising order inflate each block once and any other read starts near its place.
+    Deflate cannot seek. The process keeps the last few blocks, and the inflater's state (40 kB) at each
+    block that it has passed. Reads in rising order inflate each block once; others start near their place.
     """
 
     path: Path

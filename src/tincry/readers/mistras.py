@@ -97,14 +97,10 @@ def _read(request: Request) -> Dataset:
 
 def _missing_parts(request: Request) -> list[str]:
     if _opening(request.files[0])[0]:
-        return [
-            f"{request.shown()} continues a test whose beginning is not beside it, so earlier hits are missing."
-        ]
+        return [f"{request.shown()} continues a test whose first file is missing, and with it earlier hits."]
     numbers = [_place(path)[1] for path in request.files]
     if missing := numbers[-1] - numbers[0] + 1 - len(numbers):
-        return [
-            f"{request.shown()} lacks {counted(missing, 'continuation file')}, so hits in between are missing."
-        ]
+        return [f"{request.shown()} lacks {counted(missing, 'continuation file')}, and the hits in that gap."]
     return []
 
 

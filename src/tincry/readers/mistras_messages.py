@@ -49,7 +49,7 @@ def text_of(message: bytes) -> str:
 
 @dataclass
 class _Stretch:
-    """Messages under one set-up in one section. They are piled by length, to be decoded a column at a time."""
+    """Messages under one set-up in one section. They are piled by length and decoded by column."""
 
     path: Path
     setup: Setup
@@ -111,7 +111,7 @@ class Scan:
         return self._stretches[-1]
 
     def hits(self) -> pd.DataFrame:
-        """Hits in the order of the file, with their time in `ticks`. Those too short for the set-up are left out."""
+        """Hits in the file's order, timed in `ticks`, without those too short for the set-up."""
         tables = []
         for stretch in self._stretches:
             for length, pile in stretch.hits.items():

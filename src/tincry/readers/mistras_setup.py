@@ -108,7 +108,7 @@ class Setup:
         spare = messages.shape[1] - 8 - known_bytes
         if spare < 0:
             return None
-        # An unlisted feature has an unknown width. What follows the last such is found from the message's end.
+        # An unlisted feature has an unknown width. What follows the last one is found from the end.
         unknown = [at for at, each in enumerate(layout) if each is None]
         spare = max(spare - 3 * self.inputs_at_hit, 0)
         columns = {"ticks": ticks_at(messages, 1), "channel": messages[:, 7].astype(np.int64)}
@@ -120,6 +120,10 @@ class Setup:
             if feature.column and not (unknown and unknown[0] < at < unknown[-1]):
                 columns[feature.column] = _values_at(messages, position, feature.storage) * feature.factor
             position += np.dtype(feature.storage).itemsize
+        if "noise_rms_v" in columns:
+            # Unlike the other features, RMS is stored as it is after the preamplifier.
+            gains = np.array([self.gain_db(channel) for channel in range(256)], float)
+            columns["noise_rms_v"] /= 10 ** (gains[columns["channel"]] / 20)
         if "threshold_db" not in columns and self.threshold_db:
             levels = np.array([for_channel(self.threshold_db, channel) for channel in range(256)], float)
             columns["threshold_db"] = levels[columns["channel"]]

@@ -82,8 +82,8 @@ def _rescaled(shown: str, channel: int, excess_db: float) -> str:
         "at the gain that it states" if channel < 0 else f"on channel {channel}, whose gain it does not state"
     )
     return (
-        f"The waveforms in {shown} were {10 ** (excess_db / 20):.3g} times the size that its stored amplitudes "
-        f"show, {cause}; they were rescaled by {-excess_db:+g} dB to agree."
+        f"The waveforms in {shown} were {10 ** (excess_db / 20):,.1f} times as large as its stored peaks "
+        f"{cause}; they were rescaled by {-excess_db:+g} dB to agree."
     )
 
 
@@ -103,41 +103,46 @@ def _waveforms(paired: pd.DataFrame) -> Waveforms:
 
 
 def _excess_db(paired: pd.DataFrame, hits: pd.DataFrame) -> float | None:
-    """By how many whole decibels the waveforms exceed the stored values: 0 if they agree, None if none can tell."""
-    stored = hits.loc[paired.index].reindex(
-        columns=["amplitude_db", "rise_time_s", "duration_s", "energy_aj"]
-    )
-    held_s = ((paired["n_samples"] - paired["pretrigger"]) / paired["rate_hz"]).where(
-        paired["pretrigger"] >= 0
-    )
+    """Whole decibels by which the waveforms exceed the stored values: 0 if they agree, None if unknown."""
+    names = ["amplitude_db", "rise_time_s", "duration_s", "energy_aj"]
+    stored = hits.loc[paired.index].reindex(columns=names)
+    held_s = (paired["n_samples"] - paired["pretrigger"]) / paired["rate_hz"]
     stored["whole"] = stored["duration_s"] <= held_s
+    comparable = (stored["amplitude_db"] > 0) & (paired["pretrigger"] >= 0)
     # A waveform that ends before its hit does still serves if it holds the peak.
-    for usable in (stored["whole"], stored["rise_time_s"] < held_s):
-        chosen = stored[usable & (stored["amplitude_db"] > 0)]
-        chosen = chosen.iloc[:: len(chosen) // MOST_CHECKED + 1]
-        by_peak, by_energy = _differences_db(_waveforms(paired.loc[chosen.index]), chosen)
-        if by_peak:
-            excess = float(np.median(by_peak))
+    samples = [stored[comparable & usable] for usable in (stored["whole"], stored["rise_time_s"] < held_s)]
+    samples = [each.iloc[:: len(each) // MOST_CHECKED + 1] for each in samples]
+    whole, peaked = (_differences_db(_waveforms(paired.loc[each.index]), each) for each in samples)
+    # A clipped waveform can show that the scale is too large, but not that it is too small.
+    too_large = peaked[peaked["peak"] > TOLERANCE_DB]
+    for differences in (whole[whole["clipped"] == 0], peaked[peaked["clipped"] == 0], too_large):
+        if len(differences):
+            excess, finer = differences["peak"].median(), differences["energy"].dropna()
             if abs(excess) <= TOLERANCE_DB:
                 return 0
-            finer = float(np.median(by_energy)) if by_energy else excess
-            return round(finer if abs(finer - excess) <= TOLERANCE_DB else excess)
+            if len(finer) and abs(finer.median() - excess) <= TOLERANCE_DB:
+                return round(finer.median())
+            # Stored amplitudes are rounded down.
+            return round(excess - 0.5)
     return None
 
 
-def _differences_db(waveforms: Waveforms, stored: pd.DataFrame) -> tuple[list[float], list[float]]:
-    """Waveform over stored value, by peak and by energy, for the waveforms that are not clipped."""
-    by_peak, by_energy = [], []
-    for signal, record, hit in zip(
-        waveforms.read(), waveforms.index.itertuples(), stored.itertuples(), strict=True
-    ):
-        start = int(record.pretrigger)
-        stop = start + round(hit.duration_s * record.rate_hz) + 1 if hit.whole else len(signal)
+def _differences_db(waveforms: Waveforms, stored: pd.DataFrame) -> pd.DataFrame:
+    """Each waveform over its stored values, by peak and by energy."""
+    rows = []
+    for signal, hit in zip(waveforms.read(), stored.join(waveforms.index).to_dict("records"), strict=True):
+        start = int(hit["pretrigger"])
+        stop = start + round(hit["duration_s"] * hit["rate_hz"]) + 1 if hit["whole"] else len(signal)
         volts = signal[start:stop].astype(float)
-        peak = np.abs(volts).max(initial=0)
-        if not 0 < peak < 0.95 * record.full_scale_v:
+        if not (peak := np.abs(volts).max(initial=0)):
             continue
-        by_peak.append(20 * np.log10(peak / 1e-6) - hit.amplitude_db)
-        if hit.whole and hit.duration_s > SHORTEST_FOR_ENERGY_S and hit.energy_aj > 0:
-            by_energy.append(10 * np.log10(volts @ volts / record.rate_hz * AJ_PER_V2_S / hit.energy_aj))
-    return by_peak, by_energy
+        clipped, by_energy = peak > 0.95 * hit["full_scale_v"], np.nan
+        if (
+            hit["whole"]
+            and not clipped
+            and hit["duration_s"] > SHORTEST_FOR_ENERGY_S
+            and hit["energy_aj"] > 0
+        ):
+            by_energy = 10 * np.log10(volts @ volts / hit["rate_hz"] * AJ_PER_V2_S / hit["energy_aj"])
+        rows.append((20 * np.log10(peak / 1e-6) - hit["amplitude_db"], by_energy, clipped))
+    return pd.DataFrame(rows, columns=["peak", "energy", "clipped"], dtype=float)

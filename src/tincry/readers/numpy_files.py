@@ -153,8 +153,8 @@ def _read_npz(request: Request) -> Dataset:
                         file.read()
                 elif array.dtype.hasobject:
                     warnings.append(
-                        f"In {request.shown()}, {key!r} was left out: it holds Python objects, which are unsafe "
-                        "to load. Save text with .astype(str), or numpy.array(values, dtype=str)."
+                        f"In {request.shown()}, {key!r} was left out: it holds Python objects, which are "
+                        "unsafe to load. Save text as numpy.array(values, dtype=str)."
                     )
                 else:
                     values = np.frombuffer(file.read(), array.dtype)

@@ -67,7 +67,10 @@ def read_numbers(
     try:
         cursor = connection.execute(f"SELECT {', '.join(names)} FROM {table}")
         # Unlike fetchmany, extend keeps the rows that came before an error.
-        while rows.extend(islice(cursor, ROWS_AT_ONCE)) or rows:
+        while True:
+            rows.extend(islice(cursor, ROWS_AT_ONCE))
+            if not rows:
+                break
             blocks.append(np.array(rows, float))
             rows = []
     except sqlite3.DatabaseError:

@@ -53,7 +53,7 @@ def _one_source(table: pd.DataFrame, request: Request) -> Dataset:
     hits = as_hits(table.drop(columns="source", errors="ignore"), request.origin)
     if hits.duplicated(["channel", "record"]).any():
         raise InputError(
-            f"{request.origin}: two hits have the same channel and record. Rename or drop the column 'record'."
+            f"{request.origin}: two hits share a channel and a record. Rename the column 'record'."
         )
     return Dataset(
         hits=hits,

@@ -185,8 +185,8 @@ def _read(request: Request) -> Dataset:
             details["Stream"] = f"{counted(int(pieces.sum()), 'record')}, joined"
             if slices := int(hits["Chan"].isin(streams).sum()):
                 warnings.append(
-                    f"{request.shown()} is a continuous stream. Its {slices:,} stored hits are slices cut by the "
-                    "clock, not bursts, so they are not counted as hits."
+                    f"{request.shown()} is a continuous stream. Its {slices:,} stored hits are slices "
+                    "cut by the clock, not bursts, so they are not counted as hits."
                 )
             hits, records = hits[~hits["Chan"].isin(streams)], records[~pieces]
         if hits.empty:

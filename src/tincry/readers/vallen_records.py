@@ -54,7 +54,10 @@ class TradbWaveforms:
     def read(self, addresses: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
         from vallenae.io.compression import decode_data_blob
 
-        query = "SELECT SetID, Data, DataFormat, TR_mV FROM view_tr_data WHERE SetID IN (SELECT value FROM json_each(?))"
+        query = (
+            "SELECT SetID, Data, DataFormat, TR_mV FROM view_tr_data "
+            "WHERE SetID IN (SELECT value FROM json_each(?))"
+        )
         with (
             sqlite.connect(self.path) as connection,
             faults_of(self.path, RuntimeError, TypeError, MemoryError),
