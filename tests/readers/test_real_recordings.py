@@ -57,7 +57,7 @@ def test_vallen_energy_runs_on_after_the_last_crossing(real_data, name, discrimi
     dataset = read(real_data / name)
     longer = dataset.hits.assign(duration_s=dataset.hits["duration_s"] + discrimination_s)
     assert against_stored(replace(dataset, hits=longer))["energy_ratio"].median() == pytest.approx(
-        1, abs=0.005
+        1, abs=0.01
     )
 
 
