@@ -16,7 +16,7 @@ def test_findings_give_each_clusters_size_frequency_and_start():
     said = text(made_hits(300).assign(amplitude_db=50.0))
     assert "The 300 hits fall into 3 clusters" in said
     # Cluster 2 has the hits at 1, 4, 7 s and so on, and the fifth of its hundred comes at 13 s.
-    assert "Cluster 2 has 100 hits (33%), typically at 200 kHz (centroid frequency) and 50 dB" in said
+    assert "Cluster 2 has 100 hits (33%), typically 200 kHz (centroid) and 50 dB" in said
     assert "starts at 13 s (130 N)" in said
     assert "at 299 s (2,990 N) and holds 99% of the energy" in said
     assert "not proven damage mechanisms" in said
@@ -58,7 +58,7 @@ def test_two_clusterings_are_told_apart():
         stored_clustering=made_clustering([3, 4], 200, "stored features"),
     )
     assert "200 hits without a waveform were grouped apart" in said
-    assert "Cluster 3 has 100 hits (50%)" in said
+    assert "Cluster 2 has 100 hits (50%)" in said
 
 
 def test_amplitudes_without_a_gain_are_relative():
@@ -67,7 +67,7 @@ def test_amplitudes_without_a_gain_are_relative():
 
 
 def test_audio_reads_in_hertz():
-    assert "at 440 Hz" in text(made_hits().assign(centroid_frequency_hz=440.0))
+    assert "typically 440 Hz" in text(made_hits().assign(centroid_frequency_hz=440.0))
 
 
 def test_an_input_in_volts_is_named_unless_it_is_idle():

@@ -1,5 +1,6 @@
 """The findings in plain sentences. Nothing here imports Matplotlib."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,14 +15,16 @@ _CLUSTERS_IN_WORDS = 5
 
 
 def opening_sentences(view: View) -> list[str]:
-    parts = (_why_no_clusters, _hits, _clusters, _energy, _relative_amplitudes)
+    parts = (_why_no_clusters, _hits, _clusters, _sections, _energy, _relative_amplitudes)
     return [sentence for part in parts for sentence in part(view)]
 
 
 def subject(view: View) -> str:
     """What was analysed, in a few words."""
     names = [source["name"] for source in view.sources]
-    return count(len(names), "recording") if len(names) > 2 else listed(names) or "the input"
+    text = count(len(names), "recording") if len(names) > 2 else listed(names) or "the input"
+    simulated = names and all(source.get("format") == "simulation" for source in view.sources)
+    return f"{text} (simulated)" if simulated else text
 
 
 def _why_no_clusters(view: View) -> Iterator[str]:
@@ -47,13 +50,20 @@ def _hits(view: View) -> Iterator[str]:
     aside = [count(pulses, "pulser hit")] if pulses else []
     aside += [f"{count(removed, 'hit')} removed by your filter"] if removed > 0 else []
     if aside:
-        yield f"Without {listed(aside)}, that leaves {len(view.rows):,} from the specimen."
+        left = f"{len(view.rows):,}" if len(view.rows) else "none"
+        yield f"Without {listed(aside)}, that leaves {left} from the specimen."
+
+
+def _sections(view: View) -> Iterator[str]:
+    sections = Counter(clock.source for clock in view.clocks if len(clock.rows))
+    if restarted := [source for source, number in sections.items() if number > 1]:
+        yield f"Recording was started again within {listed(restarted, 2)}; each section is shown apart."
 
 
 def _clusters(view: View) -> Iterator[str]:
     for clustering in view.clusterings:
         yield _grouping(view, clustering)
-        if len(view.clusters) <= _CLUSTERS_IN_WORDS:
+        if clustering is view.clusterings[0] and len(clustering["clusters"]) <= _CLUSTERS_IN_WORDS:
             yield from (_cluster(view, clustering, cluster) for cluster in clustering["clusters"])
     if view.clusters:
         yield "Clusters are groups of like signals, not proven damage mechanisms."
@@ -72,6 +82,8 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
     basis = (
         "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
     )
+    if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
+        basis += f" (silhouette {silhouette:.2f}; 1 is well apart, 0 overlapping)"
     return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits fall into {groups} by {basis}."
 
 
@@ -79,13 +91,16 @@ def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
     rows = view.members[cluster]
     share = len(rows) / max(1, sum(len(view.members[each]) for each in clustering["clusters"]))
     traits: list[str] = []
-    for column, name in (("centroid_frequency_hz", "centroid"), ("average_frequency_hz", "average")):
+    for column, name in (
+        ("centroid_frequency_hz", "centroid"),
+        ("average_frequency_hz", "average frequency"),
+    ):
         if not traits and not np.isnan(frequency := median(view.column(column)[rows])):
-            traits.append(f"{view.frequency_unit.show(frequency)} ({name} frequency)")
+            traits.append(f"{view.frequency_unit.show(frequency)} ({name})")
     if not np.isnan(amplitude := median(view.column("amplitude_db")[rows])):
         traits.append(f"{amplitude:.0f} dB")
     text = f"Cluster {cluster} has {count(len(rows), 'hit')} ({percent(share)})"
-    text += f", typically at {listed(traits)}" if traits else ""
+    text += f", typically {listed(traits)}" if traits else ""
     clocks = [clock for clock in view.clocks if len(clock.rows)]
     if len(clocks) == 1 and clocks[0].timed and (place := start_of(view, clocks[0], cluster)) is not None:
         text += f", and starts at {moments(view, clocks[0], [place])[0]}"

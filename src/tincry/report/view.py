@@ -31,6 +31,7 @@ def median(values: np.ndarray) -> float:
 class Clock:
     """One section of one source. Times compare only within it."""
 
+    source: str
     name: str
     # Positions in the hit table of the specimen's hits, in time order, and their times or ordinal numbers.
     rows: np.ndarray
@@ -115,7 +116,9 @@ class View:
             rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
             parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
             clocks.append(
-                Clock(name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)])
+                Clock(
+                    source, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)]
+                )
             )
         return clocks
 

@@ -40,7 +40,7 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def _method(view: View, clustering: dict[str, Any]) -> str:
-    text = f"Hits were grouped by {clustering['method']} on {clustering['features'].rstrip('.')}."
+    text = f"Method: {clustering['method']}. Features: {clustering['features'].rstrip('.')}."
     if clustering is not view.clusterings[0]:
         text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
     else:

@@ -5,11 +5,11 @@ from typing import Any
 
 from tincry.report.blocks import Block, Listing, Table
 from tincry.report.view import View
-from tincry.report.words import listed, number
+from tincry.report.words import Unit, listed, number, time_unit, unit_for
 
 
 def blocks(view: View) -> Iterator[Block]:
-    rows = [[key, _value(value)] for key, value in view.summary.get("auto", {}).items() if value != []]
+    rows = [[key, _value(key, value)] for key, value in view.summary.get("auto", {}).items() if value != []]
     if rows:
         yield Table("What the automatic settings came to.", ["Setting", "Value"], rows, text_columns=2)
     if view.run.recipe.strip():
@@ -20,11 +20,14 @@ def blocks(view: View) -> Iterator[Block]:
         yield f"Made with {software}. The random seed was {provenance.get('seed')}."
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        if "threshold_db" in value:
-            return f"{number(value['threshold_db'])} dB ({value['source']}, channel {value['channel']})"
-        return ", ".join(f"{key} {_value(each)}" for key, each in value.items())
+def _value(key: str, value: Any) -> str:
+    if isinstance(value, dict) and "threshold_db" in value:
+        return f"{number(value['threshold_db'])} dB ({value['source']}, channel {value['channel']})"
     if isinstance(value, list | tuple):
-        return listed(map(_value, value), most=16)
-    return number(value, 4) if isinstance(value, float) else str(value)
+        parts = [_value(key, each) for each in value]
+        return " to ".join(parts) if key.endswith("band_hz") else listed(parts, most=16)
+    if not isinstance(value, float):
+        return str(value)
+    if key.endswith("_hz"):
+        return unit_for(value, Unit("kHz", 1e-3), Unit("Hz", 1)).show(value)
+    return time_unit(value).show(value) if key.endswith("_s") else number(value, 4)
