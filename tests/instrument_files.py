@@ -131,9 +131,7 @@ def _ticks(time_s):
     return round(time_s * 4e6).to_bytes(6, "little")
 
 
-def dta_opening(
-    features=DTA_FEATURES, gains_db=None, date=DTA_DATE, delay=-PRETRIGGER, continued=False, rate=RATE_HZ
-):
+def dta_opening(features=DTA_FEATURES, gains_db=None, date=DTA_DATE, delay=-PRETRIGGER, continued=False, rate=RATE_HZ):
     """Everything before the first hit, with one parametric input. `gains_db` is by channel."""
     setup = [message(5, len(features), *features, 1), message(6, 0, 1, 1), message(22, 0, 45)]
     setup += [message(20, *each) for each in ({1: 40, 2: 40} if gains_db is None else gains_db).items()]

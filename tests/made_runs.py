@@ -68,14 +68,10 @@ def made_run(hits, details=None, calibrated=True, **summary):
 def made_details(hits, rate_hz=2e6):
     clusters = hits["cluster"].dropna().unique()
     time, frequency = np.arange(-50, 400) / rate_hz, np.linspace(0, rate_hz / 2, 40)
-    scores = np.random.default_rng(0).normal(size=(2, len(hits))) + 4 * hits["cluster"].to_numpy(
-        float, na_value=0
-    )
+    scores = np.random.default_rng(0).normal(size=(2, len(hits))) + 4 * hits["cluster"].to_numpy(float, na_value=0)
     burst = (time > 0) * np.exp(-time * rate_hz / 80) * 1e-3
     waveforms = [
-        pd.DataFrame(
-            {"cluster": c, "hit_id": c, "time_s": time, "volts": burst * np.sin(time * rate_hz * c / 3)}
-        )
+        pd.DataFrame({"cluster": c, "hit_id": c, "time_s": time, "volts": burst * np.sin(time * rate_hz * c / 3)})
         for c in clusters
     ]
     spectra = [

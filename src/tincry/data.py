@@ -7,9 +7,20 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 # Waveforms are read in batches of about this many samples.
 BATCH_SAMPLES = 2**21
+
+
+def to_db(volts: ArrayLike) -> np.ndarray:
+    """Decibels over 1 µV, the field's scale for amplitudes."""
+    with np.errstate(divide="ignore"):
+        return 20 * np.log10(np.asarray(volts, np.float64) / 1e-6)
+
+
+def from_db(decibels: ArrayLike) -> np.ndarray:
+    return 1e-6 * 10 ** (np.asarray(decibels, np.float64) / 20)
 
 
 class SignalStore(Protocol):

@@ -5,7 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any, TypeVar
+
+from tincry.errors import InputError
 
 Result = TypeVar("Result")
 
@@ -27,6 +30,13 @@ class Jobs:
     workers: int | None = None
     progress: Progress | None = None
 
+    @classmethod
+    def of(cls, jobs: "Jobs | int | None") -> "Jobs":
+        """From a number of workers; None means every core."""
+        if isinstance(jobs, int) and jobs < 1:
+            raise InputError(f"jobs must be 1 or more, not {jobs}. Leave it out to use every core.")
+        return jobs if isinstance(jobs, Jobs) else cls(jobs)
+
     def map(
         self, task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], label: str = ""
     ) -> Iterator[Result]:
@@ -38,14 +48,24 @@ class Jobs:
             self.report(label, done, len(arguments))
             yield result
 
+    def tally(self, label: str, total: int) -> Callable[[int], None]:
+        """A counter for long tasks to add their own progress to."""
+        lock, done = Lock(), 0
+
+        def add(amount: int) -> None:
+            nonlocal done
+            with lock:
+                done += amount
+                self.report(label, done, total)
+
+        return add
+
     def report(self, label: str, done: int, total: int) -> None:
         if self.progress and label and total:
             self.progress(label, done, total)
 
 
-def _in_threads(
-    task: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], workers: int
-) -> Iterator[Result]:
+def _in_threads(task: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], workers: int) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:

@@ -1,6 +1,8 @@
 """The base of every step's settings."""
 
+import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -54,3 +56,29 @@ def _key_of(location: tuple[int | str, ...], values: Any) -> str:
         parts.append(str(part))
         values = values[part]
     return ".".join(parts)
+
+
+def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested `values` with the dotted keys of `changes` replaced. A change to None is no change.
+
+    >>> overridden({"cluster": {"k": 2, "max_k": 6}}, {"cluster.k": 3, "seed": None})
+    {'cluster': {'k': 3, 'max_k': 6}}
+    """
+    result = dict(values)
+    for key, value in changes.items():
+        head, dot, rest = key.partition(".")
+        table = result.get(head)
+        if value is None:
+            continue
+        if dot or (isinstance(value, Mapping) and isinstance(table, Mapping)):
+            result[head] = overridden(table if isinstance(table, Mapping) else {}, {rest: value} if dot else value)
+        else:
+            result[head] = value
+    return result
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} cannot be read as TOML: {error}. Mend it and save it as UTF-8.") from None

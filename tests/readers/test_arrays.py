@@ -36,9 +36,7 @@ def test_the_whole_layout(tmp_path):
     assert dataset.hits["event_id"].tolist() == [pd.NA, 7, 7]
     assert dataset.hits["source"].dtype.storage == "pyarrow"
     np.testing.assert_allclose(dataset.waveforms[0], NOISE[1] / 100, rtol=1e-6)
-    assert dataset.waveforms.index.loc[0, ["pretrigger", "full_scale_v"]].tolist() == pytest.approx(
-        [100, 0.1]
-    )
+    assert dataset.waveforms.index.loc[0, ["pretrigger", "full_scale_v"]].tolist() == pytest.approx([100, 0.1])
     assert dataset.parametrics["load_n"].tolist() == [0, 50, 100]
     assert dataset.sources[0].details["specimen"] == "A1"
     assert "'odd'" in dataset.warnings[1]

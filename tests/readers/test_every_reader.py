@@ -113,9 +113,7 @@ def test_a_read_only_folder_gives_the_samples_and_stays_as_it_was(case):
         dataset = read(path.parent, rate_hz=RATE_HZ)
         samples = samples_of(dataset)
         path.parent.chmod(0o755)
-        assert {
-            file: (file.read_bytes(), file.stat().st_mtime_ns) for file in path.parent.iterdir()
-        } == before
+        assert {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in path.parent.iterdir()} == before
     assert samples.dtype == np.float32
     np.testing.assert_allclose(samples, truth, atol=2e-6)
     (source,) = dataset.sources

@@ -55,9 +55,7 @@ def test_refusals(tmp_path, name, cause):
         read(tmp_path / name)
 
 
-@pytest.mark.parametrize(
-    ("inputs", "cause"), [("nowhere.pridb", "does not exist"), ([], "No input"), (3, "int")]
-)
+@pytest.mark.parametrize(("inputs", "cause"), [("nowhere.pridb", "does not exist"), ([], "No input"), (3, "int")])
 def test_no_input(inputs, cause):
     with pytest.raises(InputError, match=cause):
         read(inputs)

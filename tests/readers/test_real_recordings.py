@@ -56,9 +56,7 @@ def test_mistras_energy_pulses_and_load(real_data):
 def test_vallen_energy_runs_on_after_the_last_crossing(real_data, name, discrimination_s):
     dataset = read(real_data / name)
     longer = dataset.hits.assign(duration_s=dataset.hits["duration_s"] + discrimination_s)
-    assert against_stored(replace(dataset, hits=longer))["energy_ratio"].median() == pytest.approx(
-        1, abs=0.01
-    )
+    assert against_stored(replace(dataset, hits=longer))["energy_ratio"].median() == pytest.approx(1, abs=0.01)
 
 
 def test_p0_3_begins_with_another_test(real_data):

@@ -27,16 +27,10 @@ def test_stored_values_flags_and_parametrics(path):
     dataset = read(write_vallen(path, hits, load=[(0.5, 2.5)]))
     first = dataset.hits.iloc[0]
     assert first.amplitude_db == pytest.approx(20 * np.log10(HITS[0].peak_v / 1e-6))
-    assert (first.threshold_db, first.noise_rms_v, first.signal_strength_vs) == pytest.approx(
-        (40, 4e-6, 5e-9)
-    )
-    flagged = {
-        name: np.flatnonzero(dataset.hits[name]).tolist() for name in ("saturated", "truncated", "pulser")
-    }
+    assert (first.threshold_db, first.noise_rms_v, first.signal_strength_vs) == pytest.approx((40, 4e-6, 5e-9))
+    flagged = {name: np.flatnonzero(dataset.hits[name]).tolist() for name in ("saturated", "truncated", "pulser")}
     assert flagged == {"saturated": [1], "truncated": [2], "pulser": [3, 4]}
-    assert dataset.parametrics.to_dict("records") == [
-        {"source": "x", "section": 0, "time_s": 0.5, "pa0_v": 2.5}
-    ]
+    assert dataset.parametrics.to_dict("records") == [{"source": "x", "section": 0, "time_s": 0.5, "pa0_v": 2.5}]
     assert dataset.waveforms.index.loc[0, "full_scale_v"] == pytest.approx(32768 * 3e-6)
 
 

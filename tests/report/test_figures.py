@@ -62,9 +62,7 @@ def test_the_histogram_counts_every_hit_where_points_are_sampled():
     figures = drawn(amplitudes, made_run(hits))
     [bars], _ = figures["amplitude-distribution"].values()
     assert bars.patches[-1].get_data().values.sum() == 50_000
-    points = np.concatenate(
-        [line.get_ydata() for line in figures["amplitude-duration"]["Amplitude (dB)"][0].lines]
-    )
+    points = np.concatenate([line.get_ydata() for line in figures["amplitude-duration"]["Amplitude (dB)"][0].lines])
     assert len(points) < 3500
     assert points.max() == hits["amplitude_db"].max()
 
@@ -87,9 +85,7 @@ def test_the_cluster_table_is_in_the_fields_units():
 
 def test_audio_is_drawn_in_milliseconds():
     hits = made_hits(k=1)
-    [axes] = drawn(typical, made_run(hits, made_details(hits, rate_hz=8000)))["typical-signals"][
-        "Signal (µV)"
-    ]
+    [axes] = drawn(typical, made_run(hits, made_details(hits, rate_hz=8000)))["typical-signals"]["Signal (µV)"]
     assert axes.get_xlabel() == "Time from onset (ms)"
 
 
@@ -97,9 +93,7 @@ def test_audio_is_drawn_in_milliseconds():
 def test_a_bare_table_of_hits_gives_only_what_it_can(dropped):
     hits = made_hits(5)
     features = hits.columns.difference(["hit_id", "source"])
-    view = View(
-        made_run(hits.drop(columns=features) if dropped else hits.assign(**dict.fromkeys(features, np.nan)))
-    )
+    view = View(made_run(hits.drop(columns=features) if dropped else hits.assign(**dict.fromkeys(features, np.nan))))
     titles = [title for title, blocks in SECTIONS if list(blocks(view))]
     assert titles == ["Activity", "What was left out", "Recordings", "Settings"]
 

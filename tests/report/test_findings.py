@@ -25,15 +25,11 @@ def test_findings_give_each_clusters_size_frequency_and_start():
 def test_a_stray_hit_does_not_start_a_cluster():
     hits = made_hits(110, k=1)
     hits.loc[[0, *range(100, 110)], "cluster"] = 2
-    assert "starts at 101 s" in next(
-        each for each in findings(made_run(hits)) if each.startswith("Cluster 2")
-    )
+    assert "starts at 101 s" in next(each for each in findings(made_run(hits)) if each.startswith("Cluster 2"))
 
 
 def test_recordings_share_no_start():
-    assert "starts at" not in text(
-        pd.concat([made_hits(source="a"), made_hits(source="b")], ignore_index=True)
-    )
+    assert "starts at" not in text(pd.concat([made_hits(source="a"), made_hits(source="b")], ignore_index=True))
 
 
 def test_no_hits_and_too_few_are_said_first():

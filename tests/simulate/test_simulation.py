@@ -94,9 +94,7 @@ def test_a_record_is_the_same_alone_and_in_another_process(demo):
 
 def test_the_seed_decides_and_the_workers_do_not():
     scenario = changed("plate", duration_s=4)
-    one, two, other = (
-        simulate(scenario, seed=seed).tabulate(Jobs(n)) for seed, n in [(1, 1), (1, 2), (2, 2)]
-    )
+    one, two, other = (simulate(scenario, seed=seed).tabulate(Jobs(n)) for seed, n in [(1, 1), (1, 2), (2, 2)])
     pd.testing.assert_frame_equal(one, two)
     assert set(one["time_s"]).isdisjoint(other["time_s"])
 
@@ -126,9 +124,7 @@ def test_a_stream_holds_its_truth_quantised_and_clipped():
     arrivals = simulation.truth.query("channel == 2")
     assert not signal[: int(arrivals["time_s"].iloc[0] * 2e6)].any()
     assert signal.min() == -(2**-11) and not (signal * 2**22 % 1).any()
-    peaks = np.array(
-        [np.abs(signal[start : start + 300]).max() for start in (arrivals["time_s"] * 2e6).astype(int)]
-    )
+    peaks = np.array([np.abs(signal[start : start + 300]).max() for start in (arrivals["time_s"] * 2e6).astype(int)])
     expected = np.minimum(1e-6 * 10 ** (arrivals["amplitude_db"] / 20), 2**-11)
     assert np.mean(np.abs(peaks / expected - 1) < 0.01) > 0.9
 
@@ -170,9 +166,7 @@ def test_a_score_worked_by_hand():
     truth = pd.DataFrame(
         {"channel": [1, 1, 1, 2, 1], "time_s": [1, 1.0002, 2, 2, 3], "amplitude_db": [60, 50, 31, 62, 55]}
     )
-    hits = pd.DataFrame(
-        {"channel": [1, 2, 2, 2], "time_s": [1.00001, 2.00002, 2.0004, 3], "duration_s": 3e-4}
-    )
+    hits = pd.DataFrame({"channel": [1, 2, 2, 2], "time_s": [1.00001, 2.00002, 2.0004, 3], "duration_s": 3e-4})
     score = score_detection(hits, truth)
     assert score.false_hits["time_s"].tolist() == [2.0004, 3]
     assert (score.found_share(), score.found_share(50), score.found_share(50, count_merged=True)) == (

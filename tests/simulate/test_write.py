@@ -49,9 +49,7 @@ def test_a_test_without_hits_is_written(tmp_path):
 
 def test_a_stream_is_never_held_whole(tmp_path):
     stage = {"events_per_s": 1, "mix": {"delamination": 1}, "load_n": [1]}
-    scenario = Scenario.checked(
-        {"output": "stream", "duration_s": 4, "stage_ends": [1], "stages": {"a": stage}}
-    )
+    scenario = Scenario.checked({"output": "stream", "duration_s": 4, "stage_ends": [1], "stages": {"a": stage}})
     tracemalloc.start()
     try:
         path = write_simulation(simulate(scenario), tmp_path, Jobs(1))

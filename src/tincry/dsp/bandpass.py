@@ -23,9 +23,7 @@ def design_bandpass(low_hz: float, high_hz: float, rate_hz: float) -> np.ndarray
     return scipy_signal.butter(_ORDER, (low_hz, high_hz), "bandpass", fs=rate_hz, output="sos")
 
 
-def bandpass(
-    block: np.ndarray, sections: np.ndarray, state: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
+def bandpass(block: np.ndarray, sections: np.ndarray, state: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Filter one block. Passing the state on gives the same samples however the signal is divided."""
     if state is None:
         # As if the first value had always stood, so that an offset makes no step.

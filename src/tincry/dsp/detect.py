@@ -27,7 +27,11 @@ class DetectorState(NamedTuple):
 
 
 def detect(
-    block: np.ndarray, threshold: float, timing: Timing, state: DetectorState | None = None, baseline: float = 0
+    block: np.ndarray,
+    threshold: float,
+    timing: Timing,
+    state: DetectorState | None = None,
+    baseline: float = 0,
 ) -> tuple[np.ndarray, DetectorState]:
     """The hits that end within `block`, as rows of (first crossing, last crossing, 1 if cut short).
 

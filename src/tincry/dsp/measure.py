@@ -50,7 +50,13 @@ def measure_time(
 
 @kernel
 def _measure_hit(
-    record: np.ndarray, peak: np.float32, threshold: float, trigger: int, duration: float, pdt: float, out: np.ndarray
+    record: np.ndarray,
+    peak: np.float32,
+    threshold: float,
+    trigger: int,
+    duration: float,
+    pdt: float,
+    out: np.ndarray,
 ) -> None:
     level = np.float32(THRESHOLD_SHARE * peak if np.isnan(threshold) else threshold)
     if trigger >= 0 and duration >= 0:
@@ -164,13 +170,17 @@ def _is_clipped(record: np.ndarray, peak: np.float32) -> bool:
     return False
 
 
-def measure_spectra(records: np.ndarray, peaks: np.ndarray, edges: np.ndarray, rolloff: float, power: bool) -> np.ndarray:
+def measure_spectra(
+    records: np.ndarray, peaks: np.ndarray, edges: np.ndarray, rolloff: float, power: bool
+) -> np.ndarray:
     """`SPECTRUM_MEASURES`, then the share of each band between `edges` (in bins), weighted by power or magnitude."""
     return _measure_spectra(scipy.fft.rfft(records, axis=1).view(np.float32), peaks, edges, rolloff, power)
 
 
 @summing_kernel
-def _measure_spectra(pairs: np.ndarray, peaks: np.ndarray, edges: np.ndarray, rolloff: float, power: bool) -> np.ndarray:
+def _measure_spectra(
+    pairs: np.ndarray, peaks: np.ndarray, edges: np.ndarray, rolloff: float, power: bool
+) -> np.ndarray:
     bins = pairs.shape[1] // 2
     measures = np.full((len(pairs), _SPECTRUM_COUNT + edges.size - 1), np.nan)
     weights = np.empty(bins, np.float32)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.fft import next_fast_len
 
+from tincry.data import from_db, to_db
 from tincry.dsp.measure import SPECTRUM_MEASURES, TIME_MEASURES, measure_spectra, measure_time
 from tincry.features.settings import HitFeatureSettings
 
-MICROVOLT = 1e-6
 # V²s over the reference 10 kΩ, in attojoules.
 _AJ_PER_V2S = 1e14
 _FULL_SCALE_SHARE = 0.995
@@ -48,7 +48,7 @@ def hit_features(
         for each in (rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v)
     )
     span = np.rint(duration * rate)
-    limits = MICROVOLT * 10 ** (threshold_db / 20), trigger, span, np.rint(pdt * rate)
+    limits = from_db(threshold_db), trigger, span, np.rint(pdt * rate)
     time, spectrum, bin_hz = _measure(signals, lengths, rate, limits, settings)
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = _hit_columns(time, rate)
@@ -68,7 +68,7 @@ def derived_features(basic: Mapping[str, np.ndarray]) -> Columns:
         np.asarray(basic.get(name, unknown), np.float64)
         for name in ("amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak")
     )
-    peak, decay = MICROVOLT * 10 ** (amplitude_db / 20), duration - rise
+    peak, decay = from_db(amplitude_db), duration - rise
     return {
         "decay_time_s": decay,
         "average_frequency_hz": _ratio(counts, duration),
@@ -115,7 +115,7 @@ def _measure(
 
 def _hit_columns(time: Columns, rate: np.ndarray) -> Columns:
     return {
-        "amplitude_db": 20 * np.log10(time["peak"] / MICROVOLT),
+        "amplitude_db": to_db(time["peak"]),
         "rise_time_s": (time["peak_at"] - time["first"]) / rate,
         "duration_s": (time["last"] - time["first"]) / rate,
         "counts": time["counts"],

@@ -23,3 +23,16 @@ class HitFeatureSettings(Settings):
         if any(low >= high for low, high in pairwise(edges)):
             raise ValueError("the edges must rise.")
         return edges
+
+
+class FeatureSettings(Settings):
+    """What models see: named sets computed from the waveforms, and columns of the hit table."""
+
+    sets: tuple[Literal["spectrum"], ...] = ("spectrum",)
+    columns: tuple[str, ...] = ()
+    # For hits without a waveform: those of these columns that their files have.
+    stored_columns: tuple[str, ...] = (
+        "amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak", "energy_aj",
+        "average_frequency_hz", "centroid_frequency_hz", "peak_frequency_hz",
+    )  # fmt: skip
+    window_s: Annotated[PositiveFloat, Field(le=60)] | Auto = "auto"

@@ -95,9 +95,7 @@ def read_bare_array(samples: Samples, request: Request, format_name: str) -> Dat
     if len(samples.shape) == 2:
         rows, columns = samples.shape
         like_channels = columns <= MOST_CHANNELS and rows >= SHORTEST_SIGNAL
-        unclear = columns < SHORTEST_WAVEFORM or (
-            rows <= MOST_CHANNELS and columns > LONGEST_OF_FEW_WAVEFORMS
-        )
+        unclear = columns < SHORTEST_WAVEFORM or (rows <= MOST_CHANNELS and columns > LONGEST_OF_FEW_WAVEFORMS)
         # In memory, two dimensions are documented to mean hits x samples.
         if not (request.files and like_channels):
             key = "waveforms"
@@ -125,9 +123,7 @@ def read_layout(named: Mapping[str, Any], request: Request, format_name: str) ->
     _check_samples(samples, keys[0], origin)
 
     rate_hz = _scalar(arrays, "rate_hz", origin, positive=True) or request.given_rate()
-    scale, full_scale_v, calibrated = _scale(
-        samples.dtype, _scalar(arrays, "full_scale_v", origin, positive=True)
-    )
+    scale, full_scale_v, calibrated = _scale(samples.dtype, _scalar(arrays, "full_scale_v", origin, positive=True))
     scale, full_scale_v = scale * request.attenuation, full_scale_v * request.attenuation
     pretrigger_s = _scalar(arrays, "pretrigger_s", origin, positive=False)
     parametrics = _load_curve(arrays, origin)
@@ -135,9 +131,7 @@ def read_layout(named: Mapping[str, Any], request: Request, format_name: str) ->
     if keys[0] == "signal":
         channels = tuple(range(1, 1 + (samples.shape[1] if len(samples.shape) == 2 else 1)))
         store = ArraySignal(samples, scale, origin)
-        recording = Recording(
-            request.name, store, rate_hz, samples.shape[0], channels, full_scale_v=full_scale_v
-        )
+        recording = Recording(request.name, store, rate_hz, samples.shape[0], channels, full_scale_v=full_scale_v)
         dataset = Dataset(recordings=(recording,))
     else:
         hits = as_hits(_take_columns(arrays, samples.shape[0], request, warnings), origin)
@@ -152,14 +146,10 @@ def read_layout(named: Mapping[str, Any], request: Request, format_name: str) ->
         )
         dataset = Dataset(hits=hits, waveforms=waveforms)
 
-    details = {
-        "Array": f"{keys[0]}, {' x '.join(f'{size:,}' for size in samples.shape)}, {samples.dtype.name}"
-    }
+    details = {"Array": f"{keys[0]}, {' x '.join(f'{size:,}' for size in samples.shape)}, {samples.dtype.name}"}
     details |= {key: str(_text(value.ravel())[0]) for key, value in arrays.items() if value.size == 1}
     if unused := [repr(key) for key, value in arrays.items() if value.size != 1]:
-        warnings.append(
-            f"In {request.shown()}, {', '.join(unused)} did not have one value a hit and went unused."
-        )
+        warnings.append(f"In {request.shown()}, {', '.join(unused)} did not have one value a hit and went unused.")
     source = Source(request.name, format_name, request.files, calibrated, details)
     return replace(dataset, parametrics=parametrics, sources=(source,), warnings=tuple(warnings))
 
@@ -168,9 +158,7 @@ def _as_array(value: Any, key: str, origin: str) -> Any:
     try:
         return value if isinstance(value, Samples) else np.asarray(value)
     except ValueError:
-        raise InputError(
-            f"{origin}: the rows of {key!r} differ in length. Give them all one length."
-        ) from None
+        raise InputError(f"{origin}: the rows of {key!r} differ in length. Give them all one length.") from None
 
 
 def _check_samples(samples: Samples, key: str, origin: str) -> None:
@@ -214,12 +202,7 @@ def _load_curve(arrays: dict[str, np.ndarray], origin: str) -> pd.DataFrame | No
     times, loads = arrays.pop("load_time_s", None), arrays.pop("load_curve_n", None)
     if times is None and loads is None:
         return None
-    if (
-        times is None
-        or loads is None
-        or times.size != loads.size
-        or {times.dtype.kind, loads.dtype.kind} - {*"iuf"}
-    ):
+    if times is None or loads is None or times.size != loads.size or {times.dtype.kind, loads.dtype.kind} - {*"iuf"}:
         raise InputError(
             f"{origin}: 'load_time_s' and 'load_curve_n' must be numbers, equally many. Give both or neither."
         )
@@ -227,9 +210,7 @@ def _load_curve(arrays: dict[str, np.ndarray], origin: str) -> pd.DataFrame | No
     return curve[np.isfinite(curve).all(axis=1)]
 
 
-def _take_columns(
-    arrays: dict[str, np.ndarray], count: int, request: Request, warnings: list[str]
-) -> pd.DataFrame:
+def _take_columns(arrays: dict[str, np.ndarray], count: int, request: Request, warnings: list[str]) -> pd.DataFrame:
     """Move the arrays with one value a hit into a table."""
     columns = {}
     for key, values in list(arrays.items()):
@@ -239,13 +220,9 @@ def _take_columns(
         while name in RESERVED or (name != key and (name in arrays or name in columns)):
             name = f"user_{name}"
         if name != key:
-            warnings.append(
-                f"In {request.shown()}, {key!r} became the column {name!r}: tincry uses that name."
-            )
+            warnings.append(f"In {request.shown()}, {key!r} became the column {name!r}: tincry uses that name.")
         values = _text(arrays.pop(key).ravel())
-        columns[name] = (
-            values.astype(values.dtype.newbyteorder("=")) if values.dtype.kind in "iuf" else values
-        )
+        columns[name] = values.astype(values.dtype.newbyteorder("=")) if values.dtype.kind in "iuf" else values
     return pd.DataFrame(columns, index=pd.RangeIndex(count))
 
 

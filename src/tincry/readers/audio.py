@@ -100,6 +100,4 @@ def _is_wav(path: Path, head: bytes) -> bool:
 
 
 WAV = Format("WAV", (".wav",), _is_wav, lambda request: _read(request, "WAV"))
-FLAC = Format(
-    "FLAC", (".flac",), lambda path, head: head[:4] == b"fLaC", lambda request: _read(request, "FLAC")
-)
+FLAC = Format("FLAC", (".flac",), lambda path, head: head[:4] == b"fLaC", lambda request: _read(request, "FLAC"))

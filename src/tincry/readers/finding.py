@@ -89,9 +89,7 @@ def _nothing_in(folder: Path, names: list[str]) -> InputError:
     if _is_run(folder):
         return InputError(f"{folder} holds the results of a run. Name the recordings that it was made from.")
     content = f"only {_listed(names)}" if names else "no files"
-    return InputError(
-        f"{folder} has nothing to read: it holds {content}. {READABLE}; name a folder with some."
-    )
+    return InputError(f"{folder} has nothing to read: it holds {content}. {READABLE}; name a folder with some.")
 
 
 def _listed(names: list[str]) -> str:

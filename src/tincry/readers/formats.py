@@ -36,12 +36,8 @@ def refusal(path: Path) -> InputError:
     if not path.stat().st_size:
         return InputError(f"{path} is empty. Copy or export it again.")
     if suffix == ".wfs":
-        return InputError(
-            f"{path} is a Mistras waveform stream (.wfs), which tincry cannot read. {WFS_ADVICE}"
-        )
+        return InputError(f"{path} is a Mistras waveform stream (.wfs), which tincry cannot read. {WFS_ADVICE}")
     for each in FORMATS:
         if suffix in each.suffixes:
-            return InputError(
-                f"{path} is damaged, or is not the {each.name} file it is named as. {each.remedy}"
-            )
+            return InputError(f"{path} is damaged, or is not the {each.name} file it is named as. {each.remedy}")
     return InputError(f"{path} is not in a format that tincry knows. {READABLE}; convert it to one of them.")

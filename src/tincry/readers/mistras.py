@@ -74,9 +74,7 @@ def _read(request: Request) -> Dataset:
         raise damaged(request.origin, "its hits do not fit its set-up")
     paired = pair_waveforms(hits, scan.waveforms(), request)
     pulses = int(hits["pulser"].sum()) if len(hits) else 0
-    details = {
-        name: scan.texts[kind] for kind, name in TEXT_NAMES.items() if scan.texts.get(kind)
-    } | paired.details
+    details = {name: scan.texts[kind] for kind, name in TEXT_NAMES.items() if scan.texts.get(kind)} | paired.details
     if pulses:
         details["Sensor-test pulses"] = f"{pulses:,}"
 

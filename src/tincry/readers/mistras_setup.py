@@ -141,9 +141,7 @@ class Setup:
         """Parametric inputs in volts. Each is stored as its number and 16 bits."""
         columns: dict[str, np.ndarray] = {}
         for position in range(start, min(start + 3 * count, messages.shape[1] - 2), 3):
-            volts = (
-                _values_at(messages, position + 1, "<i2" if self.input_signed else "<u2") * self.input_step_v
-            )
+            volts = _values_at(messages, position + 1, "<i2" if self.input_signed else "<u2") * self.input_step_v
             numbers = messages[:, position]
             usual = np.bincount(numbers).argmax()
             columns[f"para{usual}_v"] = np.where(numbers == usual, volts, np.nan)

@@ -78,9 +78,7 @@ def pair_waveforms(hits: pd.DataFrame, records: pd.DataFrame, request: Request) 
 
 
 def _rescaled(shown: str, channel: int, excess_db: float) -> str:
-    cause = (
-        "at the gain that it states" if channel < 0 else f"on channel {channel}, whose gain it does not state"
-    )
+    cause = "at the gain that it states" if channel < 0 else f"on channel {channel}, whose gain it does not state"
     return (
         f"The waveforms in {shown} were {10 ** (excess_db / 20):,.1f} times as large as its stored peaks "
         f"{cause}; they were rescaled by {-excess_db:+g} dB to agree."
@@ -137,12 +135,7 @@ def _differences_db(waveforms: Waveforms, stored: pd.DataFrame) -> pd.DataFrame:
         if not (peak := np.abs(volts).max(initial=0)):
             continue
         clipped, by_energy = peak > 0.95 * hit["full_scale_v"], np.nan
-        if (
-            hit["whole"]
-            and not clipped
-            and hit["duration_s"] > SHORTEST_FOR_ENERGY_S
-            and hit["energy_aj"] > 0
-        ):
+        if hit["whole"] and not clipped and hit["duration_s"] > SHORTEST_FOR_ENERGY_S and hit["energy_aj"] > 0:
             by_energy = 10 * np.log10(volts @ volts / hit["rate_hz"] * AJ_PER_V2_S / hit["energy_aj"])
         rows.append((20 * np.log10(peak / 1e-6) - hit["amplitude_db"], by_energy, clipped))
     return pd.DataFrame(rows, columns=["peak", "energy", "clipped"], dtype=float)

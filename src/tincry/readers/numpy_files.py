@@ -88,9 +88,7 @@ class StoredArray:
 
 def _read_header(file: IO[bytes], data: Plain | Deflated) -> StoredArray:
     first_version = npy.read_magic(file) == (1, 0)
-    shape, by_column, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(
-        file
-    )
+    shape, by_column, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)
     if min(shape, default=0) < 0:
         raise ValueError("an array has a negative size")
     return StoredArray(data, file.tell(), shape, dtype, by_column and len(shape) > 1)
@@ -126,9 +124,7 @@ def _is_npz(path: Path, head: bytes) -> bool:
         return False
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(
-                name.endswith(".npy") and _key(name).lower() in SAMPLE_KEYS for name in archive.namelist()
-            )
+            return any(name.endswith(".npy") and _key(name).lower() in SAMPLE_KEYS for name in archive.namelist())
     except FAULTS:
         # A damaged archive of arrays is reported, not skipped.
         return b".npy" in head[:256]
@@ -173,9 +169,7 @@ def _member_bytes(path: Path, member: zipfile.ZipInfo) -> Plain | Deflated:
     # Deflate packs at most 1,032 bytes into one.
     if member.compress_type == zipfile.ZIP_DEFLATED and member.file_size <= 1032 * room:
         return Deflated(path, offset, member.file_size, member.CRC)
-    raise InputError(
-        f"{path} is damaged, or packed in a way that NumPy does not use. Save it with numpy.savez."
-    )
+    raise InputError(f"{path} is damaged, or packed in a way that NumPy does not use. Save it with numpy.savez.")
 
 
 NPZ = Format("NumPy .npz", (".npz",), _is_npz, _read_npz, remedy=LAYOUT_ADVICE)

@@ -40,9 +40,7 @@ def read(
     """
     if isinstance(inputs, Dataset):
         return inputs
-    given = {
-        key: value for key, value in {"rate_hz": rate_hz, "gain_db": gain_db}.items() if value is not None
-    }
+    given = {key: value for key, value in {"rate_hz": rate_hz, "gain_db": gain_db}.items() if value is not None}
     settings = ReadSettings.checked((settings or ReadSettings()).model_dump() | given)
     single = isinstance(inputs, str | bytes | np.ndarray | Mapping | pd.DataFrame | pd.Series)
     items = [inputs] if single or not isinstance(inputs, Iterable) else list(inputs)
@@ -100,9 +98,7 @@ def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
     if curves is not None:
         curves = _in_time_order(_labelled(curves, source.name))
         curves = curves[["source", "section", *curves.columns.drop(["source", "section"])]]
-    return replace(
-        part, hits=hits, parametrics=curves, warnings=(*part.warnings, *_rate_not_used(part, settings))
-    )
+    return replace(part, hits=hits, parametrics=curves, warnings=(*part.warnings, *_rate_not_used(part, settings)))
 
 
 def _labelled(table: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -148,7 +144,5 @@ def _with_plain_types(hits: pd.DataFrame) -> pd.DataFrame:
         if name in FLAGS:
             hits[name] = hits[name].eq(True)
         else:
-            hits[name] = hits[name].astype(
-                "boolean" if pd.api.types.infer_dtype(hits[name]) == "boolean" else "str"
-            )
+            hits[name] = hits[name].astype("boolean" if pd.api.types.infer_dtype(hits[name]) == "boolean" else "str")
     return hits

@@ -137,9 +137,7 @@ def _equal_samples(waveforms: Waveforms | None, rows: pd.DataFrame) -> pd.Series
         return pd.Series(dtype="int64")
     # Files without times share every place, so their first waveforms must agree before the rest are read.
     leaders = rows[~rows["timed"]].drop_duplicates("source")
-    opening = (
-        _digests(waveforms, leaders.index).set_axis(leaders["source"]).reindex(rows["source"], fill_value=0)
-    )
+    opening = _digests(waveforms, leaders.index).set_axis(leaders["source"]).reindex(rows["source"], fill_value=0)
     shape = waveforms.index.loc[rows.index, ["n_samples", "rate_hz"]]
     rows = rows.assign(place=_hashed(shape.assign(place=rows["place"], opening=opening.to_numpy())))
     rows = rows[rows["place"].duplicated(keep=False)]
@@ -155,9 +153,7 @@ def _digests(waveforms: Waveforms, hit_ids: pd.Index) -> pd.Series:
     """A fingerprint of each waveform; 0 for a flat one."""
     in_order = hit_ids.sort_values()
     digests = [
-        int.from_bytes(blake2b(signal.tobytes(), digest_size=8).digest())
-        if (signal != signal[:1]).any()
-        else 0
+        int.from_bytes(blake2b(signal.tobytes(), digest_size=8).digest()) if (signal != signal[:1]).any() else 0
         for batch in waveforms.select(in_order).batches()
         for signal in batch.read()
     ]

@@ -22,9 +22,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
     # Even a read-only connection makes -wal and -shm files, unless the file is called immutable. Where a
     # writer has made them already, the newest rows are in them.
     live = all(_beside(path, end).exists() for end in ("-wal", "-shm"))
-    location = quote(
-        os.fsencode(path.as_posix() if path.as_posix().startswith("/") else f"/{path.as_posix()}")
-    )
+    location = quote(os.fsencode(path.as_posix() if path.as_posix().startswith("/") else f"/{path.as_posix()}"))
     uri = f"file://{location}?mode=ro&immutable={int(not live)}"
     with faults_of(path, sqlite3.Error, ValueError), closing(sqlite3.connect(uri, uri=True)) as connection:
         connection.text_factory = lambda text: text.decode("utf-8", "replace")
@@ -54,9 +52,7 @@ def columns_of(connection: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
 
 
-def read_numbers(
-    connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool
-) -> pd.DataFrame:
+def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool) -> pd.DataFrame:
     """Those of the columns that the table has, with NaN for NULL. In a cut file, the rows before the cut."""
     present = columns_of(connection, table)
     if not present:

@@ -52,9 +52,7 @@ def read_table(table: pd.DataFrame, request: Request) -> list[Dataset]:
 def _one_source(table: pd.DataFrame, request: Request) -> Dataset:
     hits = as_hits(table.drop(columns="source", errors="ignore"), request.origin)
     if hits.duplicated(["channel", "record"]).any():
-        raise InputError(
-            f"{request.origin}: two hits share a channel and a record. Rename the column 'record'."
-        )
+        raise InputError(f"{request.origin}: two hits share a channel and a record. Rename the column 'record'.")
     return Dataset(
         hits=hits,
         sources=(Source(request.name, "Table"),),
@@ -95,9 +93,7 @@ def _numbers(column: pd.Series, origin: str) -> pd.Series:
 def _whole_numbers(column: pd.Series, origin: str) -> pd.Series:
     numbers = _numbers(column, origin)
     if (numbers % 1 != 0).any():
-        raise InputError(
-            f"{origin}: the column {column.name!r} must hold whole numbers. Correct it or rename it."
-        )
+        raise InputError(f"{origin}: the column {column.name!r} must hold whole numbers. Correct it or rename it.")
     return numbers.astype("int64")
 
 

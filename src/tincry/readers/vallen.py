@@ -57,10 +57,7 @@ def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
     partners = [
         each
         for each in folder.starting_with(path.stem + other)
-        if each.stem.lower() == path.stem.lower()
-        and each != path
-        and each.stat().st_size
-        and _role(each) == other
+        if each.stem.lower() == path.stem.lower() and each != path and each.stat().st_size and _role(each) == other
     ]
     pair = (path, *sorted(partners, key=lambda each: each.stem != path.stem)[:1])
     return pair if role == ".pridb" else pair[::-1]
@@ -86,9 +83,7 @@ def _read_primary(path: Path) -> _Primary:
             query = "SELECT Data FROM view_ae_markers WHERE SetType = ? ORDER BY SetID"
             dates = [str(date) for (date,) in connection.execute(query, (DATE,))]
     rows = rows.assign(**dict.fromkeys(set(KEYS) - set(rows), np.nan))
-    sound = rows[["SetID", "SetType", "Time"]].notna().all(axis=1) & (
-        (rows["SetType"] != HIT) | (rows["Chan"] >= 0)
-    )
+    sound = rows[["SetID", "SetType", "Time"]].notna().all(axis=1) & ((rows["SetType"] != HIT) | (rows["Chan"] >= 0))
     if cut:
         rows = rows[sound.cummin()]
     if (cut and rows.empty) or not (cut or sound.all()):
@@ -107,16 +102,12 @@ def _read_primary(path: Path) -> _Primary:
 
 
 def _inputs_in_volts(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    return {
-        f"{name.lower()}_v": rows[name] * 1e-3 for name in INPUTS if name in rows and rows[name].notna().any()
-    }
+    return {f"{name.lower()}_v": rows[name] * 1e-3 for name in INPUTS if name in rows and rows[name].notna().any()}
 
 
 def _hit_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of either file under tincry's names and units."""
-    hits = (
-        rows[["section", "Chan", "SetID"]].astype("int64").set_axis(["section", "channel", "record"], axis=1)
-    )
+    hits = rows[["section", "Chan", "SetID"]].astype("int64").set_axis(["section", "channel", "record"], axis=1)
     hits["time_s"] = rows["Time"]
     status = rows["Status"].fillna(0).astype("int64")
     for name, bits in FLAG_BITS.items():
@@ -200,9 +191,7 @@ def _read(request: Request) -> Dataset:
                 )
         waveforms = _waveforms(tradb, paired)
     elif (hits["TRAI"] > 0).any():
-        warnings.append(
-            f"{request.shown()} has no readable .tradb file beside it, so its hits have no waveforms."
-        )
+        warnings.append(f"{request.shown()} has no readable .tradb file beside it, so its hits have no waveforms.")
     if not pridb:
         details["Hit table"] = "none, as no .pridb file lies beside it"
 

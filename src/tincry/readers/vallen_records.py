@@ -55,8 +55,7 @@ class TradbWaveforms:
         from vallenae.io.compression import decode_data_blob
 
         query = (
-            "SELECT SetID, Data, DataFormat, TR_mV FROM view_tr_data "
-            "WHERE SetID IN (SELECT value FROM json_each(?))"
+            "SELECT SetID, Data, DataFormat, TR_mV FROM view_tr_data WHERE SetID IN (SELECT value FROM json_each(?))"
         )
         with (
             sqlite.connect(self.path) as connection,

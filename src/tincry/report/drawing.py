@@ -43,22 +43,14 @@ def panels(
     clusters = sorted(set(legend), key=lambda cluster: (cluster == NO_CLUSTER, cluster))
     if clusters == [NO_CLUSTER]:
         clusters = []
-    above = (
-        0.1
-        + 0.14 * title_lines
-        + _LEGEND_LINE * math.ceil(len(clusters) / _LEGEND_COLUMNS)
-        + 0.06 * bool(clusters)
-    )
+    above = 0.1 + 0.14 * title_lines + _LEGEND_LINE * math.ceil(len(clusters) / _LEGEND_COLUMNS) + 0.06 * bool(clusters)
     total = above + sum(heights) + gap * (len(heights) - 1) + _BELOW
     figure.set_size_inches(WIDTH_IN, total)
     if clusters:
         _add_legend(figure, clusters)
     pitch, top, rows = WIDTH_IN / columns, total - above, []
     for height in heights:
-        boxes = [
-            (column * pitch + _LEFT, top - height, pitch - _LEFT - _RIGHT, height)
-            for column in range(columns)
-        ]
+        boxes = [(column * pitch + _LEFT, top - height, pitch - _LEFT - _RIGHT, height) for column in range(columns)]
         rows.append([_panel(figure, *box) for box in boxes])
         top -= height + gap
     return rows
@@ -79,9 +71,7 @@ def _add_legend(figure: Figure, clusters: list[int]) -> None:
     columns = min(len(clusters), _LEGEND_COLUMNS)
     # Matplotlib fills a legend column by column, and people read it row by row.
     clusters = [cluster for column in range(columns) for cluster in clusters[column::columns]]
-    handles = [
-        Line2D([], [], ls="", marker=marker(each), color=colour(each), ms=5, mew=0) for each in clusters
-    ]
+    handles = [Line2D([], [], ls="", marker=marker(each), color=colour(each), ms=5, mew=0) for each in clusters]
     labels = ["No cluster" if each == NO_CLUSTER else f"Cluster {each}" for each in clusters]
     figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0.1, handlelength=1.2)
 

@@ -71,17 +71,13 @@ def _clusters(view: View) -> Iterator[str]:
 
 def _grouping(view: View, clustering: dict[str, Any]) -> str:
     hits = sum(len(view.members[cluster]) for cluster in clustering["clusters"])
-    groups = count(len(clustering["clusters"]), "cluster") + (
-        ", as you asked," if clustering.get("k_given") else ""
-    )
+    groups = count(len(clustering["clusters"]), "cluster") + (", as you asked," if clustering.get("k_given") else "")
     if clustering is not view.clusterings[0]:
         return (
             f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features "
             "that the instrument stored; the two sets of clusters do not compare."
         )
-    basis = (
-        "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
-    )
+    basis = "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
     if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
         basis += f" (silhouette {silhouette:.2f}; 1 is well apart, 0 overlapping)"
     return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits fall into {groups} by {basis}."

@@ -19,9 +19,7 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
     plots = [block for _, blocks in sections for block in blocks if isinstance(block, Plot)]
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     # Matplotlib holds the GIL, so more threads would gain nothing.
-    saved = Jobs(1, jobs.progress).map(
-        _save, [(plot, folder / "figures") for plot in plots], "Drawing figures"
-    )
+    saved = Jobs(1, jobs.progress).map(_save, [(plot, folder / "figures") for plot in plots], "Drawing figures")
     with style.house_style():
         images = dict(zip([plot.name for plot in plots], saved, strict=True))
     templates = Environment(

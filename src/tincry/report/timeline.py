@@ -42,9 +42,7 @@ def loads(view: View, clock: Clock) -> list[Load]:
         for column in columns
         if re.fullmatch(r"pa(ra)?\d+_v", str(column))
     ]
-    return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][
-        :_MOST_INPUTS
-    ]
+    return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][:_MOST_INPUTS]
 
 
 def load_curve(view: View, clock: Clock, column: str) -> tuple[np.ndarray, np.ndarray]:

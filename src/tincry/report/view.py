@@ -116,9 +116,7 @@ class View:
             rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
             parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
             clocks.append(
-                Clock(
-                    source, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)]
-                )
+                Clock(source, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)])
             )
         return clocks
 

@@ -91,9 +91,7 @@ _PLATE = Scenario(
         max_reflections=3,
     ),
     sensors=Sensors(
-        positions_m=tuple(
-            (x, y) for y in (0.08, 0.3, 0.52) for x in (0.08, 0.3, 0.52) if (x, y) != (0.3, 0.3)
-        )
+        positions_m=tuple((x, y) for y in (0.08, 0.3, 0.52) for x in (0.08, 0.3, 0.52) if (x, y) != (0.3, 0.3))
     ),
     acquisition=Acquisition(record_samples=2048, pretrigger_samples=400, threshold_db=40),
     amplitudes=Amplitudes(min_db=60),

@@ -25,9 +25,7 @@ class DetectionScore:
     def by_amplitude(self, bin_db: float = 3.0) -> pd.DataFrame:
         """Counts and shares, indexed by the lower edge of each bin of amplitude."""
         groups = self.arrivals.groupby(self.arrivals["amplitude_db"] // bin_db * bin_db)
-        return groups.agg(
-            arrivals=("found", "size"), found_share=("found", "mean"), merged_share=("merged", "mean")
-        )
+        return groups.agg(arrivals=("found", "size"), found_share=("found", "mean"), merged_share=("merged", "mean"))
 
 
 def score_detection(
@@ -45,12 +43,8 @@ def score_detection(
     found, covered = np.zeros((2, len(truth)), bool)
     false = np.ones(len(hits), bool)
     durations = hits["duration_s"].fillna(0) if "duration_s" in hits else np.zeros(len(hits))
-    for row, (channel, time, duration) in enumerate(
-        zip(hits["channel"], hits["time_s"], durations, strict=True)
-    ):
-        near = np.arange(
-            np.searchsorted(times, time - late_s), np.searchsorted(times, time + early_s, "right")
-        )
+    for row, (channel, time, duration) in enumerate(zip(hits["channel"], hits["time_s"], durations, strict=True)):
+        near = np.arange(np.searchsorted(times, time - late_s), np.searchsorted(times, time + early_s, "right"))
         free = near[(channels[near] == channel) & ~found[near]]
         if len(free):
             found[free[amplitudes[free].argmax()]] = True
@@ -63,6 +57,4 @@ def score_detection(
 def _require(table: pd.DataFrame, name: str, columns: tuple[str, ...]) -> None:
     for column in columns:
         if column not in table:
-            raise InputError(
-                f"The {name} table has no column {column!r}. Scoring needs {', '.join(columns)}."
-            )
+            raise InputError(f"The {name} table has no column {column!r}. Scoring needs {', '.join(columns)}.")

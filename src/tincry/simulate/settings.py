@@ -158,11 +158,7 @@ class Scenario(Settings):
     @model_validator(mode="after")
     def _stages_fill_the_test(self) -> Self:
         ends = (0, *self.stage_ends)
-        if (
-            len(self.stage_ends) != len(self.stages)
-            or ends[-1] != 1
-            or any(a >= b for a, b in pairwise(ends))
-        ):
+        if len(self.stage_ends) != len(self.stages) or ends[-1] != 1 or any(a >= b for a, b in pairwise(ends)):
             raise ValueError(
                 f"stage_ends needs {len(self.stages)} rising shares of the duration, one for each stage, "
                 "the last of them 1."
@@ -171,8 +167,7 @@ class Scenario(Settings):
             for name in stage.mix:
                 if name not in self.mechanisms:
                     raise ValueError(
-                        f"stage {label!r} names the unknown mechanism {name!r}. "
-                        f"{suggest(name, self.mechanisms)}"
+                        f"stage {label!r} names the unknown mechanism {name!r}. {suggest(name, self.mechanisms)}"
                     )
             if not any(stage.mix.values()):
                 raise ValueError(f"the mix of stage {label!r} is empty. Give a mechanism a weight above 0.")
@@ -189,9 +184,7 @@ class Scenario(Settings):
                 )
         shortest_s = 2 * math.hypot(plate.length_m, plate.width_m) / plate.extensional_speed_m_s
         if self.burst_s < shortest_s:
-            raise ValueError(
-                f"burst_s is too short for waves to cross the plate. Raise it above {shortest_s:.3g}."
-            )
+            raise ValueError(f"burst_s is too short for waves to cross the plate. Raise it above {shortest_s:.3g}.")
         if not BURST_SAMPLES[0] <= self.burst_samples <= BURST_SAMPLES[1]:
             raise ValueError(
                 f"burst_s at this acquisition.rate_hz makes {self.burst_samples} samples. "

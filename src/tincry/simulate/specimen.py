@@ -74,9 +74,7 @@ class Specimen:
         spans = np.diff(edges)
         stages = np.repeat(np.arange(len(rates)), random.poisson(spans * rates))
         times = np.sort(edges[stages] + spans[stages] * random.random(len(stages)))
-        mixes = [
-            [stage.mix.get(name, 0) for name in scenario.mechanisms] for stage in scenario.stages.values()
-        ]
+        mixes = [[stage.mix.get(name, 0) for name in scenario.mechanisms] for stage in scenario.stages.values()]
         limits = np.cumsum(mixes, axis=1)[stages]
         kinds = (random.random((len(stages), 1)) * limits[:, -1:] >= limits).sum(axis=1)
         return times, stages, kinds

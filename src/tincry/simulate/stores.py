@@ -67,9 +67,7 @@ class StreamStore:
         for origin in range(max(block - 1, 0), block + 1):
             self._add_micro_events(signals, origin, start)
         for column, signal in enumerate(signals):
-            signal[:] = digitise(
-                signal, scenario.acquisition, specimen.random(Draw.STREAM_NOISE, block, column)
-            )
+            signal[:] = digitise(signal, scenario.acquisition, specimen.random(Draw.STREAM_NOISE, block, column))
         return signals
 
     def _add_micro_events(self, signals: np.ndarray, block: int, start: int) -> None:

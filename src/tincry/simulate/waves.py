@@ -19,9 +19,7 @@ def flexural_wavenumber(plate: Plate, frequency_hz: np.ndarray) -> np.ndarray:
     """
     omega2 = (2 * np.pi * frequency_hz) ** 2
     plate_term = omega2 / plate.extensional_speed_m_s**2
-    shear_term = (
-        omega2 * 2 * (1 + plate.poisson) * plate.density_kg_m3 / (SHEAR_CORRECTION * plate.modulus_pa)
-    )
+    shear_term = omega2 * 2 * (1 + plate.poisson) * plate.density_kg_m3 / (SHEAR_CORRECTION * plate.modulus_pa)
     bending_term = 12 * plate_term / plate.thickness_m**2
     return np.sqrt((plate_term + shear_term) / 2 + np.sqrt((shear_term - plate_term) ** 2 / 4 + bending_term))
 

@@ -75,9 +75,7 @@ def _write_side_files(simulation: Simulation, folder: Path) -> None:
     settings = f" with seed {simulation.seed}\n{tomli_w.dumps(simulation.scenario.model_dump())}"
     (folder / SETTINGS_FILE).write_bytes(MARK + settings.encode("utf-8"))
     sensors = simulation.sensors
-    in_mm = pd.DataFrame(
-        {"channel": sensors["channel"], "x_mm": sensors["x_m"] * 1e3, "y_mm": sensors["y_m"] * 1e3}
-    )
+    in_mm = pd.DataFrame({"channel": sensors["channel"], "x_mm": sensors["x_m"] * 1e3, "y_mm": sensors["y_m"] * 1e3})
     for name, table in {
         "truth": simulation.truth,
         "stages": simulation.stages,
@@ -107,17 +105,13 @@ def _write_signals(simulation: Simulation, path: Path, jobs: Jobs) -> None:
             _write_rows(archive, "waveforms", shape, jobs.map(_waveform_rows, batches, "Writing waveforms"))
             arrays["pretrigger_s"] = acquisition.pretrigger_samples / acquisition.rate_hz
             for name, column in dataset.hits.drop(columns=READERS_COLUMNS).items():
-                arrays[str(name)] = (
-                    column.to_numpy() if column.dtype.kind in "if" else np.array(column.tolist(), str)
-                )
+                arrays[str(name)] = column.to_numpy() if column.dtype.kind in "if" else np.array(column.tolist(), str)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy.write_array(member, np.asarray(array), allow_pickle=False)
 
 
-def _write_rows(
-    archive: zipfile.ZipFile, name: str, shape: tuple[int, int], parts: Iterable[np.ndarray]
-) -> None:
+def _write_rows(archive: zipfile.ZipFile, name: str, shape: tuple[int, int], parts: Iterable[np.ndarray]) -> None:
     with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
         npy.write_array_header_1_0(member, {"descr": SAMPLE_TYPE, "fortran_order": False, "shape": shape})
         for part in parts:
@@ -125,9 +119,7 @@ def _write_rows(
 
 
 def _stream_rows(recording: Recording, start: int) -> np.ndarray:
-    return np.column_stack(
-        [recording.read(each, start, start + BLOCK_SAMPLES) for each in recording.channels]
-    )
+    return np.column_stack([recording.read(each, start, start + BLOCK_SAMPLES) for each in recording.channels])
 
 
 def _waveform_rows(batch: Waveforms) -> np.ndarray:

@@ -36,19 +36,13 @@ def blocks(view: View) -> Iterator[Block]:
             "The table under Recordings lists them all."
         )
     for index, group in enumerate(drawing.in_groups(shown, _COLUMNS)):
-        yield Plot(
-            drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group)
-        )
+        yield Plot(drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group))
     pairs = [(clock, load) for clock in shown for load in loads(view, clock)]
     loaded = [(clock, load) for clock, load in pairs if len(view.known(clock.rows, load.column)) > 1]
     for index, columns in enumerate(drawing.in_groups(loaded, _COLUMNS)):
         against = listed(dict.fromkeys(load.name.replace("Load", "load") for _, load in columns))
-        caption = (
-            f"Activity against {against}. Lines follow the hits in time, so they turn back where that falls."
-        )
-        yield Plot(
-            drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, columns)
-        )
+        caption = f"Activity against {against}. Lines follow the hits in time, so they turn back where that falls."
+        yield Plot(drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, columns))
 
 
 def _caption(view: View, clocks: Sequence[Clock]) -> str:
@@ -60,8 +54,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
     parts = listed([names[kind] for kind in _HEIGHTS if kind in kinds and kind in names])
     text = f"Activity against {against}: {parts}."
     notes = {
-        "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy"
-        in kinds,
+        "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy" in kinds,
         "Open markers show where clusters start.": any(view.cluster[clock.rows].any() for clock in clocks),
         "A parametric input may be the load, but it is known only in volts.": in_volts,
         "Each column has its own clock and scales.": len(clocks) > 1,
@@ -90,9 +83,7 @@ def _has_energy(view: View, clock: Clock) -> bool:
     return bool((view.column("energy_aj")[clock.rows] > 0).any())
 
 
-def _grid(
-    view: View, figure: Figure, clocks: Sequence[Clock], heights: list[float], columns: int
-) -> list[list[Axes]]:
+def _grid(view: View, figure: Figure, clocks: Sequence[Clock], heights: list[float], columns: int) -> list[list[Axes]]:
     present = [cluster for clock in clocks for cluster in view.clusters_among(clock.rows)]
     return drawing.panels(figure, heights, columns, title_lines=2 * (len(view.clocks) > 1), legend=present)
 
@@ -120,9 +111,7 @@ def _against_load(view: View, pairs: Sequence[tuple[Clock, Load]], figure: Figur
     if len(pairs) == 1:
         columns = _grid(view, figure, clocks, [1.9], count)
     else:
-        columns = [
-            list(each) for each in zip(*_grid(view, figure, clocks, [1.2] * count, len(pairs)), strict=True)
-        ]
+        columns = [list(each) for each in zip(*_grid(view, figure, clocks, [1.2] * count, len(pairs)), strict=True)]
     for (clock, load), column in zip(pairs, columns, strict=True):
         values = view.column(load.column)[clock.rows] * load.unit.per_si
         _running_count(view, clock, values, column[0])
@@ -180,9 +169,7 @@ def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
         places = np.flatnonzero(clusters == cluster)
         kept = drawing.thin_rising(clock.when[places])
         along, total = x[places[np.r_[0, kept]]], np.r_[0, kept + 1]
-        drawing.cluster_line(
-            axes, along, total, cluster, drawstyle="steps-post" if x is clock.when else "default"
-        )
+        drawing.cluster_line(axes, along, total, cluster, drawstyle="steps-post" if x is clock.when else "default")
         if cluster and (start := start_of(view, clock, cluster)) is not None:
             drawing.open_marker(axes, x[start], int(np.searchsorted(places, start)) + 1, cluster)
     axes.set_ylabel("Cumulative hits")

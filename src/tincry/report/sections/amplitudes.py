@@ -49,9 +49,7 @@ def _distribution(view: View, rows: np.ndarray, figure: Figure) -> None:
         below = above
     ordered = np.sort(amplitudes)[::-1]
     kept = drawing.thin_rising(-ordered)
-    tail.plot(
-        ordered[kept], kept + 1, color=INK, drawstyle="steps-post", marker="o", markevery=[0], ms=3, mew=0
-    )
+    tail.plot(ordered[kept], kept + 1, color=INK, drawstyle="steps-post", marker="o", markevery=[0], ms=3, mew=0)
     label = f"Amplitude ({view.amplitude_unit})"
     bars.set(xlabel=label, ylabel=f"Hits per {width} dB", ylim=(0, None))
     tail.set(xlabel=label, ylabel="Hits at or above")

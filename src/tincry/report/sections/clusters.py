@@ -83,9 +83,7 @@ def _medians(view: View, clustering: dict[str, Any], rows: np.ndarray) -> Table:
         if not np.isnan(medians).all():
             columns[f"{name} ({unit.name})"] = [number(value * unit.per_si) for value in medians]
     caption = f"The clusters by {clustering['basis']}, with the median of each feature."
-    return Table(
-        caption, list(columns), list(zip(*columns.values(), strict=True)), clusters=clustering["clusters"]
-    )
+    return Table(caption, list(columns), list(zip(*columns.values(), strict=True)), clusters=clustering["clusters"])
 
 
 def _projection(view: View, rows: np.ndarray) -> np.ndarray | None:

@@ -23,9 +23,7 @@ def blocks(view: View) -> Iterator[Block]:
             "Every hit stays in hits.csv, where the column left_out says why it has no cluster. Pulser "
             "and filtered hits are in no figure; other hits without a cluster are drawn in grey."
         )
-        rows = [
-            [sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()
-        ]
+        rows = [[sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()]
         yield Table("Hits without a cluster.", ["Reason", "Hits", "Share"], rows)
     else:
         yield "No hit was left out."

@@ -50,8 +50,7 @@ def _span(clusters: list[int]) -> str:
 
 def _clock(view: View, clock: Clock) -> list[str]:
     channels, amplitudes, energies = (
-        view.column(column)[view.known(clock.rows, column)]
-        for column in ("channel", "amplitude_db", "energy_aj")
+        view.column(column)[view.known(clock.rows, column)] for column in ("channel", "amplitude_db", "energy_aj")
     )
     times = clock.when[[0, -1]] if clock.timed and len(clock.rows) else [None, None]
     return [

@@ -1,0 +1,140 @@
+"""The commands. Each imports its workflow when it runs, so that `--help` answers at once."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option, echo
+
+import tincry
+from tincry.cli import options as o
+from tincry.cli.terminal import conclude, working
+from tincry.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows pipe's code page lacks most of the letters that a file name may hold.
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="tincry")
+    except InputError as error:
+        echo(f"Error: {error}", err=True)
+        sys.exit(2)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        echo(f"tincry {tincry.__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Start with: tincry demo")
+def _top(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Acoustic emission analysis: which kinds of damage, at what stage, where, and how far to trust that."""
+
+
+@app.command(epilog="Example: tincry demo --out first-run")
+def demo(out: o.Out = None, seed: o.Seed = None, jobs: o.Workers = None) -> None:
+    """Simulate a tensile test and analyse it."""
+    from tincry.workflows.simulation import demo
+
+    with working(jobs) as work:
+        run = demo(out or Path("tincry-demo"), seed or 0, work)
+    conclude(run)
+
+
+@app.command(epilog="Example: tincry info specimen.pridb")
+def info(
+    inputs: o.Inputs,
+    recipe: o.RecipeName = "default",
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+) -> None:
+    """Show how files are understood, without analysing them."""
+    from tincry.cli.info import describe
+    from tincry.recipes import load_recipe
+
+    chosen = load_recipe(recipe).changed({"read.rate_hz": rate, "read.gain_db": gain})
+    echo("\n".join(describe(tincry.read(inputs, settings=chosen.changed(o.settings_of(assignments)).read))))
+
+
+@app.command(epilog='Example: tincry analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
+def analyze(
+    inputs: o.Inputs,
+    out: o.Out = None,
+    clusters: o.Clusters = None,
+    filter: o.Filter = None,
+    recipe: o.RecipeName = "default",
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+    threshold: o.Threshold = None,
+    seed: o.Seed = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Turn recordings into hits, features, clusters and a report."""
+    with working(jobs) as work:
+        run = tincry.analyze(
+            inputs,
+            out=o.folder_for(out, inputs),
+            recipe=recipe,
+            clusters=clusters,
+            filter=filter,
+            rate_hz=rate,
+            gain_db=gain,
+            threshold_db=threshold,
+            seed=seed,
+            settings=o.settings_of(assignments),
+            jobs=work,
+        )
+    conclude(run)
+
+
+@app.command(epilog="Example: tincry simulate stream --out simulated --set duration_s=20")
+def simulate(
+    scenario: Annotated[str | None, Argument(help="A name or a TOML file. Leave it out to list the names.")] = None,
+    out: o.Out = None,
+    assignments: o.Assignments = None,
+    seed: o.Seed = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Write a simulated test with its truth table."""
+    from tincry.simulate import SCENARIOS
+
+    if scenario is None:
+        echo("\n".join(f"{name:<10} {each.description}" for name, each in SCENARIOS.items()))
+        return
+    from tincry.workflows.simulation import write_scenario
+
+    folder = out or Path(f"simulated-{Path(scenario).stem}")
+    with working(jobs) as work:
+        path = write_scenario(scenario, folder, o.settings_of(assignments), seed or 0, work)
+    echo(f"Wrote {path}, with its truth in {folder / 'truth.csv'}")
+
+
+@app.command(epilog="Example: tincry recipes default")
+def recipes(
+    name: Annotated[str | None, Argument(help="Print this recipe with every setting.")] = None,
+) -> None:
+    """List the built-in recipes, or print one to copy and change."""
+    from tincry.recipes import built_in_recipes, load_recipe
+
+    if name:
+        echo(load_recipe(name).to_toml())
+    else:
+        echo("\n".join(f"{each:<22} {load_recipe(each).description}" for each in built_in_recipes()))

@@ -1,0 +1,63 @@
+"""`tincry info`: how each input was understood."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tincry.data import Dataset, Source
+
+
+def describe(dataset: Dataset) -> Iterator[str]:
+    rows_of = dataset.hits.groupby("source", observed=True).indices if len(dataset.hits) else {}
+    for source in dataset.sources:
+        yield f"{source.name} ({source.format})"
+        for heading, fact in _facts(dataset, source, dataset.hits.iloc[rows_of.get(source.name, [])]):
+            yield f"  {heading + ':':<14} {fact}"
+        yield ""
+    for warning in dataset.warnings:
+        yield f"Note: {warning}"
+
+
+def _facts(dataset: Dataset, source: Source, hits: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    yield "files", ", ".join(path.name for path in source.files)
+    recordings = [each for each in dataset.recordings if each.source == source.name]
+    if len(hits) or not recordings:
+        yield from _hit_facts(dataset, hits.dropna(axis=1, how="all"))
+    if recordings:
+        seconds = sum(each.n_samples / each.rate_hz for each in recordings)
+        channels = sorted({channel for each in recordings for channel in each.channels})
+        yield (
+            "stream",
+            f"{seconds:,.6g} s at {_span(pd.Series([each.rate_hz / 1e3 for each in recordings]))} kHz",
+        )
+        yield "channels", ", ".join(map(str, channels))
+    if dataset.parametrics is not None:
+        curves = dataset.parametrics[dataset.parametrics["source"] == source.name].dropna(axis=1, how="all")
+        if names := list(curves.columns.difference(["source", "section", "time_s"])):
+            yield "parametrics", f"{', '.join(names)} ({len(curves):,} rows)"
+    yield "amplitudes", "volts at the sensor" if source.calibrated else "uncalibrated, so only relative"
+    yield from source.details.items()
+
+
+def _hit_facts(dataset: Dataset, hits: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    pulses = int(hits["pulser"].sum()) if "pulser" in hits else 0
+    yield "hits", f"{len(hits):,}" + (f", of which {pulses:,} sensor-test pulses" if pulses else "")
+    if hits.empty:
+        return
+    yield "channels", ", ".join(map(str, sorted(hits["channel"].unique())))
+    if "time_s" in hits:
+        yield "time", f"{_span(hits['time_s'])} s"
+    index = dataset.waveforms.index if dataset.waveforms else pd.DataFrame()
+    index = index[index.index.isin(hits["hit_id"])]
+    if index.empty:
+        yield "waveforms", "none"
+    else:
+        yield (
+            "waveforms",
+            f"{len(index):,} of {_span(index['n_samples'])} samples at {_span(index['rate_hz'] / 1e3)} kHz",
+        )
+    yield "columns", ", ".join(map(str, hits.columns))
+
+
+def _span(values: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{each:,.7g}" for each in (values.min(), values.max())))

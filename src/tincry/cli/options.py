@@ -1,0 +1,35 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.", show_default=False)]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The folder to write. Default: tincry-NAME.")]
+RecipeName = Annotated[str, Option("--recipe", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. May be repeated.")
+]
+Rate = Annotated[float | None, Option(metavar="HZ", help="The sampling rate, for files that state none.")]
+Gain = Annotated[float | None, Option(metavar="DB", help="The preamplifier's gain, for files that state none.")]
+Threshold = Annotated[
+    float | None, Option(metavar="DB", help="The detection threshold over 1 µV. Default: from the noise.")
+]
+Filter = Annotated[
+    str | None, Option("--filter", metavar="TEXT", help='Use only these hits, such as "amplitude_db > 45".')
+]
+Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
+Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
+
+
+def settings_of(assignments: list[str] | None) -> dict[str, Any]:
+    from tincry.recipes import parse_setting
+
+    return dict(map(parse_setting, assignments or []))
+
+
+def folder_for(out: Path | None, inputs: list[Path], suffix: str = "") -> Path:
+    first = inputs[0].resolve()
+    return out or Path(f"tincry-{first.name if first.is_dir() else first.stem}{suffix}")

@@ -1,0 +1,44 @@
+"""What a command shows while it works, and when it is done."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from typer import echo
+
+from tincry.jobs import Jobs
+
+if TYPE_CHECKING:
+    from tincry.store import Run
+
+
+@contextmanager
+def working(workers: int | None) -> Iterator[Jobs]:
+    """Jobs with progress bars on a terminal, and silence elsewhere."""
+    if not sys.stderr.isatty():
+        yield Jobs(workers)
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    with Progress(console=Console(stderr=True), transient=True) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def show(label: str, done: int, total: int) -> None:
+            if label not in tasks:
+                tasks[label] = bars.add_task(label)
+            bars.update(tasks[label], completed=done, total=total)
+
+        yield Jobs(workers, show)
+
+
+def conclude(run: "Run") -> None:
+    from tincry.report import findings
+
+    for sentence in findings(run):
+        echo(sentence)
+    for warning in run.summary["warnings"]:
+        echo(f"Note: {warning}")
+    if run.folder:
+        echo(f"Report: {run.folder / 'report.html'}")

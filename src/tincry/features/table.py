@@ -1,0 +1,75 @@
+"""The hit table, with the instrument's values beside those recomputed from the waveforms."""
+
+import numpy as np
+import pandas as pd
+
+from tincry.data import Dataset, Waveforms
+from tincry.features.hit import derived_features, hit_features
+from tincry.features.settings import HitFeatureSettings
+from tincry.jobs import Jobs
+
+RECOMPUTED = "_recomputed"
+FLAGS = ("saturated", "truncated", "pulser")
+_BASIC = ("amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak")
+
+
+def measure_hits(
+    dataset: Dataset, settings: HitFeatureSettings, threshold_db: float, pdt_s: float, jobs: Jobs
+) -> pd.DataFrame:
+    """`dataset.hits` indexed by `hit_id`, with every feature. The threshold (or NaN) serves hits that state none.
+
+    A column keeps the file's value where there is one, and the waveform's then goes to `<name>_recomputed`.
+    """
+    hits = dataset.hits.set_index(pd.Index(dataset.hits["hit_id"].to_numpy()))
+    for flag in FLAGS:
+        hits[flag] = hits[flag].fillna(False).astype(bool) if flag in hits else False
+    if stored := {name: numbers(hits[name]) for name in _BASIC if name in hits}:
+        for name, values in derived_features(stored).items():
+            _fill(hits, name, pd.Series(values, hits.index))
+    if not dataset.waveforms:
+        return hits
+    known = hits.reindex(columns=["threshold_db", "duration_s"]).astype(float).fillna({"threshold_db": threshold_db})
+    tasks = [(part, known.loc[part.index.index], pdt_s, settings) for part in dataset.waveforms.batches()]
+    measured = pd.concat(jobs.map(_measure_part, tasks, "Measuring hits"))
+    for name, values in measured.items():
+        if name in FLAGS:
+            hits[name] |= values.reindex(hits.index, fill_value=False)
+            continue
+        if name in hits and not (hits[name].reindex(measured.index).fillna(values)).equals(values):
+            hits[name + RECOMPUTED] = values
+        _fill(hits, name, values)
+    return hits
+
+
+def model_columns(hits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """These columns as models see them: recomputed wherever there is a waveform, so that instruments compare."""
+    preferred = {name: numbers(hits.get(name + RECOMPUTED, hits[name])) for name in names}
+    return pd.DataFrame(preferred, index=hits.index).fillna({name: hits[name].astype(float) for name in names})
+
+
+def numbers(column: pd.Series) -> np.ndarray:
+    return column.to_numpy(np.float64, na_value=np.nan)
+
+
+def _fill(hits: pd.DataFrame, name: str, values: pd.Series) -> None:
+    if name not in hits:
+        if values.notna().any():
+            hits[name] = values
+    elif hits[name].isna().any():
+        hits[name] = pd.Series(numbers(hits[name]), hits.index).fillna(values)
+
+
+def _measure_part(
+    waveforms: Waveforms, known: pd.DataFrame, pdt_s: float, settings: HitFeatureSettings
+) -> pd.DataFrame:
+    index = waveforms.index
+    return hit_features(
+        waveforms.read(),
+        index["rate_hz"].to_numpy(),
+        threshold_db=known["threshold_db"].to_numpy(),
+        pretrigger=index["pretrigger"].to_numpy(),
+        duration_s=known["duration_s"].to_numpy(),
+        pdt_s=pdt_s,
+        full_scale_v=index["full_scale_v"].to_numpy(),
+        settings=settings,
+    ).set_axis(index.index.to_numpy())

@@ -1,0 +1,68 @@
+"""Recipes: composed, loaded, overridden and written."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import Field
+
+from tincry.cluster import ClusterSettings
+from tincry.cut import DetectSettings, SelectSettings
+from tincry.errors import InputError, suggest
+from tincry.features import FeatureSettings, HitFeatureSettings
+from tincry.prepare import PrepareSettings
+from tincry.readers import ReadSettings
+from tincry.settings import Settings, overridden, read_toml
+
+
+class Recipe(Settings):
+    description: str = ""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    read: ReadSettings = ReadSettings()
+    detect: DetectSettings = DetectSettings()
+    measure: HitFeatureSettings = HitFeatureSettings()
+    select: SelectSettings = SelectSettings()
+    features: FeatureSettings = FeatureSettings()
+    prepare: PrepareSettings = PrepareSettings()
+    cluster: ClusterSettings = ClusterSettings()
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """A copy with these dotted keys replaced. A value of None changes nothing."""
+        return Recipe.checked(overridden(self.model_dump(), changes), "Options")
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json"))
+
+
+def built_in_recipes() -> dict[str, Path]:
+    paths = sorted(Path(__file__).parent.glob("*.toml"), key=lambda path: (path.stem != "default", path.stem))
+    return {path.stem: path for path in paths}
+
+
+def load_recipe(recipe: "str | Path | Recipe" = "default") -> Recipe:
+    """A built-in recipe by its name, or a TOML file. Settings that it leaves out keep their defaults."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    built_in = built_in_recipes()
+    path = built_in.get(str(recipe).lower(), Path(recipe))
+    if not path.is_file():
+        raise InputError(f"There is no recipe or recipe file {str(recipe)!r}. {suggest(str(recipe), built_in)}")
+    return Recipe.checked(read_toml(path), str(recipe))
+
+
+def parse_setting(assignment: str) -> tuple[str, Any]:
+    """The key and value of `--set KEY=VALUE`. Shells eat quotes, so what is not TOML is taken as text.
+
+    >>> parse_setting("cluster.k=3"), parse_setting("features.columns=[counts, energy_aj]")
+    (('cluster.k', 3), ('features.columns', ['counts', 'energy_aj']))
+    """
+    key, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals or not key:
+        raise InputError(f"--set {assignment!r} needs the form KEY=VALUE, such as cluster.k=3.")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        is_list = text.startswith("[") and text.endswith("]")
+        return key, [part.strip() for part in text[1:-1].split(",")] if is_list else text

@@ -1,0 +1,156 @@
+"""From inputs to a measured hit table: the start of every workflow."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tincry.cut import cut_hits, matches
+from tincry.data import Dataset, Waveforms, combine
+from tincry.errors import InputError, suggest
+from tincry.features import FeatureSettings, choose_window, compute_sets, measure_hits, model_columns
+from tincry.jobs import Jobs
+from tincry.readers import read
+from tincry.recipes import Recipe
+
+_CLOCK = ["source", "section"]
+_RESULT_COLUMNS = ("selected", "left_out", "cluster")
+
+
+@dataclass
+class Study:
+    """What a workflow knows so far. `hits` is indexed by `hit_id`."""
+
+    recipe: Recipe
+    jobs: Jobs
+    dataset: Dataset
+    hits: pd.DataFrame
+    auto: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    findings: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def waveforms(self) -> Waveforms:
+        return self.dataset.waveforms or Waveforms(pd.DataFrame(index=pd.Index([], "int64")), ())
+
+    @property
+    def has_waveform(self) -> np.ndarray:
+        return self.hits.index.isin(self.waveforms.index.index)
+
+    def leave_out(self, hit_ids: pd.Index, reason: str) -> None:
+        self.hits.loc[hit_ids, "left_out"] = self.hits.loc[hit_ids, "left_out"].fillna(reason)
+
+    def add_detail(self, name: str, table: pd.DataFrame) -> None:
+        earlier = [self.details[name]] if name in self.details else []
+        self.details[name] = pd.concat([*earlier, table], ignore_index=True)
+
+
+def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
+    """Read the inputs, cut their streams, measure every hit and mark those to analyse."""
+    dataset = read(inputs, settings=recipe.read)
+    study = Study(recipe, jobs, dataset, dataset.hits, warnings=list(dataset.warnings))
+    _warn_of_idle_settings(study)
+    study.dataset = dataset = _without_clashes(study)
+    if dataset.recordings:
+        cut = cut_hits(dataset.recordings, recipe.detect, jobs)
+        study.dataset = combine([dataset, _in_time_order(cut.dataset, dataset)])
+        study.auto |= cut.auto
+        study.details["envelope"] = cut.envelope
+    threshold_db, pdt_s = (
+        np.nan if each == "auto" else each for each in (recipe.detect.threshold_db, recipe.detect.pdt_s)
+    )
+    study.hits = measure_hits(study.dataset, recipe.measure, float(threshold_db), float(pdt_s), jobs)
+    if dataset.parametrics is not None:
+        study.details["parametrics"] = dataset.parametrics
+        _add_parametrics(study.hits, dataset.parametrics)
+    _select(study)
+    return study
+
+
+def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame:
+    """The table that a model sees for these hits, which must have waveforms if `settings` names a set."""
+    if not (settings.sets or settings.columns):
+        raise InputError("The recipe names no features. Fill in features.sets or features.columns.")
+    for name in settings.columns:
+        if name not in study.hits:
+            raise InputError(f"features.columns: these hits have no {name!r}. {suggest(name, study.hits)}")
+        if not pd.api.types.is_numeric_dtype(study.hits[name]):
+            raise InputError(f"features.columns: {name!r} holds text, and a feature must be a number.")
+    columns = model_columns(study.hits, list(settings.columns)).loc[hit_ids].replace([np.inf, -np.inf], np.nan)
+    if not settings.sets:
+        return columns
+    onsets = study.hits.get("onset_s", pd.Series(0.0, study.hits.index))
+    table = compute_sets(study.waveforms.select(hit_ids), onsets, with_window(study, hit_ids, settings), study.jobs)
+    if table.columns.empty:
+        raise InputError(f"features.window_s = {settings.window_s} holds too few samples. Lengthen it, or use auto.")
+    return pd.concat([table, columns], axis=1) if settings.columns else table
+
+
+def with_window(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> FeatureSettings:
+    """The settings with the onset window worked out for these hits."""
+    if settings.window_s != "auto":
+        return settings
+    name = "centroid_frequency_hz"
+    centroid = model_columns(study.hits, [name])[name].loc[hit_ids].dropna() if name in study.hits else []
+    rate = study.waveforms.index["rate_hz"].loc[hit_ids].min()
+    window = study.auto["features.window_s"] = choose_window(np.median(centroid) if len(centroid) else 0, rate)
+    return settings.model_copy(update={"window_s": window})
+
+
+def _without_clashes(study: Study) -> Dataset:
+    """An input's column that has the name of a result is kept under another."""
+    hits = study.dataset.hits
+    for name in (name for name in _RESULT_COLUMNS if name in hits):
+        other = f"{name}_input"
+        while other in hits:
+            other += "_input"
+        study.warnings.append(f"The input's column {name!r} is kept as {other!r}, since tincry writes its own.")
+        hits = hits.rename(columns={name: other})
+    return replace(study.dataset, hits=hits)
+
+
+def _in_time_order(cut: Dataset, read_in: Dataset) -> Dataset:
+    if cut.hits.empty:
+        return cut
+    folders = {source.name: source.files[0].parent.name for source in read_in.sources if source.files}
+    hits = cut.hits.sort_values([*_CLOCK, "time_s", "channel"], kind="stable")
+    return replace(cut, hits=hits.assign(folder=hits["source"].map(folders)) if folders else hits)
+
+
+def _warn_of_idle_settings(study: Study) -> None:
+    detect, hits = study.recipe.detect, study.dataset.hits
+    if detect.bandpass_hz and len(hits):
+        study.warnings.append("The band-pass acts on continuous recordings only: stored hits were not filtered.")
+    states_threshold = hits["threshold_db"].notna() if "threshold_db" in hits else np.zeros(len(hits), bool)
+    if detect.threshold_db != "auto" and len(hits):
+        study.warnings.append(
+            "The threshold removes no stored hit"
+            + (", and hits that state their own threshold keep it" if states_threshold.any() else "")
+            + f'. To leave out weak hits, use --filter "amplitude_db > {detect.threshold_db:g}".'
+        )
+
+
+def _add_parametrics(hits: pd.DataFrame, parametrics: pd.DataFrame) -> None:
+    """Give each hit the inputs' values at its time, and none outside their curves."""
+    if "time_s" not in hits:
+        return
+    rows_of, times = hits.groupby(_CLOCK, observed=True).indices, hits["time_s"].to_numpy(float)
+    for name in parametrics.columns.difference([*_CLOCK, "time_s"]):
+        values = np.full(len(hits), np.nan)
+        for clock, curve in parametrics.dropna(subset=name).groupby(_CLOCK, observed=True):
+            if (rows := rows_of.get(clock)) is not None:
+                curve = curve.sort_values("time_s")
+                values[rows] = np.interp(times[rows], curve["time_s"], curve[name], left=np.nan, right=np.nan)
+        hits[name] = hits[name].fillna(pd.Series(values, hits.index)) if name in hits else values
+
+
+def _select(study: Study) -> None:
+    hits, settings = study.hits, study.recipe.select
+    passes = matches(hits, settings.filter) if len(hits) else np.empty(0, bool)
+    hits["left_out"] = pd.Series(index=hits.index, dtype="str")
+    if not settings.pulser:
+        study.leave_out(hits.index[hits["pulser"]], "sensor-test pulse")
+    study.leave_out(hits.index[~passes], "removed by the filter")
+    hits["selected"] = hits["left_out"].isna()

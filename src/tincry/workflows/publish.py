@@ -1,0 +1,98 @@
+"""From a finished study to a run, and its folder."""
+
+import hashlib
+import os
+import platform
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tincry.report import write_report
+from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
+from tincry.store.run import plain
+from tincry.workflows.gather import Study
+
+_LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
+_LEADING_COLUMNS = (
+    "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
+    "left_out", "selected", "saturated", "truncated", "pulser",
+    "amplitude_db", "rise_time_s", "duration_s", "counts", "energy_aj", "onset_s",
+)  # fmt: skip
+
+
+def check_out(out: str | Path | None, inputs: Any) -> None:
+    """Refuse an unfit output folder before any work is done."""
+    if out is not None:
+        named = inputs if isinstance(inputs, list | tuple) else [inputs]
+        check_target(Path(out), [Path(each) for each in named if isinstance(each, str | os.PathLike)])
+
+
+def publish(study: Study, command: str, out: str | Path | None) -> Run:
+    """The study as a run, written to `out` with its report if a folder is given."""
+    hits = study.hits.reset_index(drop=True)
+    leading = [name for name in _LEADING_COLUMNS if name in hits]
+    hits = hits[leading + [name for name in hits if name not in leading]]
+    run = Run(hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details)
+    if out is None:
+        return run
+    with staged(Path(out)) as folder:
+        write_report(run, folder, study.jobs)
+        write_run(run, folder)
+    return replace(run, folder=Path(out))
+
+
+def _summary(study: Study, command: str) -> dict[str, Any]:
+    hits = study.hits
+    return {
+        "format_version": FORMAT_VERSION,
+        "command": command,
+        **study.findings,
+        "warnings": list(dict.fromkeys(study.warnings)),
+        "counts": {
+            "hits": len(hits),
+            "waveforms": len(study.waveforms),
+            **{flag: hits[flag].sum() for flag in ("saturated", "truncated", "pulser")},
+            "left_out": hits["left_out"].value_counts().to_dict(),
+        },
+        "auto": study.auto,
+        "sources": _sources(study),
+        "provenance": {
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "seed": study.recipe.seed,
+            "versions": {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()},
+        },
+    }
+
+
+def _sources(study: Study) -> list[dict[str, Any]]:
+    dataset = study.dataset
+    names = study.hits.get("source", pd.Series(index=study.hits.index, dtype="str"))
+    hits, waveforms = names.value_counts(), names[study.has_waveform].value_counts()
+    paths = [path for source in dataset.sources for path in source.files]
+    files = dict(zip(paths, study.jobs.map(_fingerprint, [(path,) for path in paths]), strict=True))
+    return [
+        {
+            "name": source.name,
+            "format": source.format,
+            "calibrated": source.calibrated,
+            "details": source.details,
+            "files": [files[path] for path in source.files],
+            "hits": hits.get(source.name, 0),
+            "waveforms": waveforms.get(source.name, 0),
+            "stream_s": sum(each.n_samples / each.rate_hz for each in dataset.recordings if each.source == source.name),
+        }
+        for source in dataset.sources
+    ]
+
+
+def _fingerprint(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        return {
+            "path": str(path),
+            "bytes": path.stat().st_size,
+            "sha256": hashlib.file_digest(file, "sha256").hexdigest(),
+        }

@@ -1,0 +1,93 @@
+import csv
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tincry import InputError
+from tincry.store import Run, check_target, load_run, staged, write_run
+
+
+def save(folder, note="first", **details):
+    hits = pd.DataFrame({"hit_id": [0, 1], "load_n": [-1.5, 2.0], "=name": pd.Categorical(["=1+1", 'é, "b"'])})
+    run = Run(
+        hits,
+        {"note": note, "gap": float("nan"), "provenance": {"versions": {"tincry": "0"}}},
+        "seed = 0",
+        details,
+    )
+    with staged(folder) as new:
+        write_run(run, new)
+    return run
+
+
+def test_a_run_opens_as_it_was_written(tmp_path):
+    run = save(tmp_path / "run", extra=pd.DataFrame({"a": [1]}))
+    opened = load_run(tmp_path / "run")
+    pd.testing.assert_frame_equal(opened.hits, run.hits)
+    assert (opened.summary["gap"], opened.details["extra"]["a"].tolist()) == (None, [1])
+
+
+def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):
+    save(tmp_path / "run")
+    with (tmp_path / "run" / "hits.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file))
+    assert rows == [["hit_id", "load_n", "'=name"], ["0", "-1.5", "'=1+1"], ["1", "2", 'é, "b"']]
+
+
+def test_replacing_a_run_drops_its_files_and_keeps_the_users(tmp_path):
+    save(tmp_path / "run", extra=pd.DataFrame({"a": [1]}))
+    (tmp_path / "run" / "details" / "notes.txt").write_text("mine")
+    save(tmp_path / "run", "second")
+    opened = load_run(tmp_path / "run")
+    assert (opened.summary["note"], opened.details) == ("second", {})
+    save(tmp_path / "run", "third")
+    assert (tmp_path / "run" / "details" / "notes.txt").read_text() == "mine"
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_a_failure_leaves_the_old_run(tmp_path):
+    save(tmp_path / "run")
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "run"):
+        raise KeyboardInterrupt
+    assert load_run(tmp_path / "run").summary["note"] == "first"
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+@pytest.mark.parametrize("locked", ["run", ".new"])
+def test_a_locked_folder_leaves_the_old_run(tmp_path, monkeypatch, locked):
+    save(tmp_path / "run")
+    rename = Path.rename
+
+    def refuse(path, target):
+        if path.name.endswith(locked):
+            raise PermissionError(13, "Access is denied")
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", refuse)
+    with pytest.raises(InputError, match="Close any program"):
+        save(tmp_path / "run", "second")
+    assert load_run(tmp_path / "run").summary["note"] == "first"
+
+
+@pytest.mark.parametrize("content", ["[]", '{"format_version": 1}', "thesis"])
+def test_a_folder_that_is_not_a_run_is_never_replaced(tmp_path, content):
+    (tmp_path / "summary.json").write_text(content)
+    with pytest.raises(InputError, match="not a tincry run"):
+        save(tmp_path)
+    assert (tmp_path / "summary.json").read_text() == content
+
+
+def test_a_run_that_holds_an_input_is_not_replaced(tmp_path):
+    save(tmp_path / "run")
+    with pytest.raises(InputError, match="holds an input"):
+        check_target(tmp_path / "run", [tmp_path / "run" / "hits.csv"])
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    save(tmp_path / "run")
+    path = tmp_path / "run" / "summary.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    with pytest.raises(InputError, match="newer tincry"):
+        load_run(tmp_path / "run")
