@@ -132,7 +132,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Dataset:
-    """What was read. `hits` has a `hit_id` column; `parametrics` has `source`, `section`, `time_s` and a column an input."""
+    """What was read. `hits` has a `hit_id` column; `parametrics` has `source`, `section`, `time_s` and the inputs."""
 
     hits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"hit_id": np.empty(0, np.int64)}))
     waveforms: Waveforms | None = None

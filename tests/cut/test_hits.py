@@ -71,5 +71,9 @@ def test_a_constant_signal_makes_no_hit():
 def test_simulated_bursts_12_db_over_the_threshold_are_found():
     simulation = simulate(SCENARIOS["stream"], seed=1)
     hits = cut_hits(simulation.dataset.recordings).dataset.hits
-    score = score_detection(hits, simulation.truth)
-    assert score.found_share(hits["threshold_db"].max() + 12) >= 0.99
+    score, level = score_detection(hits, simulation.truth), hits["threshold_db"].max() + 12
+    # Around the break some bursts arrive while an earlier one still rings, and become part of its hit.
+    assert score.found_share(level, count_merged=True) >= 0.99
+    apart = score.arrivals[score.arrivals.groupby("channel")["time_s"].diff() > 2e-3]
+    assert apart["found"][apart["amplitude_db"] >= level].all()
+    assert score.false_hits.empty

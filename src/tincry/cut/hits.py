@@ -20,7 +20,7 @@ LEADING_SAMPLES = 2**19
 # What `auto` means: this time, but at least this many samples, so that slow recordings work too.
 _USUAL = {
     "hdt_s": (200e-6, 100),
-    "hlt_s": (300e-6, 150),
+    "hlt_s": (100e-6, 50),
     "pretrigger_s": (100e-6, 128),
     "max_duration_s": (0.05, 25_000),
 }

@@ -99,7 +99,7 @@ def _upward_crossings(signal: np.ndarray, level: np.float32) -> int:
     count = np.int32(0)
     for i in range(later.size):
         count = np.int32(count + ((signal[i] < level) & (later[i] >= level)))
-    return count
+    return int(count)
 
 
 @summing_kernel

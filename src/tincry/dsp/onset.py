@@ -40,7 +40,7 @@ def find_onset(signal: np.ndarray, trigger: int) -> int:
     sums, squares = _running_sums(window, 1 / np.float64(peak))
     # Rounding to whole counts can make a quiet stretch look perfectly still, which would win every time.
     floor = (smallest_step(window) / peak) ** 2 / 12 + 1e-14
-    return _SHORTEST_SIDE + np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:])
+    return _SHORTEST_SIDE + int(np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:]))
 
 
 @kernel

@@ -14,7 +14,7 @@ class Batch:
     onsets: np.ndarray
 
     def windows(self, length: int, lead: int) -> np.ndarray:
-        """`length` samples of each signal from `lead` before its onset, less its offset. Silence fills what is missing."""
+        """`length` samples of each signal from `lead` before its onset, less its offset, and padded with silence."""
         windows = np.zeros((len(self.signals), length), np.float32)
         for window, signal, onset in zip(windows, self.signals, self.onsets.tolist(), strict=True):
             start, into = max(onset - lead, 0), max(lead - onset, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Waveforms
+from tincry.data import Dataset, Waveforms, to_db
 from tincry.features.hit import derived_features, hit_features
 from tincry.features.settings import HitFeatureSettings
 from tincry.jobs import Jobs
@@ -38,6 +38,10 @@ def measure_hits(
         if name in hits and not (hits[name].reindex(measured.index).fillna(values)).equals(values):
             hits[name + RECOMPUTED] = values
         _fill(hits, name, values)
+    if "amplitude_db" in stored:
+        # The peak of a truncated hit may lie past its record, and instruments round it down to whole decibels.
+        ceiling = to_db(dataset.waveforms.index["full_scale_v"].reindex(hits.index)) - 1.01
+        hits["saturated"] |= hits["truncated"] & (stored["amplitude_db"] >= ceiling)
     return hits
 
 

@@ -14,6 +14,7 @@ from tincry.workflows.gather import Study, features_of
 
 # A model learns from at most this many hits, drawn at random, and then assigns them all.
 FITTED_HITS = 20_000
+_LEAST_COUNTS = 3
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
 
 
@@ -67,7 +68,7 @@ def _stored_features(study: Study, hit_ids: pd.Index) -> FeatureSettings:
 
 def _cluster(study: Study, hit_ids: pd.Index, features: FeatureSettings, basis: str) -> dict[str, Any]:
     recipe = study.recipe
-    fitted = _rows_to_fit(study, hit_ids)
+    fitted = _rows_to_fit(study, hit_ids, features)
     table = features_of(study, hit_ids, features)
     preparation = Preparation(**recipe.prepare.model_dump()).fit(table.iloc[fitted])
     rows = preparation.transform(table)
@@ -98,7 +99,7 @@ def _cluster(study: Study, hit_ids: pd.Index, features: FeatureSettings, basis: 
     }
 
 
-def _rows_to_fit(study: Study, hit_ids: pd.Index) -> np.ndarray:
+def _rows_to_fit(study: Study, hit_ids: pd.Index, features: FeatureSettings) -> np.ndarray:
     """Clipping adds harmonics, so saturated hits are only assigned, unless the rest are too few to fit."""
     k = study.recipe.cluster.k
     needed = 2 * LEAST_PER_CLUSTER if k == "auto" else 2 * k
@@ -107,10 +108,12 @@ def _rows_to_fit(study: Study, hit_ids: pd.Index) -> np.ndarray:
         raise TooFew(f"Too few hits to cluster: {len(hit_ids)}, where it takes {needed} to {purpose}.")
     rows = np.flatnonzero(~study.hits["saturated"].loc[hit_ids])
     if len(rows) < needed:
-        study.warnings.append(
-            "Too few hits are unsaturated, so saturated ones were fitted too. Clipping alters their spectra."
-        )
+        study.warnings.append("Too few hits are unsaturated, so clipped ones were fitted too. Clipping alters spectra.")
         rows = np.arange(len(hit_ids))
+    if not features.sets and "counts" in study.hits:
+        # A blip that just touched the threshold has no rise, length or frequency, and would make a cluster of that.
+        lasting = rows[~(study.hits["counts"].loc[hit_ids].to_numpy(float, na_value=np.nan)[rows] < _LEAST_COUNTS)]
+        rows = lasting if len(lasting) >= needed else rows
     return np.sort(np.random.default_rng(study.recipe.seed).permutation(rows)[:FITTED_HITS])
 
 

@@ -1,0 +1,58 @@
+"""Detection and hit features on one thread, and the memory of a long stream."""
+
+import numpy as np
+import openae.features as openae
+from harness import in_own_process, race, simulated_hits, wood_stream
+from threadpoolctl import threadpool_limits
+from vallenae import features as vallen
+from vallenae import timepicker
+
+from tincry.data import from_db
+from tincry.dsp import Timing, detect, noise_threshold
+from tincry.features import HitFeatureSettings, hit_features
+from tincry.simulate import simulate
+
+RATE, THRESHOLD_DB = 2_000_000, 40
+EDGES = HitFeatureSettings().band_edges_hz
+OPENAE = [
+    getattr(openae, name)
+    for name in "rms crest_factor impulse_factor shape_factor clearance_factor skewness kurtosis zero_crossing_rate "
+    "spectral_peak_frequency spectral_centroid spectral_variance spectral_skewness spectral_kurtosis "
+    "spectral_entropy spectral_flatness".split()
+]
+
+
+def peer_features(signal, threshold):
+    peak = vallen.peak_amplitude_index(signal)
+    both = openae.Input(RATE, signal, np.fft.rfft(signal).astype(np.complex64))
+    return [
+        vallen.peak_amplitude(signal),
+        vallen.rise_time(signal, threshold, RATE, index_peak=peak),
+        vallen.duration(signal, threshold, RATE),
+        vallen.counts(signal, threshold),
+        vallen.counts(signal[: peak + 1], threshold),
+        vallen.energy(signal, RATE),
+        vallen.signal_strength(signal, RATE),
+        timepicker.aic(signal[: peak + 4])[1],
+        openae.spectral_rolloff(both, 0.95),
+        *(feature(both) for feature in OPENAE),
+        *(openae.partial_power(both, low, high) for low, high in zip(EDGES, EDGES[1:], strict=False)),
+    ]
+
+
+def main(scratch):
+    with threadpool_limits(1):
+        stream = simulate("stream").dataset.recordings[0].read(1)
+        threshold, timing = noise_threshold(stream, 7.5)[1], Timing(400, 200, 100_000)
+        race("Detection", lambda: detect(stream, threshold, timing), stream.max, "np.max", 0.5, rounds=20)
+        hits, level = simulated_hits(2000), float(from_db(THRESHOLD_DB))
+        race(
+            "Features and onset, 2,000 x 2,048",
+            lambda: hit_features(hits, RATE, threshold_db=THRESHOLD_DB),
+            lambda: [peer_features(each, level) for each in hits],
+            "vallenae with openae-core",
+            7,
+        )
+    path = wood_stream(scratch)
+    time, peak = in_own_process(f"import tincry; tincry.analyze({str(path)!r}, out={str(scratch / 'run')!r})")
+    print(f"analyze on 1.85e8 samples, with the report: {peak:.0f} MB (target under 1,000), {time:.1f} s")
