@@ -1,5 +1,7 @@
 """Detection and hit features on one thread, and the memory of a long stream."""
 
+from itertools import pairwise
+
 import numpy as np
 import openae.features as openae
 from harness import in_own_process, race, simulated_hits, wood_stream
@@ -15,11 +17,11 @@ from tincry.simulate import simulate
 RATE, THRESHOLD_DB = 2_000_000, 40
 EDGES = HitFeatureSettings().band_edges_hz
 OPENAE = [
-    getattr(openae, name)
-    for name in "rms crest_factor impulse_factor shape_factor clearance_factor skewness kurtosis zero_crossing_rate "
-    "spectral_peak_frequency spectral_centroid spectral_variance spectral_skewness spectral_kurtosis "
-    "spectral_entropy spectral_flatness".split()
-]
+    openae.rms, openae.crest_factor, openae.impulse_factor, openae.shape_factor, openae.clearance_factor,
+    openae.skewness, openae.kurtosis, openae.zero_crossing_rate, openae.spectral_peak_frequency,
+    openae.spectral_centroid, openae.spectral_variance, openae.spectral_skewness, openae.spectral_kurtosis,
+    openae.spectral_entropy, openae.spectral_flatness,
+]  # fmt: skip
 
 
 def peer_features(signal, threshold):
@@ -36,7 +38,7 @@ def peer_features(signal, threshold):
         timepicker.aic(signal[: peak + 4])[1],
         openae.spectral_rolloff(both, 0.95),
         *(feature(both) for feature in OPENAE),
-        *(openae.partial_power(both, low, high) for low, high in zip(EDGES, EDGES[1:], strict=False)),
+        *(openae.partial_power(both, low, high) for low, high in pairwise(EDGES)),
     ]
 
 

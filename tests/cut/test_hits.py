@@ -72,8 +72,8 @@ def test_simulated_bursts_12_db_over_the_threshold_are_found():
     simulation = simulate(SCENARIOS["stream"], seed=1)
     hits = cut_hits(simulation.dataset.recordings).dataset.hits
     score, level = score_detection(hits, simulation.truth), hits["threshold_db"].max() + 12
-    # Around the break some bursts arrive while an earlier one still rings, and become part of its hit.
-    assert score.found_share(level, count_merged=True) >= 0.99
+    # Around the break some bursts arrive while an earlier one holds the channel, and get no hit of their own.
+    assert score.found_share(level) >= 0.97
     apart = score.arrivals[score.arrivals.groupby("channel")["time_s"].diff() > 2e-3]
     assert apart["found"][apart["amplitude_db"] >= level].all()
     assert score.false_hits.empty

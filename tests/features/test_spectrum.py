@@ -6,11 +6,11 @@ from tincry.features import FeatureSettings
 from tincry.features.batch import Batch
 from tincry.features.spectrum import spectrum
 
-SETTINGS = FeatureSettings(window_s=100e-6)
+SETTINGS = FeatureSettings(window_s=100e-6, span="onset")
 
 
 def bands(signal, rate, onset):
-    return spectrum(Batch([signal.astype(np.float32)], rate, np.array([onset])), SETTINGS).iloc[0]
+    return spectrum(Batch([signal.astype(np.float32)], rate, np.array([onset]), SETTINGS)).iloc[0]
 
 
 def test_the_bands_of_a_sine_add_up_to_its_mean_square_in_its_own_band():
@@ -27,7 +27,7 @@ def test_the_rate_and_the_record_length_change_nothing():
 
 def test_noise_before_and_after_the_onset_reads_alike():
     noise = np.random.default_rng(0).normal(0, 1e-5, (400, 600)).astype(np.float32)
-    table = spectrum(Batch(list(noise), 2e6, np.full(400, 90)), SETTINGS).mean()
+    table = spectrum(Batch(list(noise), 2e6, np.full(400, 90), SETTINGS)).mean()
     per_band = 10**2 * 25e3 / 1e6
     assert table.filter(like="band").mean() == pytest.approx(per_band, rel=0.03)
     assert table.filter(like="noise").mean() == pytest.approx(per_band, rel=0.03)

@@ -115,21 +115,21 @@ def _cut_channel(
         "duration_s": (last - first) / recording.rate_hz,
         "truncated": cut_short == 1,
     }
-    return rows_of(channel, first, start, stop, columns), envelope.table()
+    return rows_of(channel, start, stop, first, columns), envelope.table()
 
 
 def rows_of(
-    channel: Channel, trigger: np.ndarray, start: np.ndarray, stop: np.ndarray, columns: dict[str, Any]
+    channel: Channel, start: np.ndarray, stop: np.ndarray, trigger: np.ndarray | None, columns: dict[str, Any]
 ) -> Dataset:
-    """A row and a waveform for each stretch of a channel."""
-    recording, hit_ids = channel.recording, np.arange(len(trigger))
+    """A row and a waveform for each stretch of a channel. One without a trigger is timed by its start."""
+    recording, hit_ids, moment = channel.recording, np.arange(len(start)), start if trigger is None else trigger
     identity = {
         "hit_id": hit_ids,
         "source": recording.source,
         "section": recording.section,
         "channel": channel.number,
-        "record": recording.first_sample + trigger,
-        "time_s": recording.start_s + trigger / recording.rate_hz,
+        "record": recording.first_sample + moment,
+        "time_s": recording.start_s + moment / recording.rate_hz,
     }
     waveforms = Waveforms.in_store(
         channel,
@@ -137,7 +137,7 @@ def rows_of(
         address=start,
         n_samples=stop - start,
         rate_hz=recording.rate_hz,
-        pretrigger=trigger - start,
+        pretrigger=np.nan if trigger is None else trigger - start,
         full_scale_v=recording.full_scale_v - abs(channel.baseline),
     )
     return Dataset(pd.DataFrame(identity | columns), waveforms)

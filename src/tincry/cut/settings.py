@@ -30,6 +30,13 @@ class DetectSettings(Settings):
         return edges
 
 
+class SegmentSettings(Settings):
+    """With a length, continuous recordings are cut into segments in place of hits."""
+
+    length_s: SpanOrZero = 0
+    count_window_s: Span = 0.002
+
+
 class SelectSettings(Settings):
     """Which hits are analysed. The others stay in the table."""
 

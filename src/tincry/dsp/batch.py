@@ -1,9 +1,13 @@
-"""One signal or many, checked once."""
+"""One signal or many: checked once, and shared out among the cores."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from tincry.errors import InputError
+from tincry.jobs import Jobs
 
 
 def as_batch(signal: ArrayLike, dtype: DTypeLike = np.float64) -> tuple[np.ndarray, bool]:
@@ -19,3 +23,21 @@ def as_batch(signal: ArrayLike, dtype: DTypeLike = np.float64) -> tuple[np.ndarr
     if not np.isfinite(array).all():
         raise InputError("signal has NaN or infinite samples. Cut them out, or mend them.")
     return np.atleast_2d(array), array.ndim == 1
+
+
+def over_rows(work: Callable[[slice], None], batch: np.ndarray, jobs: int | None, samples: int = 2**16) -> None:
+    """Call `work` on slices of the rows that hold about so many samples, on `jobs` cores (None: all)."""
+    step = max(samples // batch.shape[1], 1)
+    for _ in Jobs.of(jobs).map(work, [(slice(start, start + step),) for start in range(0, len(batch), step)]):
+        pass
+
+
+def require_whole(**arguments: int | None) -> None:
+    for name, value in arguments.items():
+        if value is not None and not (isinstance(value, Integral) and value >= 1):
+            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+
+
+def require_rate(rate_hz: float) -> None:
+    if not (isinstance(rate_hz, Real) and 0 < rate_hz < np.inf):
+        raise InputError(f"rate_hz must be the sampling rate in hertz, not {rate_hz!r}.")

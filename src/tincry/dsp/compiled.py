@@ -1,21 +1,42 @@
 """How kernels are compiled, and the few operations that Numba lacks."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
+from numba.core import event
 from numba.extending import intrinsic
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 # Cached on disk, and free of the GIL so that threads scale.
 kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy")
+# A product and a sum may become one instruction.
+fused_kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
 # Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.
 summing_kernel: Decorator = njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
 )
+
+
+class _CompileNotice(event.Listener):
+    """Says once that the wait is for the compiler. Numba raises the event only when its cache has nothing."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].__module__.startswith("tincry."):
+            self.said = True
+            logging.getLogger("tincry").warning("Compiling tincry's numerical code. Later runs start at once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @intrinsic

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from tincry.dsp.batch import as_batch, require_whole
 from tincry.dsp.compiled import kernel, peak_of, smallest_step
 
 _STRIDE = 256
@@ -49,6 +51,20 @@ def detect(
 def open_hit(state: DetectorState) -> np.ndarray:
     """The hit, if any, that the end of the signal cuts short."""
     return np.array([[state.first, state.last, 1]] if state.first >= 0 else [], np.int64).reshape(-1, 3)
+
+
+def count_events(signal: ArrayLike, threshold: float, window: int, baseline: float = 0) -> np.ndarray | int:
+    """The number of consecutive windows of `window` samples in which the threshold is reached.
+
+    >>> count_events([0, 3, 3, 0, 0, 0, -3], threshold=2, window=3)
+    2
+    """
+    batch, single = as_batch(signal, np.float32)
+    require_whole(window=window)
+    starts = np.arange(0, batch.shape[1], window)
+    highs, lows = np.maximum.reduceat(batch, starts, axis=1), np.minimum.reduceat(batch, starts, axis=1)
+    counts = ((highs >= baseline + threshold) | (lows <= baseline - threshold)).sum(axis=1)
+    return int(counts[0]) if single else counts
 
 
 def noise_threshold(signal: np.ndarray, deviations: float) -> tuple[float, float]:

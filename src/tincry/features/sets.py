@@ -1,28 +1,47 @@
 """The named feature sets, computed over many waveforms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from tincry.data import Waveforms
+from tincry.errors import InputError
+from tincry.features import dwt, time_frequency
 from tincry.features.batch import Batch
 from tincry.features.settings import FeatureSettings
 from tincry.features.spectrum import spectrum
 from tincry.jobs import Jobs
 
-FEATURE_SETS: dict[str, Callable[[Batch, FeatureSettings], pd.DataFrame]] = {
+FEATURE_SETS: dict[str, Callable[[Batch], pd.DataFrame]] = {
     "spectrum": spectrum,
+    "wavelet-packet": time_frequency.wavelet_packet,
+    "hilbert-huang": time_frequency.hilbert_huang,
+    "scalogram": time_frequency.scalogram,
+    "dwt-shape": dwt.dwt_shape,
+    "statistics": dwt.statistics,
 }
+# Their bands are fractions of the rate, or their IMFs are counted down from it.
+TIED_TO_RATE = ("wavelet-packet", "hilbert-huang", "dwt-shape", "statistics")
+_PART_SAMPLES = 2**19
 
 
 def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, jobs: Jobs) -> pd.DataFrame:
-    """The sets' columns as float32, indexed by `hit_id`. Only columns that every rate allows are kept."""
-    tasks = [(part, onsets_s.loc[part.index.index].to_numpy(), settings) for part in waveforms.batches()]
-    # A silent signal at each rate shows the columns, so that the table is filled in place and never copied.
+    """The sets' columns as float32, indexed by `hit_id`. Only columns that every rate allows are kept.
+
+    No setting may still be `auto`, but for `keep_imfs` and `low_hz`.
+    """
     rates = waveforms.index["rate_hz"].unique()
-    probes = [_compute(Batch([np.zeros(16, np.float32)], rate, np.zeros(1, int)), settings) for rate in rates]
+    if len(rates) > 1 and (tied := [name for name in settings.sets if name in TIED_TO_RATE]):
+        raise InputError(
+            f"The feature set {tied[0]!r} means other frequencies at each sampling rate, and these hits have "
+            f"{', '.join(f'{rate / 1e3:g}' for rate in sorted(rates))} kHz. Analyse each rate alone, or use "
+            "'spectrum' or 'scalogram'."
+        )
+    # A silent signal at each rate shows the columns, so that the table is filled in place and never copied.
+    probes = [_compute(Batch([np.zeros(16, np.float32)], rate, np.zeros(1, int), settings)) for rate in rates]
     columns = pd.concat(probes, join="inner").columns
+    tasks = [(part, onsets_s.loc[part.index.index].to_numpy(), settings) for part in waveforms.batches(_PART_SAMPLES)]
     values, done = np.empty((len(waveforms), len(columns)), np.float32), 0
     for table in jobs.map(_compute_part, tasks, "Computing features"):
         values[done : done + len(table)] = table[columns]
@@ -30,15 +49,22 @@ def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSet
     return pd.DataFrame(values, index=waveforms.index.index, columns=columns, copy=False)
 
 
-def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings) -> pd.DataFrame:
+def batches_of(
+    waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings
+) -> Iterator[tuple[np.ndarray, Batch]]:
+    """The waveforms in batches of one rate, and of one length where whole records are used, with their positions."""
     signals, rates = waveforms.read(), waveforms.index["rate_hz"].to_numpy()
     onsets = np.rint(np.nan_to_num(onsets_s) * rates).astype(np.int64)
-    tables = []
-    for rate in np.unique(rates):
-        rows = np.flatnonzero(rates == rate)
-        tables.append(_compute(Batch([signals[row] for row in rows], rate, onsets[rows]), settings).set_axis(rows))
-    return pd.concat(tables, join="inner").sort_index()
+    lengths = waveforms.index["n_samples"].to_numpy() * (settings.span == "record")
+    for rate, length in sorted(set(zip(rates.tolist(), lengths.tolist(), strict=True))):
+        rows = np.flatnonzero((rates == rate) & (lengths == length))
+        yield rows, Batch([signals[row] for row in rows], rate, onsets[rows], settings)
 
 
-def _compute(batch: Batch, settings: FeatureSettings) -> pd.DataFrame:
-    return pd.concat([FEATURE_SETS[name](batch, settings) for name in dict.fromkeys(settings.sets)], axis=1)
+def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings) -> pd.DataFrame:
+    tables = [_compute(batch).set_axis(rows) for rows, batch in batches_of(waveforms, onsets_s, settings)]
+    return tables[0] if len(tables) == 1 else pd.concat(tables, join="inner").sort_index()
+
+
+def _compute(batch: Batch) -> pd.DataFrame:
+    return pd.concat([FEATURE_SETS[name](batch) for name in dict.fromkeys(batch.settings.sets)], axis=1)

@@ -7,6 +7,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator
 
 from tincry.settings import Auto, Settings
 
+SetName = Literal["spectrum", "wavelet-packet", "hilbert-huang", "scalogram", "dwt-shape", "statistics"]
+Count = Annotated[int, Field(ge=1, le=30)]
+Side = Annotated[int, Field(ge=1, le=64)]
+
 
 class HitFeatureSettings(Settings):
     """The columns that every hit with a waveform gets."""
@@ -28,7 +32,7 @@ class HitFeatureSettings(Settings):
 class FeatureSettings(Settings):
     """What models see: named sets computed from the waveforms, and columns of the hit table."""
 
-    sets: tuple[Literal["spectrum"], ...] = ("spectrum",)
+    sets: tuple[SetName, ...] = ("spectrum",)
     columns: tuple[str, ...] = ()
     # For hits without a waveform: those of these columns that their files have.
     stored_columns: tuple[str, ...] = (
@@ -36,3 +40,20 @@ class FeatureSettings(Settings):
         "average_frequency_hz", "centroid_frequency_hz", "peak_frequency_hz",
     )  # fmt: skip
     window_s: Annotated[PositiveFloat, Field(le=60)] | Auto = "auto"
+    span: Literal["onset", "record"] | Auto = "auto"
+
+    denoise: Literal["none", "emd", "eemd"] = "none"
+    keep_imfs: Count | Auto = "auto"
+    # 0 sifts by the stopping rule.
+    sifts: Annotated[int, Field(ge=0, le=999)] = 10
+    eemd_trials: Annotated[int, Field(ge=1, le=10_000)] = 50
+    eemd_noise: PositiveFloat = 0.2
+    imfs: Count = 5
+
+    wavelet: str = "db4"
+    dwt_levels: Annotated[int, Field(ge=0, le=12)] = 8
+    packet_levels: Annotated[int, Field(ge=1, le=8)] = 5
+    cwt_wavelet: Literal["morse", "morlet"] = "morse"
+    scalogram_size: tuple[Side, Side] = (16, 16)
+    low_hz: PositiveFloat | Auto = "auto"
+    high_hz: PositiveFloat | Auto = "auto"

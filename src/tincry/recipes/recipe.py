@@ -9,7 +9,7 @@ import tomli_w
 from pydantic import Field
 
 from tincry.cluster import ClusterSettings
-from tincry.cut import DetectSettings, SelectSettings
+from tincry.cut import DetectSettings, SegmentSettings, SelectSettings
 from tincry.errors import InputError, suggest
 from tincry.features import FeatureSettings, HitFeatureSettings
 from tincry.prepare import PrepareSettings
@@ -22,6 +22,7 @@ class Recipe(Settings):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     read: ReadSettings = ReadSettings()
     detect: DetectSettings = DetectSettings()
+    segment: SegmentSettings = SegmentSettings()
     measure: HitFeatureSettings = HitFeatureSettings()
     select: SelectSettings = SelectSettings()
     features: FeatureSettings = FeatureSettings()

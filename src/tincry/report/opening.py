@@ -8,14 +8,14 @@ import numpy as np
 
 from tincry.report.timeline import moments, start_of
 from tincry.report.view import View, median
-from tincry.report.words import count, listed, percent
+from tincry.report.words import count, listed, percent, time_unit
 
 # Past this many, sentences on each cluster read worse than the table does.
 _CLUSTERS_IN_WORDS = 5
 
 
 def opening_sentences(view: View) -> list[str]:
-    parts = (_why_no_clusters, _hits, _clusters, _sections, _energy, _relative_amplitudes)
+    parts = (_why_no_clusters, _segments, _hits, _clusters, _sections, _energy, _relative_amplitudes)
     return [sentence for part in parts for sentence in part(view)]
 
 
@@ -32,6 +32,12 @@ def _why_no_clusters(view: View) -> Iterator[str]:
         yield f"There are no hits in {subject(view)}, so there is nothing to cluster."
     elif view.summary.get("not_clustered"):
         yield view.summary["not_clustered"]
+
+
+def _segments(view: View) -> Iterator[str]:
+    if segments := view.summary.get("segments"):
+        length = time_unit(segments["length_s"]).show(segments["length_s"])
+        yield f"The signal was cut into {count(segments['count'], 'segment')} of {length}; each counts as a hit here."
 
 
 def _hits(view: View) -> Iterator[str]:

@@ -10,7 +10,7 @@ from tincry.cluster.choose import LEAST_PER_CLUSTER
 from tincry.features import FeatureSettings, model_columns
 from tincry.prepare import Preparation, band_frequencies
 from tincry.workflows import portraits
-from tincry.workflows.gather import Study, features_of
+from tincry.workflows.gather import Study, features_of, settled
 
 # A model learns from at most this many hits, drawn at random, and then assigns them all.
 FITTED_HITS = 20_000
@@ -36,7 +36,7 @@ def cluster_hits(study: Study) -> None:
         if hit_ids.empty:
             continue
         try:
-            settings = _stored_features(study, hit_ids) if stored else features
+            settings = _stored_features(study, hit_ids) if stored else settled(study, hit_ids, features)
             found = _cluster(study, hit_ids, settings, "waveforms" if settings.sets else "stored features")
             study.findings[keys.pop(0)] = found
         except TooFew as reason:
@@ -82,7 +82,7 @@ def _cluster(study: Study, hit_ids: pd.Index, features: FeatureSettings, basis: 
     explained = portraits.add_projection(study, hit_ids, rows, fitted)
     bands = list(band_frequencies(preparation.names_).values())
     if features.sets:
-        portraits.add_typical_signals(study, table.iloc[fitted], rows[fitted], clusters[fitted], bands)
+        portraits.add_typical_signals(study, features, table.iloc[fitted], rows[fitted], clusters[fitted], bands)
     if bands:
         study.auto["prepare.band_hz"] = [min(bands), max(bands)]
     return {
@@ -129,8 +129,8 @@ def _number_by_frequency(study: Study, hit_ids: pd.Index, labels: np.ndarray, ta
 def _describe(features: FeatureSettings, names: list[str], bands: list[float]) -> str:
     parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
     if bands:
+        reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
         parts.insert(
-            0,
-            f"the spectrum after the onset in {len(bands)} bands from {min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz",
+            0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}"
         )
     return ", ".join(parts + [name for name in features.columns if name in names])

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tincry.cut import cut_hits, matches
+from tincry.cut import cut_hits, cut_segments, matches
 from tincry.data import Dataset, Waveforms, combine
 from tincry.errors import InputError, suggest
-from tincry.features import FeatureSettings, choose_window, compute_sets, measure_hits, model_columns
+from tincry.features import FeatureSettings, compute_sets, measure_hits, model_columns, resolved
 from tincry.jobs import Jobs
 from tincry.readers import read
 from tincry.recipes import Recipe
@@ -54,7 +54,11 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
     _warn_of_idle_settings(study)
     study.dataset = dataset = _without_clashes(study)
     if dataset.recordings:
-        cut = cut_hits(dataset.recordings, recipe.detect, jobs)
+        if recipe.segment.length_s:
+            cut = cut_segments(dataset.recordings, recipe.segment, recipe.detect, jobs)
+            study.findings["segments"] = {"count": len(cut.dataset.hits), **recipe.segment.model_dump()}
+        else:
+            cut = cut_hits(dataset.recordings, recipe.detect, jobs)
         study.dataset = combine([dataset, _in_time_order(cut.dataset, dataset)])
         study.auto |= cut.auto
         study.details["envelope"] = cut.envelope
@@ -62,6 +66,8 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
         np.nan if each == "auto" else each for each in (recipe.detect.threshold_db, recipe.detect.pdt_s)
     )
     study.hits = measure_hits(study.dataset, recipe.measure, float(threshold_db), float(pdt_s), jobs)
+    if "segments" in study.findings and len(study.hits):
+        study.hits["truncated"] &= study.hits.index < len(dataset.hits)
     if dataset.parametrics is not None:
         study.details["parametrics"] = dataset.parametrics
         _add_parametrics(study.hits, dataset.parametrics)
@@ -70,7 +76,7 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
 
 
 def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame:
-    """The table that a model sees for these hits, which must have waveforms if `settings` names a set."""
+    """The table that a model sees for these hits, which must have waveforms if the `settled` settings name a set."""
     if not (settings.sets or settings.columns):
         raise InputError("The recipe names no features. Fill in features.sets or features.columns.")
     for name in settings.columns:
@@ -82,21 +88,22 @@ def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> p
     if not settings.sets:
         return columns
     onsets = study.hits.get("onset_s", pd.Series(0.0, study.hits.index))
-    table = compute_sets(study.waveforms.select(hit_ids), onsets, with_window(study, hit_ids, settings), study.jobs)
+    table = compute_sets(study.waveforms.select(hit_ids), onsets, settings, study.jobs)
     if table.columns.empty:
         raise InputError(f"features.window_s = {settings.window_s} holds too few samples. Lengthen it, or use auto.")
     return pd.concat([table, columns], axis=1) if settings.columns else table
 
 
-def with_window(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> FeatureSettings:
-    """The settings with the onset window worked out for these hits."""
-    if settings.window_s != "auto":
+def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> FeatureSettings:
+    """The settings with `auto` worked out for these hits."""
+    if not settings.sets:
         return settings
     name = "centroid_frequency_hz"
     centroid = model_columns(study.hits, [name])[name].loc[hit_ids].dropna() if name in study.hits else []
     rate = study.waveforms.index["rate_hz"].loc[hit_ids].min()
-    window = study.auto["features.window_s"] = choose_window(np.median(centroid) if len(centroid) else 0, rate)
-    return settings.model_copy(update={"window_s": window})
+    found = resolved(settings, float(np.median(centroid)) if len(centroid) else 0, rate, "segments" in study.findings)
+    study.auto |= {f"features.{key}": value for key, value in found if value != getattr(settings, key)}
+    return found
 
 
 def _without_clashes(study: Study) -> Dataset:

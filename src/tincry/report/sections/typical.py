@@ -16,10 +16,8 @@ from tincry.report.words import time_unit, volt_unit
 
 _ROWS = 7
 _MOST_CLUSTERS = 21
-_CAPTION = (
-    "Left: the hit nearest each cluster's centre, on its own vertical scale. Right: each band's share of the "
-    "power after the onset, as the median over the cluster's hits with the middle half shaded."
-)
+_CAPTION = "The hit nearest each cluster's centre, on its own vertical scale."
+_SPECTRA = " Right: each band's share of the power, as the median over the cluster's hits with the middle half shaded."
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -29,8 +27,9 @@ def blocks(view: View) -> Iterator[Block]:
     clusters = sorted(int(cluster) for cluster in waveforms["cluster"].unique())
     if len(clusters) > _MOST_CLUSTERS:
         yield f"The first {_MOST_CLUSTERS} of {len(clusters)} clusters are shown; details/ holds them all."
+    caption = _CAPTION + _SPECTRA * (len(view.detail("typical_spectra")) > 0)
     for index, group in enumerate(drawing.in_groups(clusters[:_MOST_CLUSTERS], _ROWS)):
-        yield Plot(drawing.numbered("typical-signals", index), _CAPTION, partial(_draw, view, group))
+        yield Plot(drawing.numbered("typical-signals", index), caption, partial(_draw, view, group))
 
 
 def _draw(view: View, clusters: Sequence[int], figure: Figure) -> None:
@@ -50,7 +49,10 @@ def _draw(view: View, clusters: Sequence[int], figure: Figure) -> None:
             _spectrum(view, spectra[spectra["cluster"] == cluster], cluster, row[1])
         for axes in row:
             axes.tick_params(labelbottom=row is grid[-1])
-    labels = (f"Time from onset ({unit.name})", f"Frequency ({view.frequency_unit.name})")
+    labels = (
+        f"Time{' from onset' * ('segments' not in view.summary)} ({unit.name})",
+        f"Frequency ({view.frequency_unit.name})",
+    )
     for axes, label in zip(grid[-1], labels, strict=False):
         axes.set_xlabel(label)
 

@@ -1,0 +1,52 @@
+"""Bands of the discrete wavelet transform and of wavelet packets, from the lowest frequency up."""
+
+import numpy as np
+import pywt
+from numpy.typing import ArrayLike
+
+from tincry.dsp.batch import as_batch, require_rate, require_whole
+from tincry.errors import InputError, suggest
+
+_MOST_LEVELS = 12
+
+
+def dwt_bands(
+    signal: ArrayLike, rate_hz: float, wavelet: str = "db4", levels: int = 8
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """The coefficients of the approximation and of each detail, coarsest first, and the bands' edges in hertz.
+
+    The ends are extended symmetrically. Levels beyond what the length supports are mostly that extension.
+
+    >>> bands, edges = dwt_bands(np.ones(64), 800, "haar", 2)
+    >>> [len(band) for band in bands], edges.tolist()
+    ([16, 16, 32], [0.0, 100.0, 200.0, 400.0])
+    """
+    batch, single = _checked(signal, rate_hz, wavelet, levels)
+    bands = [batch]
+    for _ in range(levels):
+        bands[:1] = pywt.dwt(bands[0], wavelet)
+    return [band[0] for band in bands] if single else bands, np.r_[0, rate_hz / 2.0 ** np.arange(levels + 1, 0, -1)]
+
+
+def packet_bands(
+    signal: ArrayLike, rate_hz: float, wavelet: str = "db4", levels: int = 4
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients of 2^levels equal bands (bands x coefficients) and their edges. They keep the energy."""
+    batch, single = _checked(signal, rate_hz, wavelet, levels)
+    bands = np.pad(batch, ((0, 0), (0, -batch.shape[1] % 2**levels)))[:, None]
+    for _ in range(levels):
+        halves = np.stack(pywt.dwt(bands, wavelet, "periodization"), axis=2)
+        # Halving the rate mirrors every upper band, so its halves come out in reverse.
+        halves[:, 1::2] = halves[:, 1::2, ::-1].copy()
+        bands = halves.reshape(len(batch), -1, halves.shape[-1])
+    return bands[0] if single else bands, np.linspace(0, rate_hz / 2, 2**levels + 1)
+
+
+def _checked(signal: ArrayLike, rate_hz: float, wavelet: str, levels: int) -> tuple[np.ndarray, bool]:
+    require_rate(rate_hz)
+    require_whole(levels=levels)
+    if levels > _MOST_LEVELS:
+        raise InputError(f"levels is {levels}, and can be at most {_MOST_LEVELS}.")
+    if wavelet not in (known := pywt.wavelist(kind="discrete")):
+        raise InputError(f"There is no discrete wavelet {wavelet!r}. {suggest(wavelet, known)}")
+    return as_batch(signal)

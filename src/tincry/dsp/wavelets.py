@@ -1,0 +1,230 @@
+"""The continuous wavelet transform, and scalograms that skip the samples which an image cannot show."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+from numpy.typing import ArrayLike
+
+from tincry.dsp.batch import as_batch, over_rows, require_rate, require_whole
+from tincry.dsp.compiled import summing_kernel
+from tincry.dsp.vectors import get
+from tincry.errors import InputError, suggest
+
+# A wavelet's response below this is taken as none.
+_NEGLIGIBLE = 1e-3
+# Silence after the signal, in deviations of the longest wavelet's envelope.
+_PADDING_DEVIATIONS = 3.7
+# The magnitude is sampled this much faster than its band is wide, and at least twice a pixel.
+_OVERSAMPLING = 4
+_MOST_VALUES = 2**28
+
+
+@dataclass(frozen=True)
+class Morse:
+    """The generalised Morse wavelet, in frequency ω^β exp(-ω^γ)."""
+
+    gamma: float = 3.0
+    beta: float = 20.0
+
+    def response(self, ratio: np.ndarray) -> np.ndarray:
+        """At frequencies `ratio` times that of the peak, where it is 1."""
+        return np.exp(self.beta * (np.log(np.maximum(ratio, 1e-30)) + (1 - ratio**self.gamma) / self.gamma))
+
+    @property
+    def radians(self) -> float:
+        """The deviation of the envelope in time, as an angle at the peak frequency."""
+        return math.sqrt(self.beta * self.gamma)
+
+
+@dataclass(frozen=True)
+class Morlet:
+    """The analytic Morlet wavelet: a sine under a Gaussian whose deviation is `radians` of it."""
+
+    radians: float = 6.0
+
+    def response(self, ratio: np.ndarray) -> np.ndarray:
+        return np.exp(-((self.radians * (ratio - 1)) ** 2) / 2) * (ratio > 0)
+
+
+Wavelet = Morse | Morlet
+WAVELETS: dict[str, Wavelet] = {"morse": Morse(), "morlet": Morlet()}
+
+
+def frequency_axis(
+    length: int, rate_hz: float, rows: int = 128, low_hz: float | None = None, high_hz: float | None = None
+) -> np.ndarray:
+    """Rising frequencies in equal ratios: by default from ten cycles a record to 0.4 of the rate."""
+    require_rate(rate_hz)
+    require_whole(length=length, rows=rows)
+    high = 0.4 * rate_hz if high_hz is None else high_hz
+    low = min(10 * rate_hz / length, high / 4) if low_hz is None else low_hz
+    if not 0 < low <= high:
+        raise InputError(f"The frequencies {low:g} to {high:g} Hz must be positive and rise.")
+    return np.geomspace(low, high, rows)
+
+
+def cwt(
+    signal: ArrayLike,
+    rate_hz: float,
+    frequencies_hz: ArrayLike | None = None,
+    *,
+    wavelet: str | Wavelet = "morse",
+    jobs: int | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The complex transform (frequencies x samples) and its frequencies. A sine's magnitude is its amplitude.
+
+    The mean is taken off and silence is added, so that one end does not wrap onto the other.
+    """
+    batch, single = as_batch(signal)
+    length, shape = batch.shape[1], _wavelet(wavelet)
+    hz = _frequencies(frequencies_hz, length, rate_hz, 128)
+    size = scipy.fft.next_fast_len(length + _padding(shape, hz.min() / rate_hz, len(hz)))
+    filters = 2 * shape.response(scipy.fft.rfftfreq(size, 1 / rate_hz) / hz[:, None])
+    result = np.empty((len(batch), len(hz), length), np.complex128)
+
+    def transform(rows: slice) -> None:
+        spectra = scipy.fft.rfft(batch[rows] - batch[rows].mean(axis=1, keepdims=True), size)
+        result[rows] = scipy.fft.ifft(spectra[:, None] * filters, size)[..., :length]
+
+    over_rows(transform, batch, jobs, samples=2**12)
+    return result[0] if single else result, hz
+
+
+def scalogram(
+    signal: ArrayLike,
+    rate_hz: float,
+    size: tuple[int, int] = (128, 128),
+    *,
+    low_hz: float | None = None,
+    high_hz: float | None = None,
+    wavelet: str | Wavelet = "morse",
+    jobs: int | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """An image of `size` (frequencies, times) and its frequencies. A pixel is the mean magnitude of `cwt` there.
+
+    Each band is moved down to zero frequency, where a short inverse transform holds all of its magnitude.
+
+    >>> image, hz = scalogram(np.sin(2 * np.pi * 125 * np.arange(2000) / 1000), 1000, (5, 8), low_hz=25, high_hz=400)
+    >>> round(float(hz[image[:, 4].argmax()]))
+    100
+    """
+    batch, single = as_batch(signal, np.float32)
+    require_whole(rows=size[0], columns=size[1])
+    hz = _frequencies(frequency_axis(batch.shape[1], rate_hz, size[0], low_hz, high_hz), batch.shape[1], rate_hz, 0)
+    padded, groups = _plan(batch.shape[1], size[1], tuple(hz / rate_hz), _wavelet(wavelet))
+    images = np.empty((len(batch), *size), np.float32)
+
+    def transform(rows: slice) -> None:
+        centred = batch[rows] - batch[rows].mean(axis=1, keepdims=True)
+        # Squares of microvolts would underflow in float32.
+        peaks = np.maximum(np.abs(centred).max(axis=1), np.float32(1e-30))
+        spectra = scipy.fft.rfft(centred / peaks[:, None], padded)
+        for group in groups:
+            bands = _to_baseband(spectra, group.starts, group.filters, group.points)
+            bands = scipy.fft.ifft(bands, overwrite_x=True, norm="forward")
+            _pool(
+                bands.view(np.float32), group.per_pixel, batch.shape[1] / size[1], peaks, group.first_row, images[rows]
+            )
+
+    over_rows(transform, batch, jobs, samples=2**14)
+    return images[0] if single else images, hz
+
+
+class _Group(NamedTuple):
+    """Neighbouring rows of an image that share the length of their inverse transform."""
+
+    first_row: int
+    per_pixel: int
+    points: int
+    starts: np.ndarray
+    filters: np.ndarray
+
+
+@lru_cache(maxsize=16)
+def _plan(length: int, columns: int, frequencies: tuple[float, ...], wavelet: Wavelet) -> tuple[int, list[_Group]]:
+    """The padded length, which is a whole number of pixels, and the groups. Frequencies are in cycles a sample."""
+    common = math.gcd(length, columns)
+    units = scipy.fft.next_fast_len(
+        math.ceil(common * (1 + _padding(wavelet, frequencies[0], len(frequencies)) / length))
+    )
+    padded, pixels = length // common * units, columns // common * units
+    ratios = np.linspace(0, 8, 8001)
+    low, high = ratios[wavelet.response(ratios) > _NEGLIGIBLE][[0, -1]]
+    peaks = np.array(frequencies) * padded
+    starts, stops = (low * peaks).astype(np.int64), np.minimum(high * peaks, padded // 2).astype(np.int64) + 1
+    steps = np.array([step for power in range(1, 30) for step in (2**power, 3 * 2 ** (power - 1))])
+    per_pixel = steps[np.searchsorted(steps, np.maximum.accumulate(stops - starts) * _OVERSAMPLING / pixels)]
+    if length % columns == 0:
+        per_pixel = np.minimum(per_pixel, length // columns)
+    groups = []
+    for count in np.unique(per_pixel).tolist():
+        rows = np.flatnonzero(per_pixel == count)
+        lines = starts[rows, None] + np.arange((stops - starts)[rows].max())
+        # The delay puts the points in the middle of equal parts of a pixel.
+        delay = np.exp(2j * np.pi * lines * (length / columns / count - 1) / 2 / padded)
+        filters = 2 / padded * wavelet.response(lines / peaks[rows, None]) * delay
+        groups.append(_Group(int(rows[0]), count, count * pixels, starts[rows], filters.astype(np.complex64)))
+    return padded, groups
+
+
+@summing_kernel
+def _to_baseband(spectra: np.ndarray, starts: np.ndarray, filters: np.ndarray, points: int) -> np.ndarray:
+    bands = np.zeros((len(spectra), len(starts), points), np.complex64)
+    for signal in range(len(spectra)):
+        for row in range(len(starts)):
+            lines, weights, band = spectra[signal, starts[row] :], filters[row], bands[signal, row]
+            for i in range(min(lines.size, weights.size, points)):
+                band[i] = lines[i] * weights[i]
+    return bands
+
+
+@summing_kernel
+def _pool(
+    pairs: np.ndarray, per_pixel: int, width: float, peaks: np.ndarray, first_row: int, images: np.ndarray
+) -> None:
+    """Means over pixels `width` samples wide. The slopes at a pixel's edges correct for having fewer points."""
+    correction = np.float32(max(1 - (per_pixel / width) ** 2, 0) / 24)
+    magnitudes = np.empty(images.shape[2] * per_pixel + 2, np.float32)
+    for signal in range(len(pairs)):
+        for row in range(pairs.shape[1]):
+            band, pixels, inside = pairs[signal, row], images[signal, first_row + row], magnitudes[1:]
+            magnitudes[0] = np.sqrt(band[-2] ** 2 + band[-1] ** 2)
+            for i in range(inside.size):
+                inside[i] = np.sqrt(band[2 * i] ** 2 + band[2 * i + 1] ** 2)
+            scale = np.float32(peaks[signal] / per_pixel)
+            for pixel in range(pixels.size):
+                start, stop = pixel * per_pixel, (pixel + 1) * per_pixel
+                slopes = get(inside, stop) - get(inside, stop - 1) - get(inside, start) + get(magnitudes, start)
+                pixels[pixel] = correction * slopes
+            for k in range(per_pixel):
+                for pixel in range(pixels.size):
+                    pixels[pixel] += get(inside, pixel * per_pixel + k)
+            for pixel in range(pixels.size):
+                pixels[pixel] = max(pixels[pixel] * scale, np.float32(0))
+
+
+def _wavelet(wavelet: str | Wavelet) -> Wavelet:
+    if not isinstance(wavelet, str):
+        return wavelet
+    if wavelet.lower() not in WAVELETS:
+        raise InputError(f"There is no wavelet {wavelet!r}. {suggest(wavelet, WAVELETS)}")
+    return WAVELETS[wavelet.lower()]
+
+
+def _frequencies(given: ArrayLike | None, length: int, rate_hz: float, rows: int) -> np.ndarray:
+    require_rate(rate_hz)
+    hz = frequency_axis(length, rate_hz, rows) if given is None else np.asarray(given, np.float64).ravel()
+    if not (hz.size and (hz > 0).all() and (hz <= rate_hz / 2).all()):
+        raise InputError(f"Frequencies must lie between 0 and half the rate, {rate_hz / 2:g} Hz.")
+    return hz
+
+
+def _padding(wavelet: Wavelet, lowest: float, rows: int) -> int:
+    samples = math.ceil(_PADDING_DEVIATIONS * wavelet.radians / (2 * math.pi * lowest))
+    if samples * rows > _MOST_VALUES:
+        raise InputError("The lowest frequency is too low for this rate: its wavelet would fill the memory. Raise it.")
+    return samples

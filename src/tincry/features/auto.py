@@ -1,0 +1,16 @@
+"""What the feature sets' `auto` settings come to."""
+
+from tincry.features.settings import FeatureSettings
+from tincry.features.spectrum import choose_window
+from tincry.features.time_frequency import choose_top
+
+
+def resolved(settings: FeatureSettings, centroid_hz: float, lowest_rate_hz: float, segments: bool) -> FeatureSettings:
+    """The settings for signals of this typical frequency. Segments have no onset, so they are used whole."""
+    window = choose_window(centroid_hz, lowest_rate_hz) if settings.window_s == "auto" else settings.window_s
+    values = {
+        "window_s": window,
+        "high_hz": choose_top(window, lowest_rate_hz),
+        "span": "record" if segments else "onset",
+    }
+    return settings.model_copy(update={key: value for key, value in values.items() if getattr(settings, key) == "auto"})
