@@ -44,9 +44,8 @@ def _cut_channel(channel: Channel, threshold: float, settings: SegmentSettings) 
     for chunk in channel.chunks(max(CHUNK_SAMPLES // length, 1) * length):
         envelope.add(chunk)
         if whole := len(chunk) // length:
-            counts.append(
-                count_events(chunk[: whole * length].reshape(-1, length), threshold, window, channel.baseline)
-            )
+            segments = chunk[: whole * length].reshape(-1, length)
+            counts.append(np.asarray(count_events(segments, threshold, window, channel.baseline)))
     starts = np.arange(recording.n_samples // length) * length
     columns = {"threshold_db": to_db(threshold), "event_count": np.concatenate(counts)}
     return rows_of(channel, starts, starts + length, None, columns), envelope.table()

@@ -115,7 +115,7 @@ def _add_modes(
     """Add the IMFs to the first rows of `modes` and the residue to the last, and count the IMFs."""
     remainder = signal.copy()
     start, stop = _flat_length(signal), signal.size - _flat_length(signal[::-1])
-    length, residue = stop - start, remainder[start:stop]
+    length, residue = max(stop - start, 0), remainder[start:stop]
     # A power of two scales exactly, and keeps squares and splines far from overflow.
     unit = 2.0 ** min(max(math.frexp(_largest(signal))[1], -1000), 1000)
     mode, spare = np.zeros(length + PADDING), np.zeros(length + PADDING)

@@ -49,10 +49,10 @@ def _find_extrema_with_plateaus(signal: np.ndarray, length: int, places: np.ndar
     count, direction, since = FIRST, 0, 0
     for i in range(length - 1):
         here, after = get(signal, i), get(signal, i + 1)
-        step = np.int64(after > here) - np.int64(after < here)
+        step = int(after > here) - int(after < here)
         twice = since + i
         put(places, count, (twice + (twice >> 1 & 1)) >> 1)
-        count += np.int64(step * direction < 0)
+        count += int(step * direction < 0)
         direction, since = (step, i + 1) if step else (direction, since)
     return count - FIRST
 
@@ -243,7 +243,7 @@ def _subtract_mean(signal: np.ndarray, sifted: np.ndarray, length: int, count: i
         knot -= 1
     start, origin = 0, -times[knot]
     while True:
-        end = np.int64(get(times, knot + 1))
+        end = int(get(times, knot + 1))
         is_last = end >= length - 1
         cubic = get(third, knot), get(second, knot), get(first, knot), get(constant, knot)
         stop = length if is_last else max(end, start + reach)

@@ -37,7 +37,7 @@ class Batch:
         return np.minimum(self.record_onsets, self.window + self.lead)
 
     @cached_property
-    def signals(self) -> Sequence[np.ndarray]:
+    def signals(self) -> Sequence[np.ndarray] | np.ndarray:
         """What matters of each record, denoised."""
         if self.settings.span == "record":
             return denoised(np.array(self.records, np.float64), self.rate_hz, self.settings)

@@ -30,7 +30,7 @@ def dwt_shape(batch: Batch) -> pd.DataFrame:
 
 def statistics(batch: Batch) -> pd.DataFrame:
     """Eight plain statistics a band."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, band in named_bands(batch).items():
         mean = band.mean(axis=1)
         offsets = band - mean[:, None]
