@@ -1,0 +1,69 @@
+"""The three kernels, and the Nyström features that stand in for a large kernel matrix."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from tincry.cluster.pairs import as_columns, products, squared_distances
+from tincry.cluster.settings import KernelName
+from tincry.errors import InputError
+
+_WIDTH_ROWS = 200
+# Landmarks are added until no more than this share of the kernel matrix's trace is unexplained.
+_UNEXPLAINED = 1e-10
+
+
+class Kernel(NamedTuple):
+    name: KernelName
+    sigma: float = 1.0
+    degree: int = 1
+    offset: float = 0.0
+
+    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        if self.name == "rbf":
+            exponents = squared_distances(rows, columns, -0.5 / self.sigma**2)
+            return np.exp(exponents, out=exponents)
+        return self._of_products(products(rows, columns))
+
+    def diagonal(self, rows: np.ndarray) -> np.ndarray:
+        return np.ones(len(rows)) if self.name == "rbf" else self._of_products((rows**2).sum(axis=1))
+
+    def _of_products(self, values: np.ndarray) -> np.ndarray:
+        if self.name == "linear":
+            return values
+        values += self.offset
+        if max(values.max(), -values.min()) > 1e140 ** (1 / self.degree):
+            raise InputError(f"The polynomial kernel of degree {self.degree} overflows. Scale the features first.")
+        # Products are several times faster than the general power.
+        power = values.copy()
+        for _ in range(self.degree - 1):
+            power *= values
+        return power
+
+
+def automatic_sigma(rows: np.ndarray, random: np.random.RandomState) -> float:
+    """Half the median distance between unlike rows: a typical pair is then faintly tied, and close ones strongly."""
+    sample = rows[random.permutation(len(rows))[:_WIDTH_ROWS]]
+    distances = pdist(sample)
+    return float(np.median(distances[distances > 0])) / 2 if distances.any() else 1.0
+
+
+def nystrom(rows: np.ndarray, kernel: Kernel, most: int, random: np.random.RandomState) -> tuple[list[int], np.ndarray]:
+    """Landmarks, and features F as rows x landmarks with F Fᵀ near the kernel matrix. F[landmarks] is triangular.
+
+    It is a Cholesky factorisation whose next pivot is drawn by what is still unexplained of each row, so a small
+    cluster gets landmarks and a copy of a landmark never does.
+    """
+    columns, unexplained = as_columns(rows), kernel.diagonal(rows)
+    enough = _UNEXPLAINED * unexplained.sum()
+    features = np.empty((min(most, len(rows)), len(rows)))
+    landmarks: list[int] = []
+    while (count := len(landmarks)) < len(features) and unexplained.sum() > enough:
+        pivot = random.choice(len(rows), p=unexplained / unexplained.sum())
+        known = products(features[:count, pivot].copy()[None], features[:count])
+        features[count] = (kernel.between(rows[pivot : pivot + 1], columns) - known)[0] / np.sqrt(unexplained[pivot])
+        unexplained = np.maximum(unexplained - features[count] ** 2, 0)
+        unexplained[pivot] = 0
+        landmarks.append(pivot)
+    return landmarks, as_columns(features[: len(landmarks)])
