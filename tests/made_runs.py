@@ -84,3 +84,75 @@ def made_details(hits, rate_hz=2e6):
         "typical_spectra": pd.concat(spectra),
         "k_scores": pd.DataFrame({"basis": "waveforms", "k": [2, 3], "silhouette": [0.4, 0.6]}),
     }
+
+
+MADE_FEATURES = [*(f"band_{hertz}_hz" for hertz in range(100_000, 400_000, 50_000)), "rise_time_s", "d3_entropy"]
+
+
+def made_judged(hits, verdict="clear", **more):
+    """The summary of a clustering with its evidence."""
+    clusters = sorted(hits["cluster"].dropna().unique().tolist())
+    evidence = {
+        "verdict": verdict,
+        "reasons": ["The reason."],
+        "separation": 0.8,
+        "null_p": 0.05,
+        "stability": 0.97,
+        "k_by": "separation",
+        "k_votes": {"separation": 3, "davies-bouldin": 2},
+        "confounds": [],
+    }
+    return made_clustering(clusters, len(hits)) | evidence | more
+
+
+def made_evidence(hits, every_figure=False):
+    """Feature number i has the median i × c in cluster c."""
+    random, cluster = np.random.default_rng(0), hits["cluster"].to_numpy(int)
+    features = pd.DataFrame(np.outer(cluster, range(len(MADE_FEATURES))), columns=MADE_FEATURES)
+    features = features + random.normal(0, 0.5, features.shape)
+    sample = hits[["hit_id", "cluster"]].assign(silhouette=random.uniform(-0.1, 0.9, len(hits)))
+    checks = {"by": ["source", "snr_db"], "score": [0.1, 0.2], "accuracy": [0.4, 0.5], "baseline": 0.33}
+    indices = {"k": [2, 3], "separation": [0.5, 0.8], "davies_bouldin": [0.4, 0.7], "bic": [-1500.0, -1400.0]}
+    details = made_details(hits) | {
+        "sample": sample,
+        "feature_sample": features.assign(hit_id=hits["hit_id"])[::-1],
+        "null_scores": pd.DataFrame({"basis": "waveforms", "score": random.uniform(0, 0.3, 19)}),
+        "confound_scores": pd.DataFrame({"basis": "waveforms", **checks, "explains": False}),
+        "k_scores": pd.DataFrame({"basis": "waveforms", **indices}),
+    }
+    if not every_figure:
+        return details
+    row, column = np.divmod(np.arange(20), 5)
+    loadings = {f"pc{number}": random.uniform(-1, 1, len(MADE_FEATURES)) for number in range(1, 5)}
+    kernels = {"seed": [0, 1], "kernel": ["rbf", "polynomial"], "sigma": 0.3, "degree": 2, "offset": 1, "fitness": 1.5}
+    return details | {
+        "sample": sample.assign(tsne1=features.iloc[:, 3], tsne2=features.iloc[:, 0]),
+        "projection": details["projection"].assign(pc3=features.iloc[:, 0]),
+        "correlations": features.corr().reset_index(names="feature"),
+        "pca_variance": pd.DataFrame({"component": [1, 2, 3], "share": [0.7, 0.2, 0.05]}),
+        "pca_loadings": pd.DataFrame({"feature": MADE_FEATURES, **loadings}),
+        "som": pd.DataFrame({"row": row, "column": column, "distance": row % 2, "hits": row * 3, "cluster": row}),
+        "coa_convergence": pd.DataFrame({"seed": [0, 0, 0, 1, 1], "iteration": [0, 1, 2, 0, 1], "fitness": range(5)}),
+        "coa_kernels": pd.DataFrame(kernels),
+    }
+
+
+def made_comparison(labelled=True, p_value=0.002, every_figure=False):
+    """Three candidates on 300 hits. Ten hits of the label "pull-out" lie in the cluster of "matrix"."""
+    hits, names = made_hits(), ["spectrum, spectral", "spectrum, k-means", "classic, k-means"]
+    details = made_evidence(hits, every_figure)
+    table = pd.DataFrame({"candidate": names, "features": ["spectrum", "spectrum", "classic"], "pca": 0})
+    table["method"] = ["spectral", "kmeans", "kmeans"]
+    scores = {"silhouette": [0.6, 0.5, 0.7], "stability": [0.99, 0.9, 0.4]}
+    if labelled:
+        hits["predicted"] = hits["cluster"].map({1: "matrix", 2: "pull-out", 3: "fibre"})
+        hits["label"] = hits["predicted"].mask((hits["cluster"] == 1) & (hits.index < 30), "pull-out")
+        hits["misplaced"] = hits["label"] != hits["predicted"]
+        details["confusion"] = hits[["label", "predicted"]].value_counts().reset_index()
+        scores = {"accuracy": [0.967, 0.9, 0.5], "ari": [0.9, 0.8, 0.2], "f1:matrix": 0.9, "f1:fibre": [1, 0.8, 0.3]}
+        table["p_value"] = [np.nan, p_value, 0.002]
+    table = table.assign(**scores, **{f"{name} sd": 0.01 for name in scores})
+    agreement = pd.DataFrame([[1, 0.9, 0.2], [0.9, 1, 0.3], [0.2, 0.3, 1]], columns=names).assign(candidate=names)
+    details |= {"comparison": table, "comparison_runs": table.assign(seed=0), "agreement": agreement}
+    about = {"label": "kind" if labelled else None, "seeds": 10, "shown": names[0], "shown_seed": 4}
+    return made_run(hits, details, command="compare", comparison=about, clustering=made_judged(hits))

@@ -1,5 +1,5 @@
 import pytest
-from made_runs import made_details, made_hits, made_run
+from made_runs import made_evidence, made_hits, made_judged, made_run
 
 from tincry.report import write_report
 
@@ -12,5 +12,8 @@ def written(tmp_path_factory):
     hits = made_hits(source=HOSTILE)
     hits.loc[150:, "section"] = 1
     folder = tmp_path_factory.mktemp("report")
-    write_report(made_run(hits, made_details(hits), warnings=[f"{HOSTILE} was cut short."]), folder)
+    clustering = made_judged(hits, names={"1": HOSTILE})
+    write_report(
+        made_run(hits, made_evidence(hits), clustering=clustering, warnings=[f"{HOSTILE} was cut short."]), folder
+    )
     return folder

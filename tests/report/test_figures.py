@@ -1,26 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from drawn import drawn
 from made_runs import made_details, made_hits, made_run
-from matplotlib.figure import Figure
 
 from tincry.report import style
 from tincry.report.blocks import Plot, Table
 from tincry.report.sections import SECTIONS, activity, amplitudes, clusters, recordings, typical
 from tincry.report.view import View
-
-
-def drawn(section, run):
-    """Each figure's panels by their vertical label."""
-    figures = {}
-    for block in section.blocks(View(run)):
-        if isinstance(block, Plot):
-            with style.house_style():
-                block.draw(figure := Figure())
-            figures[block.name] = {}
-            for axes in figure.axes:
-                figures[block.name].setdefault(axes.get_ylabel(), []).append(axes)
-    return figures
 
 
 def test_energy_before_a_final_break_fills_much_of_its_panel():

@@ -7,7 +7,7 @@ from tincry.report import write_report
 
 def test_every_figure_is_a_png_and_a_pdf(written):
     names = ["activity", "activity-against-load", "amplitude-distribution", "amplitude-duration", "clusters"]
-    names.append("typical-signals")
+    names += ["typical-signals", "evidence", "profiles"]
     files = {path.name: path.read_bytes()[:4] for path in (written / "figures").iterdir()}
     starts = {"png": b"\x89PNG", "pdf": b"%PDF"}
     assert files == {f"{name}.{kind}": start for name in names for kind, start in starts.items()}
@@ -19,10 +19,12 @@ def test_the_page_stands_alone_and_keeps_names_as_text(written):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((written / "report.html").as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
-        assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 6
+        assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 8
         assert page.locator("script").count() == 0
         assert "<script>alert(1)</script> 試験" in page.inner_text("h1")
         assert "</script> 試験 was cut short." in page.inner_text(".warnings")
+        assert page.inner_text("main > :first-child .badge") == "Verdict: clear"
+        assert "Cluster 1 (_$x^$ <script>" in page.inner_text(".findings")
         # The width of the text on an A4 page.
         page.emulate_media(media="print")
         page.set_viewport_size({"width": 672, "height": 900})

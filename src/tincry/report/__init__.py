@@ -4,6 +4,8 @@ from pathlib import Path
 
 from tincry.jobs import Jobs
 from tincry.report.opening import opening_sentences
+from tincry.report.ranking import comparison_sentences
+from tincry.report.verdict import verdicts
 from tincry.report.view import View
 from tincry.store.run import Run
 
@@ -12,7 +14,9 @@ __all__ = ["findings", "write_report"]
 
 def findings(run: Run) -> list[str]:
     """The plain sentences that open the report."""
-    return opening_sentences(View(run))
+    view = View(run)
+    judged = [sentence for verdict in verdicts(view) for sentence in verdict.sentences]
+    return [*comparison_sentences(view), *judged, *opening_sentences(view)]
 
 
 def write_report(run: Run, folder: Path, jobs: Jobs | None = None) -> None:

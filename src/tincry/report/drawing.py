@@ -1,13 +1,14 @@
 """Panels, points and lines whose cost does not grow with the number of hits."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -23,6 +24,7 @@ _LOUD_POINTS = 200
 _TICK_STEPS = (1, 2, 5, 10)
 _LINE_POINTS = 1200
 _LEGEND_COLUMNS = 7
+_LETTER = 0.056
 # Inches around a panel, for its labels.
 _LEFT, _RIGHT, _BELOW, _LEGEND_LINE = 0.62, 0.12, 0.42, 0.17
 
@@ -34,20 +36,22 @@ def panels(
     *,
     gap: float = 0.14,
     title_lines: int = 0,
-    legend: Iterable[int] = (),
+    legend: Mapping[int, str] | None = None,
 ) -> list[list[Axes]]:
-    """Rows of panels, `heights` and `gap` in inches, under a legend of the clusters in `legend`.
+    """Rows of panels, `heights` and `gap` in inches, under a `legend` of names by cluster number.
 
     Margins are fixed: a layout engine would take longer than all the drawing.
     """
-    clusters = sorted(set(legend), key=lambda cluster: (cluster == NO_CLUSTER, cluster))
-    if clusters == [NO_CLUSTER]:
-        clusters = []
-    above = 0.1 + 0.14 * title_lines + _LEGEND_LINE * math.ceil(len(clusters) / _LEGEND_COLUMNS) + 0.06 * bool(clusters)
+    handles, labels = legend_entries(legend or {})
+    across = max(1, min(len(labels), _LEGEND_COLUMNS, int(WIDTH_IN / (1.07 * text_width(labels) + 0.3))))
+    above = 0.1 + 0.14 * title_lines + _LEGEND_LINE * math.ceil(len(labels) / across) + 0.06 * bool(labels)
     total = above + sum(heights) + gap * (len(heights) - 1) + _BELOW
     figure.set_size_inches(WIDTH_IN, total)
-    if clusters:
-        _add_legend(figure, clusters)
+    if labels:
+        # Matplotlib fills a legend column by column, and people read it row by row.
+        order = [place for column in range(across) for place in range(column, len(labels), across)]
+        entries = [handles[place] for place in order], [labels[place] for place in order]
+        figure.legend(*entries, loc="upper center", ncols=across, borderaxespad=0.1, handlelength=1.2)
     pitch, top, rows = WIDTH_IN / columns, total - above, []
     for height in heights:
         boxes = [(column * pitch + _LEFT, top - height, pitch - _LEFT - _RIGHT, height) for column in range(columns)]
@@ -67,13 +71,39 @@ def _panel(figure: Figure, left: float, bottom: float, width: float, height: flo
     return axes
 
 
-def _add_legend(figure: Figure, clusters: list[int]) -> None:
-    columns = min(len(clusters), _LEGEND_COLUMNS)
-    # Matplotlib fills a legend column by column, and people read it row by row.
-    clusters = [cluster for column in range(columns) for cluster in clusters[column::columns]]
-    handles = [Line2D([], [], ls="", marker=marker(each), color=colour(each), ms=5, mew=0) for each in clusters]
-    labels = ["No cluster" if each == NO_CLUSTER else f"Cluster {each}" for each in clusters]
-    figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0.1, handlelength=1.2)
+def legend_entries(names: Mapping[int, str]) -> tuple[list[Line2D], list[str]]:
+    handles = [Line2D([], [], ls="", marker=marker(key), color=colour(key), ms=5, mew=0) for key in names]
+    return handles, [shortened(name, 48) for name in names.values()]
+
+
+def shortened(text: str, most: int) -> str:
+    """One line of at most so many letters. A longer text loses its middle, as names often differ at their ends."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def text_width(texts: Iterable[str]) -> float:
+    """Roughly, in inches, of the longest as a tick label."""
+    return _LETTER * max(map(len, texts), default=0)
+
+
+def name_rows(axes: Axes, names: Sequence[str], beside: Sequence[Axes] = ()) -> None:
+    """Name a panel's rows from the top down. It and the panels `beside` it share the width that the names leave."""
+    names = [shortened(name, 48) for name in names]
+    left = max(_LEFT, text_width(names) + 0.2)
+    pitch = (WIDTH_IN - left) / (1 + len(beside))
+    for place, each in enumerate([axes, *beside]):
+        box = each.get_position()
+        each.set_position(((left + place * pitch) / WIDTH_IN, box.y0, (pitch - 2 * _RIGHT) / WIDTH_IN, box.height))
+        each.set_yticks(range(len(names)), [""] * len(names) if place else names)
+        each.set_ylim(len(names) - 0.5, -0.5)
+
+
+def colour_bar(axes: Axes, cells: ScalarMappable, quantity: str) -> None:
+    """To the right of a panel."""
+    box = axes.get_position()
+    bar = axes.figure.add_axes((box.x1 + 0.015, box.y0, 0.015, box.height))
+    axes.figure.colorbar(cells, cax=bar, label=quantity, ticks=MaxNLocator(4, steps=_TICK_STEPS))
 
 
 def _tick(value: float, _: int | None = None) -> str:

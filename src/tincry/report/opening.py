@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tincry.report.timeline import moments, start_of
-from tincry.report.view import View, median
+from tincry.report.view import View, is_arbitrary, median
 from tincry.report.words import count, listed, percent, time_unit
 
 # Past this many, sentences on each cluster read worse than the table does.
@@ -69,24 +69,36 @@ def _sections(view: View) -> Iterator[str]:
 def _clusters(view: View) -> Iterator[str]:
     for clustering in view.clusterings:
         yield _grouping(view, clustering)
+        if joined := clustering.get("events_joined"):
+            yield f"{count(joined, 'event')} reached several sensors; the hits of each were joined and share a cluster."
+        if is_arbitrary(clustering):
+            continue
         if clustering is view.clusterings[0] and len(clustering["clusters"]) <= _CLUSTERS_IN_WORDS:
             yield from (_cluster(view, clustering, cluster) for cluster in clustering["clusters"])
-    if view.clusters:
+        if mixed := clustering.get("mixed"):
+            yield (
+                f"{count(mixed, 'hit')} ({percent(mixed / clustering['assigned'])}) {'lies' if mixed == 1 else 'lie'} "
+                "between two clusters, perhaps of mixed mechanism; see second_cluster in hits.csv."
+            )
+        if clustering.get("names") and clustering.get("named_by"):
+            yield clustering["named_by"]
+    if view.supported:
         yield "Clusters are groups of like signals, not proven damage mechanisms."
 
 
 def _grouping(view: View, clustering: dict[str, Any]) -> str:
     hits = sum(len(view.members[cluster]) for cluster in clustering["clusters"])
     groups = count(len(clustering["clusters"]), "cluster") + (", as you asked," if clustering.get("k_given") else "")
+    arbitrary = is_arbitrary(clustering) and len(clustering["clusters"]) > 1
+    caveat = " That split is arbitrary: read nothing into its clusters." * arbitrary
     if clustering is not view.clusterings[0]:
         return (
             f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features "
-            "that the instrument stored; the two sets of clusters do not compare."
+            f"that the instrument stored; the two sets of clusters do not compare.{caveat}"
         )
     basis = "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
-    if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
-        basis += f" (silhouette {silhouette:.2f}; 1 is well apart, 0 overlapping)"
-    return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits fall into {groups} by {basis}."
+    verb = "were split" if arbitrary else "fall"
+    return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits {verb} into {groups} by {basis}.{caveat}"
 
 
 def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
@@ -101,7 +113,7 @@ def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
             traits.append(f"{view.frequency_unit.show(frequency)} ({name})")
     if not np.isnan(amplitude := median(view.column("amplitude_db")[rows])):
         traits.append(f"{amplitude:.0f} dB")
-    text = f"Cluster {cluster} has {count(len(rows), 'hit')} ({percent(share)})"
+    text = f"{view.name(cluster)} has {count(len(rows), 'hit')} ({percent(share)})"
     text += f", typically {listed(traits)}" if traits else ""
     clocks = [clock for clock in view.clocks if len(clock.rows)]
     if len(clocks) == 1 and clocks[0].timed and (place := start_of(view, clocks[0], cluster)) is not None:

@@ -10,7 +10,9 @@ from tincry.jobs import Jobs
 from tincry.report import style
 from tincry.report.blocks import Plot
 from tincry.report.opening import opening_sentences, subject
+from tincry.report.ranking import comparison_sentences
 from tincry.report.sections import SECTIONS
+from tincry.report.verdict import verdicts
 from tincry.report.view import View
 
 
@@ -32,6 +34,8 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
     page = templates.get_template("report.html").render(
         subject=subject(view),
         provenance=view.summary.get("provenance", {}),
+        comparison=comparison_sentences(view),
+        verdicts=verdicts(view),
         findings=opening_sentences(view),
         warnings=view.summary.get("warnings", []),
         sections=sections,

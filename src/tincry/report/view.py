@@ -1,5 +1,6 @@
 """A run as the sections read it: the specimen's hits, split by cluster and by clock."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,10 @@ def floats(table: pd.DataFrame, column: str) -> np.ndarray:
 def median(values: np.ndarray) -> float:
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else np.nan
+
+
+def is_arbitrary(clustering: dict[str, Any]) -> bool:
+    return clustering.get("verdict") == "none"
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class View:
             run.summary[key] for key in ("clustering", "stored_clustering") if run.summary.get(key)
         ]
         self.clusters: list[int] = [number for each in self.clusterings for number in each["clusters"]]
+        # Those that are more than an arbitrary split, so that their course means something.
+        self.supported: list[int] = [
+            number for each in self.clusterings if not is_arbitrary(each) for number in each["clusters"]
+        ]
         self._columns: dict[str, np.ndarray] = {}
 
     def column(self, name: str) -> np.ndarray:
@@ -74,6 +83,31 @@ class View:
 
     def detail(self, name: str) -> pd.DataFrame:
         return self.run.details.get(name, pd.DataFrame())
+
+    def detail_of(self, name: str, clustering: dict[str, Any]) -> pd.DataFrame:
+        """One clustering's rows of a table that has a `basis`."""
+        table = self.detail(name)
+        return table[table["basis"] == clustering["basis"]] if len(table) else table
+
+    def rows_of(self, table: pd.DataFrame) -> np.ndarray:
+        """The positions in the hit table of a detail's `hit_id`."""
+        return pd.Index(self.run.hits["hit_id"]).get_indexer(table["hit_id"])
+
+    def short_name(self, cluster: int) -> str:
+        """`2`, or `2 (fibre break)` once it is named."""
+        return f"{cluster} ({self._names[cluster]})" if cluster in self._names else str(cluster)
+
+    def name(self, cluster: int) -> str:
+        return "No cluster" if cluster == NO_CLUSTER else f"Cluster {self.short_name(cluster)}"
+
+    def legend(self, clusters: Iterable[int]) -> dict[int, str]:
+        """Names in order, with `NO_CLUSTER` last; empty where there is nothing else."""
+        ordered = sorted({int(each) for each in clusters}, key=lambda cluster: (cluster == NO_CLUSTER, cluster))
+        return {cluster: self.name(cluster) for cluster in ordered} if any(ordered) else {}
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {int(key): name for each in self.clusterings for key, name in (each.get("names") or {}).items()}
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:

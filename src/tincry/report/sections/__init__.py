@@ -7,8 +7,13 @@ from tincry.report.sections import (
     activity,
     amplitudes,
     clusters,
+    comparison,
     decompositions,
+    evidence,
+    features,
+    kernels,
     left_out,
+    maps,
     recordings,
     settings,
     starts,
@@ -17,9 +22,14 @@ from tincry.report.sections import (
 from tincry.report.view import View
 
 SECTIONS: list[tuple[str, Callable[[View], Iterable[Block]]]] = [
+    ("Comparison", comparison.blocks),
     ("Activity", activity.blocks),
     ("Amplitudes", amplitudes.blocks),
     ("Clusters", clusters.blocks),
+    ("Evidence", evidence.blocks),
+    ("Features", features.blocks),
+    ("Maps of the hits", maps.blocks),
+    ("Kernel search", kernels.blocks),
     ("Typical signals", typical.blocks),
     ("Time and frequency", decompositions.blocks),
     ("When each cluster starts", starts.blocks),

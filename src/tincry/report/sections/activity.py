@@ -55,7 +55,9 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
     text = f"Activity against {against}: {parts}."
     notes = {
         "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy" in kinds,
-        "Open markers show where clusters start.": any(view.cluster[clock.rows].any() for clock in clocks),
+        "Open markers show where clusters start.": any(
+            np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
+        ),
         "A parametric input may be the load, but it is known only in volts.": in_volts,
         "Each column has its own clock and scales.": len(clocks) > 1,
     }
@@ -85,7 +87,7 @@ def _has_energy(view: View, clock: Clock) -> bool:
 
 def _grid(view: View, figure: Figure, clocks: Sequence[Clock], heights: list[float], columns: int) -> list[list[Axes]]:
     present = [cluster for clock in clocks for cluster in view.clusters_among(clock.rows)]
-    return drawing.panels(figure, heights, columns, title_lines=2 * (len(view.clocks) > 1), legend=present)
+    return drawing.panels(figure, heights, columns, title_lines=2 * (len(view.clocks) > 1), legend=view.legend(present))
 
 
 def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
@@ -170,7 +172,7 @@ def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:
         kept = drawing.thin_rising(clock.when[places])
         along, total = x[places[np.r_[0, kept]]], np.r_[0, kept + 1]
         drawing.cluster_line(axes, along, total, cluster, drawstyle="steps-post" if x is clock.when else "default")
-        if cluster and (start := start_of(view, clock, cluster)) is not None:
+        if cluster in view.supported and (start := start_of(view, clock, cluster)) is not None:
             drawing.open_marker(axes, x[start], int(np.searchsorted(places, start)) + 1, cluster)
     axes.set_ylabel("Cumulative hits")
     drawing.whole_numbers(axes.yaxis)

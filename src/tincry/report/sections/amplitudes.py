@@ -41,7 +41,7 @@ def _distribution(view: View, rows: np.ndarray, figure: Figure) -> None:
     width = math.ceil((high - low + 1) / _MOST_BINS)
     edges = np.arange(low, high + width + 1, width) - 0.5
     present = view.clusters_among(rows)
-    [[bars, tail]] = drawing.panels(figure, [1.8], 2, legend=present)
+    [[bars, tail]] = drawing.panels(figure, [1.8], 2, legend=view.legend(present))
     below = np.zeros(len(edges) - 1)
     for cluster in sorted(present, key=lambda cluster: cluster == NO_CLUSTER):
         above = below + np.histogram(amplitudes[clusters == cluster], edges)[0]
@@ -59,7 +59,7 @@ def _distribution(view: View, rows: np.ndarray, figure: Figure) -> None:
 
 def _against_duration(view: View, rows: np.ndarray, figure: Figure) -> None:
     rows = rows[drawing.sample(view, rows)]
-    [[axes]] = drawing.panels(figure, [2.0], legend=view.clusters_among(rows))
+    [[axes]] = drawing.panels(figure, [2.0], legend=view.legend(view.clusters_among(rows)))
     unit = view.duration_unit
     durations = view.column("duration_s")[rows] * unit.per_si
     drawing.scatter(axes, durations, view.column("amplitude_db")[rows], view.cluster[rows])

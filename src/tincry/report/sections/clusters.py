@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 
 from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
-from tincry.report.view import View, floats, median
+from tincry.report.terms import method_name, score_text
+from tincry.report.view import View, floats, is_arbitrary, median
 from tincry.report.words import Unit, number, percent
 
 # The plain features to draw beside the projection: the first pair that most hits have.
@@ -25,6 +26,8 @@ _PAIRS = (
 def blocks(view: View) -> Iterator[Block]:
     for index, clustering in enumerate(view.clusterings):
         rows = np.flatnonzero(np.isin(view.cluster, clustering["clusters"]))
+        if is_arbitrary(clustering) and len(clustering["clusters"]) > 1:
+            yield "The verdict is none: this split is arbitrary. It is shown for checking, not as a finding."
         yield _method(view, clustering)
         yield _medians(view, clustering, rows)
         sampled = rows[drawing.sample(view, rows)]
@@ -36,11 +39,10 @@ def blocks(view: View) -> Iterator[Block]:
             caption = f"The clusters by {clustering['basis']}, {', and '.join(parts)}."
             draw = partial(_feature_space, view, clustering, sampled, scores, pair)
             yield Plot(drawing.numbered("clusters", index), caption + drawing.sample_note(len(rows)), draw)
-        yield from _choice_of_k(view, clustering)
 
 
 def _method(view: View, clustering: dict[str, Any]) -> str:
-    text = f"Method: {clustering['method']}. Features: {clustering['features'].rstrip('.')}."
+    text = f"Method: {method_name(clustering['method'])}. Features: {clustering['features'].rstrip('.')}."
     if clustering is not view.clusterings[0]:
         text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
     else:
@@ -71,10 +73,13 @@ def _features(view: View) -> dict[str, tuple[str, Unit]]:
 def _medians(view: View, clustering: dict[str, Any], rows: np.ndarray) -> Table:
     members = [view.members[cluster] for cluster in clustering["clusters"]]
     columns = {
-        "Cluster": [str(cluster) for cluster in clustering["clusters"]],
+        "Cluster": [view.short_name(cluster) for cluster in clustering["clusters"]],
         "Hits": [f"{len(own):,}" for own in members],
         "Share of hits": [percent(len(own) / max(1, len(rows))) for own in members],
     }
+    if "mixed" in clustering:
+        confidence = view.column("cluster_confidence")
+        columns["Confidence"] = [score_text(median(confidence[own])) for own in members]
     energy = view.column("energy_aj")
     if (total := np.nansum(energy[rows])) > 0:
         columns["Share of energy"] = [percent(np.nansum(energy[own]) / total) for own in members]
@@ -105,7 +110,7 @@ def _feature_space(
     pair: tuple[str, str] | None,
     figure: Figure,
 ) -> None:
-    [row] = drawing.panels(figure, [2.4], (scores is not None) + bool(pair), legend=clustering["clusters"])
+    [row] = drawing.panels(figure, [2.4], (scores is not None) + bool(pair), legend=view.legend(clustering["clusters"]))
     if scores is not None:
         drawing.scatter(row[0], scores[0], scores[1], view.cluster[rows])
         shares = [f" ({percent(share)} of variance)" for share in clustering.get("explained_variance", [])]
@@ -124,12 +129,3 @@ def _feature_pair(view: View, rows: np.ndarray, pair: tuple[str, str], axes: Axe
         axes.set(**{f"{which}label": f"{name} ({unit.name})"})
         if column != "amplitude_db" and values[values > 0].size and np.nanmax(values) > 10 * median(values):
             drawing.log_scale(axes, which)
-
-
-def _choice_of_k(view: View, clustering: dict[str, Any]) -> Iterator[Table]:
-    scores = view.detail("k_scores")
-    if len(scores) and len(scores := scores[scores["basis"] == clustering["basis"]]) > 1:
-        how = "you asked for" if clustering.get("k_given") else "tincry chose"
-        caption = f"The silhouette for each number of clusters that was tried; {how} {clustering['k']}."
-        values = [f"{value:.2f}" for value in floats(scores, "silhouette")]
-        yield Table(caption, ["Clusters", *map(str, scores["k"])], [["Silhouette", *values]])

@@ -59,7 +59,9 @@ def _scalograms(view: View, clusters: Sequence[int], figure: Figure) -> None:
         axes.pcolormesh(times, frequencies, levels, vmin=-_RANGE_DB, vmax=0, cmap="cividis", rasterized=True)
         drawing.log_scale(axes, "y")
         axes.set(
-            xlabel=f"Time ({unit.name})", ylabel=f"Frequency ({view.frequency_unit.name})", title=f"Cluster {cluster}"
+            xlabel=f"Time ({unit.name})",
+            ylabel=f"Frequency ({view.frequency_unit.name})",
+            title=drawing.shortened(view.name(cluster), 30),
         )
 
 

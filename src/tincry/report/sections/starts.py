@@ -1,38 +1,39 @@
 """When, and at what load, each cluster starts."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 import numpy as np
 
 from tincry.report.blocks import Block, Table
 from tincry.report.timeline import START_RULE, moments, start_of
-from tincry.report.view import Clock, View
+from tincry.report.view import Clock, View, is_arbitrary
 
 # Clusters side by side in one table, as fit a printed page.
 _COLUMNS = 5
 
 
 def blocks(view: View) -> Iterator[Block]:
-    clocks = [clock for clock in view.clocks if view.cluster[clock.rows].any()]
+    clocks = [clock for clock in view.clocks if np.isin(view.cluster[clock.rows], view.supported).any()]
     if not clocks:
         return
     yield START_RULE
     if len(view.clocks) == 1:
         yield _one_clock(view, clocks[0])
         return
-    for clustering in view.clusterings:
+    for clustering in filterfalse(is_arbitrary, view.clusterings):
         for first in range(0, len(clustering["clusters"]), _COLUMNS):
             yield _many_clocks(view, clocks, clustering["clusters"][first : first + _COLUMNS])
 
 
 def _one_clock(view: View, clock: Clock) -> Table:
     rows = []
-    for cluster in view.clusters:
+    for cluster in view.supported:
         places = np.flatnonzero(view.cluster[clock.rows] == cluster)
         course = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
-        rows.append([str(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
+        rows.append([view.short_name(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
     header = ["Cluster", "Starts", "First hit", "Half of its hits", "Last hit"]
-    return Table("The course of each cluster.", header, rows, clusters=view.clusters)
+    return Table("The course of each cluster.", header, rows, clusters=view.supported)
 
 
 def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
@@ -42,4 +43,4 @@ def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
             starts = [start_of(view, clock, cluster) for cluster in clusters]
             rows.append([clock.name, *moments(view, clock, starts)])
     caption = "Each cluster's start, on each recording's own clock. A dash means fewer than three hits."
-    return Table(caption, ["Recording", *(f"Cluster {cluster}" for cluster in clusters)], rows)
+    return Table(caption, ["Recording", *map(view.name, clusters)], rows)

@@ -44,7 +44,8 @@ def _draw(view: View, clusters: Sequence[int], figure: Figure) -> None:
         when = floats(own, "time_s")[kept] * unit.per_si
         row[0].plot(when, volts[kept] * scale.per_si, color=colour(cluster), lw=0.6)
         row[0].update_datalim([(times.min() * unit.per_si, 0), (times.max() * unit.per_si, 0)])
-        row[0].set(title=f"Cluster {cluster} (hit_id {own['hit_id'].iloc[0]})", ylabel=f"Signal ({scale.name})")
+        name = drawing.shortened(view.name(cluster), 60)
+        row[0].set(title=f"{name}, hit_id {own['hit_id'].iloc[0]}", ylabel=f"Signal ({scale.name})")
         if len(spectra):
             _spectrum(view, spectra[spectra["cluster"] == cluster], cluster, row[1])
         for axes in row:

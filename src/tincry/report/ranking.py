@@ -1,0 +1,71 @@
+"""What a comparison found, in plain sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tincry.report.terms import p_text
+from tincry.report.view import View, floats
+from tincry.report.words import count, listed, percent
+
+_SIGNIFICANT = 0.05
+# The ARI from which two partitions count as much the same.
+_ALIKE = 0.8
+
+
+def comparison_sentences(view: View) -> list[str]:
+    table, about = view.detail("comparison"), view.summary.get("comparison")
+    if not about or table.empty:
+        return []
+    labelled = "accuracy" in table
+    sentences = [*(_against_labels(view, table) if labelled else _without_labels(view, table))]
+    return [*sentences, f"The rest of this run describes “{about['shown']}” with seed {about['shown_seed']}."]
+
+
+def _quoted(names: pd.Series) -> str:
+    return listed([f"“{name}”" for name in names], 3)
+
+
+def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
+    about, best = view.summary["comparison"], table.iloc[0]
+    tied = table["candidate"][table["accuracy"] == best["accuracy"]]
+    yield (
+        f"Of {count(len(table), 'candidate')}, {_quoted(tied)} matched “{about['label']}” best: accuracy "
+        f"{best['accuracy']:.1%} and ARI {best['ari']:.2f}, as means over {count(about['seeds'], 'seed')}."
+    )
+    if len(confusion := view.detail("confusion")):
+        sizes = confusion.groupby("label")["count"].sum()
+        yield f"Always guessing the commonest label gets {percent(sizes.max() / sizes.sum())}."
+    if len(tied) == len(table):
+        return
+    second = table.iloc[len(tied)]
+    lead, p_value = 100 * (best["accuracy"] - second["accuracy"]), floats(table, "p_value")[len(tied)]
+    by = f"{lead:.1f}" if lead >= 0.05 else "less than 0.1"
+    text = f"Next comes “{second['candidate']}”, {by} percentage points behind"
+    if not np.isnan(p_value):
+        text += f"; the Wilcoxon test {'tells' if p_value < _SIGNIFICANT else 'does not tell'} the two apart"
+        text += f" ({p_text(p_value)})"
+    yield text + "."
+    yield "Seeds measure only a method's own randomness on these hits. On another specimen the order may differ."
+
+
+def _without_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
+    stable = table["candidate"][floats(table, "stability") >= _ALIKE]
+    yield "Without labels no candidate can be called right; stability and agreement are the evidence."
+    if len(stable):
+        verb = "is" if len(stable) == 1 else "are"
+        yield f"{len(stable)} of {len(table)} {verb} stable (stability {_ALIKE} or more): {_quoted(stable)}."
+    else:
+        yield f"No candidate is stable: each has a stability under {_ALIKE}."
+    if len(agreement := view.detail("agreement")) > 1:
+        first = table["candidate"].iloc[0]
+        others = agreement[agreement["candidate"] != first]
+        alike = others["candidate"][others[first] >= _ALIKE]
+        if len(alike):
+            share = f"{len(alike)} of the other {len(others)}"
+            yield f"“{first}” finds much the same groups (ARI {_ALIKE} or more) as {share}: {_quoted(alike)}."
+        else:
+            yield f"No other finds the same groups as “{first}”: the highest ARI is {others[first].max():.2f}."
+    if table["features"].nunique() > 1:
+        yield "Indices such as the silhouette depend on the features, so they do not compare between feature sets."
