@@ -18,6 +18,7 @@ _CELL_WIDTH_IN, _CELL_HEIGHT_IN, _MOST_HEIGHT_IN, _BAR_IN = 0.75, 0.3, 4.2, 0.9
 
 def confusion_plot(name: str, caption: str, confusion: pd.DataFrame) -> Plot:
     """From rows of `label`, `predicted` and `count`. Right answers lie on the diagonal."""
+    confusion = confusion.sort_values("label")
     labels = confusion["label"].astype(str)
     predicted = confusion["predicted"].astype(object).fillna("no label").astype(str)
     order = list(dict.fromkeys(labels))

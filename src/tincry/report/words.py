@@ -56,12 +56,12 @@ def power_of_ten(exponent: int) -> str:
 def percent(share: float) -> str:
     """A share that is never rounded to none or to all.
 
-    >>> [percent(each) for each in (0, 0.001, 0.456, 0.999, 1)]
+    >>> [percent(each) for each in (0, 0.005, 0.456, 0.999, 1)]
     ['0%', '<1%', '46%', '>99%', '100%']
     """
     if np.isnan(share):
         return MISSING
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 

@@ -12,7 +12,7 @@ from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
 from tincry.report.style import GREY, INK
 from tincry.report.view import View
-from tincry.report.words import MISSING, count, listed, number
+from tincry.report.words import MISSING, listed, number
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -26,8 +26,8 @@ def blocks(view: View) -> Iterator[Block]:
             for row in kernels.itertuples()
         ]
         tally = Counter(row[1] for row in rows).most_common()
-        chosen = listed(f"{name} {count(times, 'time')}" for name, times in tally)
-        caption = f"The kernel that each search chose: {chosen}." if len(rows) > 1 else "The kernel that was chosen."
+        chosen = listed(f"{name} in {times}" for name, times in tally)
+        caption = f"The kernels that {len(rows)} searches chose: {chosen}." if len(rows) > 1 else "The kernel that was chosen."
         yield Table(caption, ["Seed", "Kernel", "Parameters", "Fitness"], rows, 3)
 
 

@@ -41,8 +41,8 @@ def blocks(view: View) -> Iterator[Block]:
 def _in_three_dimensions(view: View, rows: np.ndarray, scores: pd.DataFrame, figure: Figure) -> None:
     classes, points = by_label(view, rows), scores[["pc1", "pc2", "pc3"]].to_numpy(float)
     [row] = drawing.panels(figure, [2.8], 2, legend=classes.names)
-    for flat, azimuth in zip(row, (-60, 30), strict=True):
-        axes = figure.add_axes(flat.get_position().translated(-0.04, 0), projection="3d", azim=azimuth, elev=22)
+    for flat, azimuth in zip(row, (-60, 120), strict=True):
+        axes = figure.add_axes(flat.get_position().translated(-0.05, 0), projection="3d", azim=azimuth, elev=22)
         flat.remove()
         for key in classes.names:
             axes.plot(*points[classes.keys == key].T, ls="", marker=marker(key), color=colour(key), ms=2.5, mew=0)
