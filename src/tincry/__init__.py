@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from tincry.data import Dataset, Recording, Waveforms
     from tincry.readers import read
     from tincry.workflows.analyze import analyze
+    from tincry.workflows.compare import compare
 
 __version__ = version("tincry")
-__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "read"]
+__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "compare", "read"]
 
 # Imported on first use, so that `tincry --help` answers at once.
 _HOMES = {
@@ -21,6 +22,7 @@ _HOMES = {
     "Waveforms": "tincry.data",
     "read": "tincry.readers",
     "analyze": "tincry.workflows.analyze",
+    "compare": "tincry.workflows.compare",
 }
 
 

@@ -88,20 +88,31 @@ def analyze(
     jobs: o.Workers = None,
 ) -> None:
     """Turn recordings into hits, features, clusters and a report."""
+    options = o.python_options(locals())
     with working(jobs) as work:
-        run = tincry.analyze(
-            inputs,
-            out=o.folder_for(out, inputs),
-            recipe=recipe,
-            clusters=clusters,
-            filter=filter,
-            rate_hz=rate,
-            gain_db=gain,
-            threshold_db=threshold,
-            seed=seed,
-            settings=o.settings_of(assignments),
-            jobs=work,
-        )
+        run = tincry.analyze(inputs, out=o.folder_for(out, inputs), jobs=work, **options)
+    conclude(run)
+
+
+@app.command(epilog="Example: tincry compare breaks.npz --label depth")
+def compare(
+    inputs: o.Inputs,
+    label: o.Label = None,
+    out: o.Out = None,
+    clusters: o.Clusters = None,
+    filter: o.Filter = None,
+    recipe: o.RecipeName = "default",
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+    threshold: o.Threshold = None,
+    seed: o.Seed = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Try methods, feature sets and PCA side by side."""
+    options = o.python_options(locals())
+    with working(jobs) as work:
+        run = tincry.compare(inputs, label=label, out=o.folder_for(out, inputs, "-compared"), jobs=work, **options)
     conclude(run)
 
 

@@ -20,6 +20,7 @@ Filter = Annotated[
     str | None, Option("--filter", metavar="TEXT", help='Use only these hits, such as "amplitude_db > 45".')
 ]
 Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="A column of known classes, or source or folder.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
@@ -28,6 +29,14 @@ def settings_of(assignments: list[str] | None) -> dict[str, Any]:
     from tincry.recipes import parse_setting
 
     return dict(map(parse_setting, assignments or []))
+
+
+def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that every workflow takes, under their names in Python."""
+    names = {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db"}
+    names |= {name: name for name in ("recipe", "clusters", "filter", "seed")}
+    given = {names[name]: value for name, value in arguments.items() if name in names}
+    return given | {"settings": settings_of(arguments["assignments"])}
 
 
 def folder_for(out: Path | None, inputs: list[Path], suffix: str = "") -> Path:

@@ -61,6 +61,11 @@ def hit_features(
     return pd.DataFrame(columns)
 
 
+def hit_columns(settings: HitFeatureSettings) -> list[str]:
+    """The names of the columns that a waveform gives."""
+    return list(hit_features([], 1.0, settings=settings).columns)
+
+
 def derived_features(basic: Mapping[str, np.ndarray]) -> Columns:
     """The features that follow from amplitude, times and counts, so that a bare hit table has them too."""
     unknown = np.full(len(next(iter(basic.values()))), np.nan)

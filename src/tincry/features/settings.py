@@ -8,6 +8,9 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator
 from tincry.settings import Auto, Settings
 
 SetName = Literal["spectrum", "wavelet-packet", "hilbert-huang", "scalogram", "dwt-shape", "statistics"]
+CLASSIC_COLUMNS = (
+    "rise_time_s", "counts", "energy_aj", "duration_s", "amplitude_db", "average_frequency_hz", "counts_to_peak",
+)  # fmt: skip
 Count = Annotated[int, Field(ge=1, le=30)]
 Side = Annotated[int, Field(ge=1, le=64)]
 
@@ -35,10 +38,7 @@ class FeatureSettings(Settings):
     sets: tuple[SetName, ...] = ("spectrum",)
     columns: tuple[str, ...] = ()
     # For hits without a waveform: those of these columns that their files have.
-    stored_columns: tuple[str, ...] = (
-        "amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak", "energy_aj",
-        "average_frequency_hz", "centroid_frequency_hz", "peak_frequency_hz",
-    )  # fmt: skip
+    stored_columns: tuple[str, ...] = (*CLASSIC_COLUMNS, "centroid_frequency_hz", "peak_frequency_hz")
     window_s: Annotated[PositiveFloat, Field(le=60)] | Auto = "auto"
     span: Literal["onset", "record"] | Auto = "auto"
 

@@ -15,14 +15,15 @@ _LONG_TAIL_SKEWNESS = 1.0
 
 
 class Preparation(TransformerMixin, BaseEstimator):
-    """Band shares, the median for missing values, logarithms and scaling, in that order.
+    """Band shares, the median for missing values, logarithms, pruning and scaling, in that order.
 
     Constant features are dropped. The parameters are those of `PrepareSettings`. Give it a DataFrame, since
     the columns of the feature set `spectrum` are known by their names.
     """
 
-    def __init__(self, log: bool = True, scale: str = "standard") -> None:
+    def __init__(self, log: bool = True, max_correlation: float = 1, scale: str = "standard") -> None:
         self.log = log
+        self.max_correlation = max_correlation
         self.scale = scale
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -40,6 +41,8 @@ class Preparation(TransformerMixin, BaseEstimator):
         values = self._logarithms(values)
         varies = np.ptp(values, axis=0) > 1e-9 * np.abs(values).max(axis=0)
         self.kept_ = np.flatnonzero(varies) if varies.any() else np.arange(1)
+        if self.max_correlation < 1 and len(self.kept_) > 1:
+            self.kept_ = self.kept_[_uncorrelated(values[:, self.kept_], self.max_correlation)]
         self.names_ = names[self.kept_].tolist()
         self.centre_, self.spread_ = _scaling(values[:, self.kept_], self.scale)
         return self
@@ -77,6 +80,14 @@ def _log_offset(column: np.ndarray) -> float:
     if np.mean((scaled - scaled.mean()) ** 3) < _LONG_TAIL_SKEWNESS * scaled.std() ** 3:
         return np.nan
     return float(np.quantile(column[column > 0], 0.01))
+
+
+def _uncorrelated(values: np.ndarray, most: float) -> list[int]:
+    correlations, kept = np.abs(np.corrcoef(values.T)), [0]
+    for column in range(1, len(correlations)):
+        if correlations[column, kept].max() <= most:
+            kept.append(column)
+    return kept
 
 
 def _scaling(values: np.ndarray, kind: str) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,8 @@
 """How features are prepared."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from tincry.settings import Settings
 
@@ -8,4 +10,10 @@ from tincry.settings import Settings
 class PrepareSettings(Settings):
     # Take the logarithm of features that are never negative and have a long upper tail.
     log: bool = True
+    # Drop a feature that correlates more than this with an earlier one. 1 drops none.
+    max_correlation: Annotated[float, Field(gt=0, le=1)] = 1
     scale: Literal["standard", "min-max", "none"] = "standard"
+    join_sensors: bool = True
+    # The number of principal components to keep; 0 for no PCA.
+    pca: Annotated[int, Field(ge=0)] | Literal["all"] = 0
+    whiten: bool = False

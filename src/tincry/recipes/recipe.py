@@ -3,35 +3,41 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tomli_w
 from pydantic import Field
 
-from tincry.cluster import ClusterSettings
+from tincry.cluster import ClusterSettings, NamingSettings
 from tincry.cut import DetectSettings, SegmentSettings, SelectSettings
 from tincry.errors import InputError, suggest
+from tincry.events import EventSettings
 from tincry.features import FeatureSettings, HitFeatureSettings
 from tincry.prepare import PrepareSettings
 from tincry.readers import ReadSettings
+from tincry.recipes.comparing import CompareSettings
 from tincry.settings import Settings, overridden, read_toml
 
 
 class Recipe(Settings):
     description: str = ""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    figures: Literal["main", "all"] = "main"
     read: ReadSettings = ReadSettings()
     detect: DetectSettings = DetectSettings()
     segment: SegmentSettings = SegmentSettings()
     measure: HitFeatureSettings = HitFeatureSettings()
     select: SelectSettings = SelectSettings()
+    events: EventSettings = EventSettings()
     features: FeatureSettings = FeatureSettings()
     prepare: PrepareSettings = PrepareSettings()
     cluster: ClusterSettings = ClusterSettings()
+    naming: NamingSettings = NamingSettings()
+    compare: CompareSettings = CompareSettings()
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with these dotted keys replaced. A value of None changes nothing."""
-        return Recipe.checked(overridden(self.model_dump(), changes), "Options")
+        return Recipe.checked(overridden(self.model_dump(mode="json"), changes), "Options")
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json"))

@@ -1,53 +1,146 @@
-"""Cluster the hits, each by the best features that it has."""
+"""Cluster the hits, each by the best features that it has, and weigh the evidence."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from tincry.cluster import fit_clusters
-from tincry.cluster.choose import LEAST_PER_CLUSTER
+from tincry.evidence.confounds import confound_scores, explaining
+from tincry.evidence.verdict import judge
 from tincry.features import FeatureSettings, model_columns
-from tincry.prepare import Preparation, band_frequencies
-from tincry.workflows import portraits
-from tincry.workflows.gather import Study, features_of, settled
+from tincry.prepare import Projection, Space, band_frequencies, units_of
+from tincry.workflows import feature_maps, portraits
+from tincry.workflows.gather import Study
+from tincry.workflows.loudness import loudness_reproduces
+from tincry.workflows.naming import name_clusters
+from tincry.workflows.pools import Pool, TooFew, pool_of, stored_features, usable_hits
 
-# A model learns from at most this many hits, drawn at random, and then assigns them all.
-FITTED_HITS = 20_000
-_LEAST_COUNTS = 3
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
-
-
-class TooFew(Exception):
-    """These hits cannot be clustered. The message is the reason."""
+# A hit lies between two clusters if the second has this much of its membership.
+_SECOND_SHARE = 0.25
+_AXES = ["pc1", "pc2", "pc3"]
 
 
 def cluster_hits(study: Study) -> None:
     """Hits with waveforms and hits without are clustered apart, as their features do not compare."""
-    hits, features = study.hits, study.recipe.features
-    hits["cluster"] = pd.Series(index=hits.index, dtype="Int64")
-    if features.sets:
-        silent = hits.get("rms_v", pd.Series(np.nan, hits.index)).isna()
-        study.leave_out(hits.index[study.has_waveform & silent], "silent waveform")
-    open_ = hits["left_out"].isna().to_numpy()
-    by_recipe = open_ & (study.has_waveform | (not features.sets))
-    keys, reasons = ["clustering", "stored_clustering"], []
-    for hit_ids, stored in ((hits.index[by_recipe], False), (hits.index[open_ & ~by_recipe], True)):
+    hits, keys, reasons = study.hits, ["clustering", "stored_clustering"], []
+    add_cluster_columns(study)
+    for hit_ids, stored in zip(usable_hits(study, study.recipe.features), (False, True), strict=True):
+        hit_ids = _without_a_clustered_event(study, hit_ids)
         if hit_ids.empty:
             continue
         try:
-            settings = _stored_features(study, hit_ids) if stored else settled(study, hit_ids, features)
-            found = _cluster(study, hit_ids, settings, "waveforms" if settings.sets else "stored features")
+            pool = pool_of(study, hit_ids, stored_features(study, hit_ids) if stored else study.recipe.features)
+            found = cluster_pool(study, pool)
             study.findings[keys.pop(0)] = found
         except TooFew as reason:
-            study.leave_out(
-                hit_ids, "no waveform, and too few such hits to cluster" if stored else "too few to cluster"
-            )
+            study.leave_out(hit_ids, "no waveform, and too few such hits to cluster" if stored else "too few to cluster")
             reasons.append(str(reason))
     if "clustering" not in study.findings:
         study.findings["not_clustered"] = reasons[0] if reasons else _why_none(hits)
-    elif study.recipe.cluster.k == "auto":
+        return
+    study.findings["confounds"] = study.findings["clustering"]["confounds"]
+    if study.recipe.cluster.k == "auto":
         study.auto["cluster.k"] = study.findings["clustering"]["k"]
+    name_clusters(study)
+
+
+def add_cluster_columns(study: Study) -> None:
+    for name, kind in (("cluster", "Int64"), ("cluster_confidence", "float64"), ("second_cluster", "Int64")):
+        study.make_room_for(name)
+        study.hits[name] = pd.Series(index=study.hits.index, dtype=kind)
+
+
+def cluster_pool(study: Study, pool: Pool) -> dict[str, Any]:
+    """Fit, assign and judge. Returns the entry for `summary.json`."""
+    recipe, is_main = study.recipe, "clustering" not in study.findings
+    study.jobs.report("Clustering", 0, 3)
+    # Many small fits: more threads only wait for each other, and would make sums depend on their number.
+    with threadpool_limits(1):
+        space, rows, units = fit_space(pool, recipe.prepare.model_dump(), recipe.cluster.k)
+        choice = fit_clusters(rows, recipe.cluster, recipe.seed)
+        model, view = choice.model, Projection(len(_AXES)).fit(rows)
+        study.jobs.report("Clustering", 1, 3)
+        labels = pd.Series(model.labels_[units], pool.table.index[pool.fitted])
+        scores = confound_scores(study.hits.loc[labels.index], labels.to_numpy())
+        by_loudness = loudness_reproduces(study, pool, space, model, labels, scores)
+        verdict = judge(model, rows, model.labels_, recipe.seed, by_loudness)
+    study.jobs.report("Clustering", 2, 3)
+    numbers = _numbers_by_frequency(study, labels, pool.table, model.n_clusters)
+    assign(study, pool.table, pool.keys, space, model, numbers, view)
+    study.add_detail("k_scores", choice.scores.assign(basis=pool.basis))
+    study.add_detail("null_scores", pd.DataFrame({"basis": pool.basis, "score": verdict.null_scores}))
+    study.add_detail("confound_scores", scores.assign(basis=pool.basis))
+    bands = list(band_frequencies(space.preparation_.names_).values())
+    if bands:
+        study.auto["prepare.band_hz"] = [min(bands), max(bands)]
+    if pool.features.sets:
+        portraits.add_typical_signals(study, pool.features, pool.to_fit[0], rows[units], numbers[labels], bands)
+    if is_main:
+        feature_maps.add_maps(study, pool, space, rows, units, numbers[model.labels_])
+        feature_maps.add_search(study, model)
+    study.jobs.report("Clustering", 3, 3)
+    assigned = study.hits[["cluster", "second_cluster"]].loc[pool.table.index]
+    return {
+        "k": assigned["cluster"].nunique(),
+        "k_given": recipe.cluster.k != "auto",
+        "k_by": choice.rule,
+        "k_votes": choice.votes,
+        "clusters": sorted(assigned["cluster"].unique()),
+        "verdict": verdict.word,
+        "reasons": verdict.reasons,
+        "confounds": explaining(scores),
+        "basis": pool.basis,
+        "method": recipe.cluster.method,
+        "features": describe(pool.features, space.preparation_.names_),
+        "fitted": len(pool.fitted),
+        "assigned": len(pool.table),
+        "events_joined": np.sum(np.bincount(units_of(pool.keys, recipe.prepare.join_sensors)) > 1),
+        "mixed": assigned["second_cluster"].count(),
+        "silhouette": choice.scores.set_index("k")["silhouette"][model.n_clusters],
+        "separation": verdict.separation.depth,
+        "null_p": verdict.null_p,
+        "stability": verdict.stability,
+        "explained_variance": view.shares_[: len(_AXES)],
+    }
+
+
+def fit_space(pool: Pool, settings: dict[str, Any], k: int | str) -> tuple[Space, np.ndarray, np.ndarray]:
+    """The space, the fitted rows in it, and each fitted hit's row."""
+    space = Space(**settings).fit(*pool.to_fit)
+    rows, units = space.transform(*pool.to_fit)
+    if (distinct := len(np.unique(rows, axis=0))) < max(k if isinstance(k, int) else 2, 2):
+        raise TooFew(f"These hits have only {distinct} distinct set{'s' * (distinct > 1)} of features: too few to cluster.")
+    return space, rows, units
+
+
+def assign(
+    study: Study, table: pd.DataFrame, keys: pd.DataFrame, space: Space, model: Any, numbers: np.ndarray, view: Projection
+) -> None:
+    """Give every hit of `table` its cluster, its confidence and its place in the projection."""
+    ranked, shares = np.zeros((len(table), 2), np.int64), np.zeros((len(table), 2))
+    places = np.zeros((len(table), len(_AXES)), np.float32)
+    for positions, rows, units in space.parts(table, keys):
+        memberships = np.pad(model.predict_proba(rows), ((0, 0), (0, 1)))
+        order = np.argsort(-memberships, axis=1, kind="stable")[:, :2]
+        ranked[positions], shares[positions] = np.r_[numbers, 0][order][units], np.take_along_axis(memberships, order, 1)[units]
+        places[positions, : len(view.axes_)] = view.transform(rows)[units]
+    study.hits.loc[table.index, "cluster"] = ranked[:, 0]
+    study.hits.loc[table.index, "cluster_confidence"] = shares[:, 0]
+    between = shares[:, 1] >= _SECOND_SHARE
+    study.hits.loc[table.index[between], "second_cluster"] = ranked[between, 1]
+    study.add_detail("projection", pd.DataFrame(places, columns=_AXES).assign(hit_id=table.index))
+
+
+def describe(features: FeatureSettings, names: list[str]) -> str:
+    """The features in words."""
+    parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
+    if bands := list(band_frequencies(names).values()):
+        reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
+        parts.insert(0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}")
+    return ", ".join(parts + [name for name in features.columns if name in names])
 
 
 def _why_none(hits: pd.DataFrame) -> str:
@@ -56,81 +149,20 @@ def _why_none(hits: pd.DataFrame) -> str:
     return f"No hit is left to cluster ({', '.join(hits['left_out'].unique())})."
 
 
-def _stored_features(study: Study, hit_ids: pd.Index) -> FeatureSettings:
-    """The stored columns that every source of these hits has, so that no source stands out by a gap."""
-    names = [name for name in study.recipe.features.stored_columns if name in study.hits]
-    present = study.hits.loc[hit_ids, names].notna().groupby(study.hits["source"], observed=True).any()
-    shared = [name for name in names if present[name].all()]
-    if not shared:
-        raise TooFew("These hits have neither waveforms nor stored features to cluster by.")
-    return FeatureSettings(sets=(), columns=tuple(shared))
+def _without_a_clustered_event(study: Study, hit_ids: pd.Index) -> pd.Index:
+    """A hit whose waveform is missing takes the cluster of its event, if that has one. Returns the others."""
+    hits, columns = study.hits, ["cluster", "cluster_confidence", "second_cluster"]
+    if "event_id" not in hits or not study.recipe.prepare.join_sensors or hits["cluster"].isna().all():
+        return hit_ids
+    of_event = hits[columns].groupby(hits["event_id"]).first().reindex(hits["event_id"].loc[hit_ids]).set_axis(hit_ids)
+    hits.loc[hit_ids, columns] = of_event
+    return hit_ids[of_event["cluster"].isna()]
 
 
-def _cluster(study: Study, hit_ids: pd.Index, features: FeatureSettings, basis: str) -> dict[str, Any]:
-    recipe = study.recipe
-    fitted = _rows_to_fit(study, hit_ids, features)
-    table = features_of(study, hit_ids, features)
-    preparation = Preparation(**recipe.prepare.model_dump()).fit(table.iloc[fitted])
-    rows = preparation.transform(table)
-    distinct = len(np.unique(rows[fitted], axis=0))
-    if distinct < (2 if recipe.cluster.k == "auto" else recipe.cluster.k):
-        raise TooFew(f"These hits have only {distinct} distinct set(s) of features, too few to cluster.")
-    model, scores = fit_clusters(rows[fitted], recipe.cluster, recipe.seed)
-    clusters = _number_by_frequency(study, hit_ids, model.predict(rows), table)
-    study.hits.loc[hit_ids, "cluster"] = clusters
-    study.add_detail("k_scores", scores.assign(basis=basis))
-    explained = portraits.add_projection(study, hit_ids, rows, fitted)
-    bands = list(band_frequencies(preparation.names_).values())
-    if features.sets:
-        portraits.add_typical_signals(study, features, table.iloc[fitted], rows[fitted], clusters[fitted], bands)
-    if bands:
-        study.auto["prepare.band_hz"] = [min(bands), max(bands)]
-    return {
-        "k": len(np.unique(clusters)),
-        "k_given": recipe.cluster.k != "auto",
-        "clusters": np.unique(clusters).tolist(),
-        "basis": basis,
-        "method": recipe.cluster.method,
-        "features": _describe(features, preparation.names_, bands),
-        "fitted": len(fitted),
-        "assigned": len(hit_ids),
-        "silhouette": scores.set_index("k")["silhouette"][model.n_clusters],
-        "explained_variance": explained,
-    }
-
-
-def _rows_to_fit(study: Study, hit_ids: pd.Index, features: FeatureSettings) -> np.ndarray:
-    """Clipping adds harmonics, so saturated hits are only assigned, unless the rest are too few to fit."""
-    k = study.recipe.cluster.k
-    needed = 2 * LEAST_PER_CLUSTER if k == "auto" else 2 * k
-    if len(hit_ids) < needed:
-        purpose = "choose a number of clusters" if k == "auto" else f"form {k} clusters"
-        raise TooFew(f"Too few hits to cluster: {len(hit_ids)}, where it takes {needed} to {purpose}.")
-    rows = np.flatnonzero(~study.hits["saturated"].loc[hit_ids])
-    if len(rows) < needed:
-        study.warnings.append("Too few hits are unsaturated, so clipped ones were fitted too. Clipping alters spectra.")
-        rows = np.arange(len(hit_ids))
-    if not features.sets and "counts" in study.hits:
-        # A blip that just touched the threshold has no rise, length or frequency, and would make a cluster of that.
-        lasting = rows[~(study.hits["counts"].loc[hit_ids].to_numpy(float, na_value=np.nan)[rows] < _LEAST_COUNTS)]
-        rows = lasting if len(lasting) >= needed else rows
-    return np.sort(np.random.default_rng(study.recipe.seed).permutation(rows)[:FITTED_HITS])
-
-
-def _number_by_frequency(study: Study, hit_ids: pd.Index, labels: np.ndarray, table: pd.DataFrame) -> np.ndarray:
-    """Numbers from the lowest median frequency up, after those that an earlier clustering took."""
-    known = model_columns(study.hits, [name for name in _FREQUENCIES if name in study.hits]).loc[hit_ids]
+def _numbers_by_frequency(study: Study, labels: pd.Series, table: pd.DataFrame, count: int) -> np.ndarray:
+    """Each label's number, from the lowest median frequency up, after those that an earlier clustering took."""
+    known = model_columns(study.hits.loc[labels.index], [name for name in _FREQUENCIES if name in study.hits])
     known = known.dropna(axis=1, how="all")
-    frequency = (table if known.columns.empty else known).iloc[:, 0]
-    ranks = frequency.groupby(labels).median().rank(method="first", na_option="bottom")
-    return ranks.loc[labels].to_numpy(int) + study.hits["cluster"].nunique()
-
-
-def _describe(features: FeatureSettings, names: list[str], bands: list[float]) -> str:
-    parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
-    if bands:
-        reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
-        parts.insert(
-            0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}"
-        )
-    return ", ".join(parts + [name for name in features.columns if name in names])
+    frequency = (table if known.columns.empty else known).iloc[:, 0].loc[labels.index]
+    ranks = frequency.groupby(labels).median().reindex(range(count)).rank(method="first", na_option="bottom")
+    return ranks.to_numpy(int) + max(study.hits["cluster"].dropna().unique(), default=0)

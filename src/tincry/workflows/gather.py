@@ -9,13 +9,14 @@ import pandas as pd
 from tincry.cut import cut_hits, cut_segments, matches
 from tincry.data import Dataset, Waveforms, combine
 from tincry.errors import InputError, suggest
-from tincry.features import FeatureSettings, compute_sets, measure_hits, model_columns, resolved
+from tincry.events import with_events
+from tincry.events.grouping import USUAL_WINDOW_S
+from tincry.features import FeatureSettings, compute_sets, hit_columns, measure_hits, model_columns, resolved
 from tincry.jobs import Jobs
 from tincry.readers import read
 from tincry.recipes import Recipe
 
 _CLOCK = ["source", "section"]
-_RESULT_COLUMNS = ("selected", "left_out", "cluster")
 
 
 @dataclass
@@ -42,6 +43,15 @@ class Study:
     def leave_out(self, hit_ids: pd.Index, reason: str) -> None:
         self.hits.loc[hit_ids, "left_out"] = self.hits.loc[hit_ids, "left_out"].fillna(reason)
 
+    def make_room_for(self, *names: str) -> None:
+        """An input's column that has the name of a result is kept under another."""
+        for name in (name for name in names if name in self.hits):
+            other = f"{name}_input"
+            while other in self.hits:
+                other += "_input"
+            self.warnings.append(f"The input's column {name!r} is kept as {other!r}, since tincry writes its own.")
+            self.hits.rename(columns={name: other}, inplace=True)
+
     def add_detail(self, name: str, table: pd.DataFrame) -> None:
         earlier = [self.details[name]] if name in self.details else []
         self.details[name] = pd.concat([*earlier, table], ignore_index=True)
@@ -52,7 +62,6 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
     dataset = read(inputs, settings=recipe.read)
     study = Study(recipe, jobs, dataset, dataset.hits, warnings=list(dataset.warnings))
     _warn_of_idle_settings(study)
-    study.dataset = dataset = _without_clashes(study)
     if dataset.recordings:
         if recipe.segment.length_s:
             cut = cut_segments(dataset.recordings, recipe.segment, recipe.detect, jobs)
@@ -71,6 +80,7 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
     if dataset.parametrics is not None:
         study.details["parametrics"] = dataset.parametrics
         _add_parametrics(study.hits, dataset.parametrics)
+    _add_events(study)
     _select(study)
     return study
 
@@ -95,7 +105,12 @@ def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> p
 
 
 def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> FeatureSettings:
-    """The settings with `auto` worked out for these hits."""
+    """The settings with `auto` worked out for these hits, and without standard columns that they lack."""
+    # Not every instrument stores every feature, and a partial power above half the rate does not exist.
+    absent = [name for name in hit_columns(study.recipe.measure) if name in settings.columns and name not in study.hits]
+    if absent:
+        study.warnings.append(f"These hits have no {', '.join(absent)}, so the other features were used alone.")
+        settings = settings.model_copy(update={"columns": tuple(each for each in settings.columns if each not in absent)})
     if not settings.sets:
         return settings
     name = "centroid_frequency_hz"
@@ -104,18 +119,6 @@ def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> Featu
     found = resolved(settings, float(np.median(centroid)) if len(centroid) else 0, rate, "segments" in study.findings)
     study.auto |= {f"features.{key}": value for key, value in found if value != getattr(settings, key)}
     return found
-
-
-def _without_clashes(study: Study) -> Dataset:
-    """An input's column that has the name of a result is kept under another."""
-    hits = study.dataset.hits
-    for name in (name for name in _RESULT_COLUMNS if name in hits):
-        other = f"{name}_input"
-        while other in hits:
-            other += "_input"
-        study.warnings.append(f"The input's column {name!r} is kept as {other!r}, since tincry writes its own.")
-        hits = hits.rename(columns={name: other})
-    return replace(study.dataset, hits=hits)
 
 
 def _in_time_order(cut: Dataset, read_in: Dataset) -> Dataset:
@@ -153,9 +156,21 @@ def _add_parametrics(hits: pd.DataFrame, parametrics: pd.DataFrame) -> None:
         hits[name] = hits[name].fillna(pd.Series(values, hits.index)) if name in hits else values
 
 
+def _add_events(study: Study) -> None:
+    if study.hits.empty:
+        return
+    window_s = study.recipe.events.window_s
+    events = with_events(study.hits, USUAL_WINDOW_S if window_s == "auto" else window_s)
+    if events.notna().any():
+        if window_s == "auto" and events.count() > study.hits.get("event_id", events[:0]).count():
+            study.auto["events.window_s"] = USUAL_WINDOW_S
+        study.hits["event_id"] = events
+
+
 def _select(study: Study) -> None:
     hits, settings = study.hits, study.recipe.select
     passes = matches(hits, settings.filter) if len(hits) else np.empty(0, bool)
+    study.make_room_for("selected", "left_out")
     hits["left_out"] = pd.Series(index=hits.index, dtype="str")
     if not settings.pulser:
         study.leave_out(hits.index[hits["pulser"]], "sensor-test pulse")

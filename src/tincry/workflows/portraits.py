@@ -1,4 +1,4 @@
-"""What the report needs to show each cluster: its place, its typical waveform and its spectrum."""
+"""What the report needs to show each cluster: its typical waveform, spectrum and scalogram."""
 
 import numpy as np
 import pandas as pd
@@ -13,23 +13,10 @@ from tincry.features.time_frequency import images_of
 from tincry.prepare import band_frequencies
 from tincry.workflows.gather import Study
 
-_AXES = ("pc1", "pc2", "pc3")
 _SHOWN_SAMPLES = 4096
 _AVERAGED_IMAGES = 15
 _IMAGE_SIZE = (64, 100)
 _PARTS = {"imfs", "dwt_bands"}
-
-
-def add_projection(study: Study, hit_ids: pd.Index, rows: np.ndarray, fitted: np.ndarray) -> list[float]:
-    """Record the first principal components, and return each one's share of the variance."""
-    centre = rows[fitted].mean(axis=0)
-    _, singular, axes = np.linalg.svd(rows[fitted] - centre, full_matrices=False)
-    axes = axes[: len(_AXES)]
-    # The sign of a singular vector is arbitrary, and would mirror the figure from one machine to the next.
-    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
-    places = pd.DataFrame(rows @ axes.T - centre @ axes.T, columns=_AXES[: len(axes)], dtype=np.float32)
-    study.add_detail("projection", places.reindex(columns=_AXES, fill_value=np.float32(0)).assign(hit_id=hit_ids))
-    return (singular[: len(_AXES)] ** 2 / max((singular**2).sum(), 1e-30)).tolist()
 
 
 def add_typical_signals(

@@ -11,14 +11,17 @@ from typing import Any
 
 import pandas as pd
 
+from tincry.events import event_table
 from tincry.report import write_report
 from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
 from tincry.store.run import plain
 from tincry.workflows.gather import Study
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
+_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted"]
 _LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
+    "cluster_confidence", "second_cluster", "mechanism", "label", "predicted",
     "left_out", "selected", "saturated", "truncated", "pulser",
     "amplitude_db", "rise_time_s", "duration_s", "counts", "energy_aj", "onset_s",
 )  # fmt: skip
@@ -36,7 +39,7 @@ def publish(study: Study, command: str, out: str | Path | None) -> Run:
     hits = study.hits.reset_index(drop=True)
     leading = [name for name in _LEADING_COLUMNS if name in hits]
     hits = hits[leading + [name for name in hits if name not in leading]]
-    run = Run(hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details)
+    run = Run(hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details, event_table(hits, _EVENT_COLUMNS))
     if out is None:
         return run
     with staged(Path(out)) as folder:

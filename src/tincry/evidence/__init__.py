@@ -1,0 +1,1 @@
+"""How far a result can be trusted: scores, stability, nulls and confounds."""

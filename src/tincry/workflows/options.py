@@ -1,0 +1,38 @@
+"""The options that stand for one setting each."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from tincry.errors import InputError, suggest
+from tincry.recipes import Recipe, load_recipe
+
+
+class Options(TypedDict, total=False):
+    """What every workflow takes. `settings` holds dotted keys, as `--set` does, and overrides the rest."""
+
+    recipe: str | Path | Recipe
+    settings: Mapping[str, Any] | None
+    clusters: int | None
+    filter: str | None
+    rate_hz: float | None
+    gain_db: float | None
+    threshold_db: float | None
+    seed: int | None
+
+
+_KEYS = {
+    "clusters": "cluster.k",
+    "filter": "select.filter",
+    "rate_hz": "read.rate_hz",
+    "gain_db": "read.gain_db",
+    "threshold_db": "detect.threshold_db",
+    "seed": "seed",
+}
+
+
+def recipe_of(options: Options) -> Recipe:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise InputError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
+    flags = {key: options.get(name) for name, key in _KEYS.items()}
+    return load_recipe(options.get("recipe", "default")).changed(flags).changed(options.get("settings") or {})
