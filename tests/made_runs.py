@@ -96,10 +96,11 @@ def made_judged(hits, verdict="clear", **more):
         "verdict": verdict,
         "reasons": ["The reason."],
         "separation": 0.8,
+        "split_score": 9.0,
         "null_p": 0.05,
         "stability": 0.97,
         "k_by": "separation",
-        "k_votes": {"separation": 3, "davies-bouldin": 2},
+        "k_votes": {"separation": 3, "davies_bouldin": 2},
         "confounds": [],
     }
     return made_clustering(clusters, len(hits)) | evidence | more
@@ -116,7 +117,7 @@ def made_evidence(hits, every_figure=False):
     details = made_details(hits) | {
         "sample": sample,
         "feature_sample": features.assign(hit_id=hits["hit_id"])[::-1],
-        "null_scores": pd.DataFrame({"basis": "waveforms", "score": random.uniform(0, 0.3, 19)}),
+        "null_scores": pd.DataFrame({"basis": "waveforms", "score": random.uniform(0, 2, 19)}),
         "confound_scores": pd.DataFrame({"basis": "waveforms", **checks, "explains": False}),
         "k_scores": pd.DataFrame({"basis": "waveforms", **indices}),
     }

@@ -61,6 +61,12 @@ def test_names_reach_sentences_tables_and_legends():
     assert "Cluster 2 (_$x^$ break)" in [text.get_text() for text in axes.figure.legends[0].get_texts()]
 
 
+def test_the_null_is_drawn_on_the_scale_of_the_best_split():
+    [axes] = drawn(evidence, judged())["evidence"]["Single populations"]
+    assert (axes.patches[0].get_data().values.sum(), axes.lines[0].get_xdata()[0]) == (19, 9)
+    assert "4 of them split as well" in next(evidence.blocks(View(judged(null_p=5 / 20))))
+
+
 def test_each_index_has_its_choice_marked():
     table = tables(evidence, judged())[0]
     marks = {table.header[column]: table.rows[row][0] for row, column in table.marked}
@@ -91,7 +97,7 @@ def test_an_outlier_does_not_make_a_feature_differ():
     assert most_different(table, keys, 1) == ["telling"]
 
 
-@pytest.mark.parametrize(("p_value", "words"), [(0.002, "test tells the two apart"), (0.3, "does not tell")])
+@pytest.mark.parametrize(("p_value", "words"), [(0.002, "test tells it from the best"), (0.3, "does not tell")])
 def test_a_comparison_opens_with_the_winner(p_value, words):
     said = findings(made_comparison(p_value=p_value))
     assert "“spectrum, spectral” matched “kind” best: accuracy 96.7%" in said[0]

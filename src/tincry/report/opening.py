@@ -96,7 +96,7 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
             f"The {hits:,} hits without a waveform were grouped apart, into {groups} by the features "
             f"that the instrument stored; the two sets of clusters do not compare.{caveat}"
         )
-    basis = "their waveforms" if clustering["basis"] == "waveforms" else "the features that the instrument stored"
+    basis = "their waveforms" if clustering["basis"] == "waveforms" else "features from the table of hits"
     verb = "were split" if arbitrary else "fall"
     return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits {verb} into {groups} by {basis}.{caveat}"
 

@@ -1,11 +1,11 @@
 """What a comparison found, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from tincry.report.terms import p_text
+from tincry.report.terms import candidate_name, p_text
 from tincry.report.view import View, floats
 from tincry.report.words import count, listed, percent
 
@@ -20,20 +20,23 @@ def comparison_sentences(view: View) -> list[str]:
         return []
     labelled = "accuracy" in table
     sentences = [*(_against_labels(view, table) if labelled else _without_labels(view, table))]
-    return [*sentences, f"The rest of this run describes “{about['shown']}” with seed {about['shown_seed']}."]
+    return [*sentences, f"The rest of this run describes {_quoted([about['shown']])} with seed {about['shown_seed']}."]
 
 
-def _quoted(names: pd.Series) -> str:
-    return listed([f"“{name}”" for name in names], 3)
+def _quoted(names: Iterable[str]) -> str:
+    return listed([f"“{candidate_name(name)}”" for name in names], 3)
 
 
 def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
     about, best = view.summary["comparison"], table.iloc[0]
     tied = table["candidate"][table["accuracy"] == best["accuracy"]]
+    winners = f"{len(tied)} tied and" if len(tied) > 1 else _quoted(tied)
     yield (
-        f"Of {count(len(table), 'candidate')}, {_quoted(tied)} matched “{about['label']}” best: accuracy "
+        f"Of {count(len(table), 'candidate')}, {winners} matched “{about['label']}” best: accuracy "
         f"{best['accuracy']:.1%} and ARI {best['ari']:.2f}, as means over {count(about['seeds'], 'seed')}."
     )
+    if len(tied) > 1:
+        yield f"They are {_quoted(tied)}."
     if len(confusion := view.detail("confusion")):
         sizes = confusion.groupby("label")["count"].sum()
         yield f"Always guessing the commonest label gets {percent(sizes.max() / sizes.sum())}."
@@ -42,9 +45,9 @@ def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
     second = table.iloc[len(tied)]
     lead, p_value = 100 * (best["accuracy"] - second["accuracy"]), floats(table, "p_value")[len(tied)]
     by = f"{lead:.1f}" if lead >= 0.05 else "less than 0.1"
-    text = f"Next comes “{second['candidate']}”, {by} percentage points behind"
+    text = f"Next comes {_quoted([second['candidate']])}, {by} percentage points behind"
     if not np.isnan(p_value):
-        text += f"; the Wilcoxon test {'tells' if p_value < _SIGNIFICANT else 'does not tell'} the two apart"
+        text += f"; the Wilcoxon test {'tells' if p_value < _SIGNIFICANT else 'does not tell'} it from the best"
         text += f" ({p_text(p_value)})"
     yield text + "."
     yield "Seeds measure only a method's own randomness on these hits. On another specimen the order may differ."
@@ -64,8 +67,8 @@ def _without_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
         alike = others["candidate"][others[first] >= _ALIKE]
         if len(alike):
             share = f"{len(alike)} of the other {len(others)}"
-            yield f"“{first}” finds much the same groups (ARI {_ALIKE} or more) as {share}: {_quoted(alike)}."
+            yield f"{_quoted([first])} finds much the same groups (ARI {_ALIKE} or more) as {share}: {_quoted(alike)}."
         else:
-            yield f"No other finds the same groups as “{first}”: the highest ARI is {others[first].max():.2f}."
+            yield f"No other finds the same groups as {_quoted([first])}: the highest ARI is {others[first].max():.2f}."
     if table["features"].nunique() > 1:
         yield "Indices such as the silhouette depend on the features, so they do not compare between feature sets."

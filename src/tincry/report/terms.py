@@ -10,7 +10,7 @@ _METHODS = {
     "fuzzy": "fuzzy c-means",
     "gaussian-mixture": "Gaussian mixture",
     "kernel-kmeans": "kernel k-means",
-    "coa-kernel-kmeans": "kernel k-means tuned by the coyote optimiser (COA)",
+    "coa-kernel-kmeans": "COA kernel k-means",
 }
 SCORES = {
     "accuracy": "Accuracy",
@@ -38,6 +38,15 @@ _SHORT_FORMS = re.compile(r"\b(rms|snr|ra|imf(?=\d))")
 
 def method_name(key: str) -> str:
     return _METHODS.get(key, key)
+
+
+def candidate_name(candidate: str) -> str:
+    """
+    >>> candidate_name("fuzzy on spectrum, PCA 4")
+    'fuzzy c-means on spectrum, PCA 4'
+    """
+    method, on, rest = candidate.partition(" on ")
+    return method_name(method) + on + rest
 
 
 def band_hz(feature: str) -> float | None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
-from tincry.report.terms import method_name, score_text
+from tincry.report.terms import method_name
 from tincry.report.view import View, floats, is_arbitrary, median
 from tincry.report.words import Unit, number, percent
 
@@ -77,9 +77,8 @@ def _medians(view: View, clustering: dict[str, Any], rows: np.ndarray) -> Table:
         "Hits": [f"{len(own):,}" for own in members],
         "Share of hits": [percent(len(own) / max(1, len(rows))) for own in members],
     }
-    if "mixed" in clustering:
-        confidence = view.column("cluster_confidence")
-        columns["Confidence"] = [score_text(median(confidence[own])) for own in members]
+    if clustering.get("mixed"):
+        columns["Between two"] = [f"{len(view.known(own, 'second_cluster')):,}" for own in members]
     energy = view.column("energy_aj")
     if (total := np.nansum(energy[rows])) > 0:
         columns["Share of energy"] = [percent(np.nansum(energy[own]) / total) for own in members]

@@ -13,7 +13,7 @@ from tincry.report.classes import Classes, by_label, scaled_features
 from tincry.report.matrices import confusion_plot, heatmap
 from tincry.report.profiles import draw_profiles, profile_note
 from tincry.report.style import GREY, INK
-from tincry.report.terms import SCORES, score_text
+from tincry.report.terms import SCORES, candidate_name, score_text
 from tincry.report.view import NO_CLUSTER, View, floats
 from tincry.report.words import count, number
 
@@ -30,7 +30,7 @@ def blocks(view: View) -> Iterator[Block]:
     scores = ["accuracy", "ari"] if "accuracy" in table else ["stability", "silhouette"]
     caption = "The candidates' scores. Dark dots are means, and grey ticks single seeds."
     yield Plot("comparison", caption, partial(_scores, table, view.detail("comparison_runs"), scores))
-    names = [f"{place}. {name}" for place, name in enumerate(table["candidate"], 1)]
+    names = _names(table)
     if classes := [name for name in table if name.startswith("f1:") and f"{name} sd" in table]:
         f1 = table[classes].set_axis(names).set_axis([name.removeprefix("f1:") for name in classes], axis=1)
         caption = "Mean F1 by class: 1 where a cluster holds all of a class and nothing else."
@@ -43,17 +43,19 @@ def blocks(view: View) -> Iterator[Block]:
         yield Plot("agreement", caption, partial(_cells, numbered, "ARI", "Candidate"))
     if len(confusion := view.detail("confusion")):
         caption = (
-            f"The confusion matrix of “{about['shown']}” with seed {about['shown_seed']}, the run nearest its mean. "
-            "Each cluster predicts the label that it was matched to."
+            f"The confusion matrix of “{candidate_name(about['shown'])}” with seed {about['shown_seed']}, "
+            "the run nearest its mean. Each cluster predicts the label that it was matched to."
         )
         yield confusion_plot("confusion", caption, confusion)
         yield from _confusions(view)
 
 
+def _names(table: pd.DataFrame) -> list[str]:
+    return [f"{place}. {candidate_name(name)}" for place, name in enumerate(table["candidate"], 1)]
+
+
 def _table(table: pd.DataFrame, seeds: int) -> Table:
-    columns = {"Candidate": [f"{place}. {name}" for place, name in enumerate(table["candidate"], 1)]}
-    if "k" in table and table["k"].nunique() > 1:
-        columns["Clusters"] = [number(k, 2) for k in table["k"]]
+    columns = {"Candidate": _names(table)}
     labelled = "accuracy" in table
     for key in ("accuracy", "ari", "silhouette") if labelled else SCORES:
         if key in table:
@@ -83,7 +85,7 @@ def _with_deviation(mean: float, deviation: float, as_percent: bool) -> str:
 def _scores(table: pd.DataFrame, runs: pd.DataFrame, scores: list[str], figure: Figure) -> None:
     [row] = drawing.panels(figure, [max(0.8, 0.2 * len(table))], len(scores))
     seeds = runs.merge(table[_IDENTITY].assign(place=np.arange(len(table)))) if len(runs) else runs
-    drawing.name_rows(row[0], [f"{place}. {name}" for place, name in enumerate(table["candidate"], 1)], row[1:])
+    drawing.name_rows(row[0], _names(table), row[1:])
     for key, axes in zip(scores, row, strict=True):
         axes.plot(floats(seeds, key), floats(seeds, "place"), ls="", marker="|", color=GREY, ms=7)
         axes.plot(floats(table, key), np.arange(len(table)), ls="", marker="o", color=INK, ms=4, mew=0)
@@ -118,7 +120,7 @@ def _confusions(view: View) -> Iterator[Plot]:
                 )
         caption = (
             f"Median features of the {mistakes[label, taken_for]:,} sampled hits of “{label}” that were taken for "
-            f"“{taken_for}”, beside the rightly placed hits of both.{profile_note(features) * (not index)}"
+            f"“{taken_for}”, beside any rightly placed hits of both.{profile_note(features) * (not index)}"
         )
         classes = Classes("label", keys[keys >= 0], names)
         draw = partial(draw_profiles, features[keys >= 0], classes, view.frequency_unit)

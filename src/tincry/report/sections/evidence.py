@@ -21,7 +21,7 @@ _LOWER_IS_BETTER = ("davies_bouldin", "aic", "bic")
 
 def blocks(view: View) -> Iterator[Block]:
     for index, clustering in enumerate(view.clusterings):
-        if text := " ".join(_measures(clustering)):
+        if text := " ".join(_measures(view, clustering)):
             yield "For the hits without a waveform: " * index + text
         yield from _figure(view, clustering, index)
         yield from _indices(view, clustering)
@@ -32,13 +32,16 @@ def _value(clustering: dict[str, Any], key: str) -> float:
     return np.nan if clustering.get(key) is None else clustering[key]
 
 
-def _measures(clustering: dict[str, Any]) -> Iterator[str]:
+def _measures(view: View, clustering: dict[str, Any]) -> Iterator[str]:
     if np.isfinite(separation := _value(clustering, "separation")):
-        yield f"The separation of the two closest clusters is {separation:.2f}, on a scale from 0 to 1."
-    if np.isfinite(p_value := _value(clustering, "null_p")):
+        yield f"The separation of the two closest clusters is {separation:.2f}, where 0 is no gap and 1 an empty one."
+    if (rounds := len(view.detail_of("null_scores", clustering))) and clustering.get("null_p"):
+        # The hits themselves count as one round of the test.
+        as_good = round(clustering["null_p"] * (rounds + 1)) - 1
         yield (
-            "Any method also splits a single population, so simulated single populations were clustered too; "
-            f"the chance that one splits as well as these hits is {p_text(p_value)}."
+            f"Any method also splits a single population, so {rounds} of the same shape were simulated and clustered: "
+            f"{as_good or 'none'} of them split as well as these hits ({p_text(clustering['null_p'])}"
+            f"{', the lowest that so many can give' * (not as_good)})."
         )
     if np.isfinite(stability := _value(clustering, "stability")):
         yield f"Stability is {stability:.2f}, where 1 means that resampled hits always give the same clusters."
@@ -48,11 +51,13 @@ def _figure(view: View, clustering: dict[str, Any], index: int) -> Iterator[Plot
     null = floats(view.detail_of("null_scores", clustering), "score")
     null, sample = null[~np.isnan(null)], view.detail("sample")
     parts = []
-    if len(null) and np.isfinite(separation := _value(clustering, "separation")):
-        caption = "Separation of these hits against that of simulated single populations: real groups lie to the right."
-        parts.append((caption, partial(_null, null, separation)))
+    if len(null) and np.isfinite(score := _value(clustering, "split_score")):
+        caption = "The best split of these hits against those of single populations: real groups lie to the right."
+        parts.append((caption, partial(_null, null, score)))
     if not index and not np.isnan(floats(sample, "silhouette")).all():
-        caption = f"Silhouettes of {len(sample):,} hits, their mean dashed: a hit below 0 is nearer another cluster."
+        caption = (
+            f"Silhouettes of {len(sample):,} hits or events, their mean dashed: below 0, another cluster is nearer."
+        )
         parts.append((caption, partial(_silhouettes, sample)))
 
     def draw(figure: Figure) -> None:
@@ -64,13 +69,16 @@ def _figure(view: View, clustering: dict[str, Any], index: int) -> Iterator[Plot
         yield Plot(drawing.numbered("evidence", index), " ".join(caption for caption, _ in parts), draw)
 
 
-def _null(null: np.ndarray, separation: float, axes: Axes) -> None:
-    counts, edges = np.histogram(null.clip(0, 1), np.linspace(0, 1, 26))
+def _null(null: np.ndarray, score: float, axes: Axes) -> None:
+    reach = 1.04 * max(null.max(), score, 1)
+    counts, edges = np.histogram(null, np.linspace(0, reach, 31))
     axes.stairs(counts, edges, fill=True, color=GREY, lw=0)
-    axes.axvline(separation, color=INK)
-    side, text = ("right", "These hits  ") if separation > 0.5 else ("left", "  These hits")
-    axes.text(separation, 1.12 * counts.max(), text, ha=side, va="center")
-    axes.set(xlabel="Separation", ylabel="Single populations", xlim=(-0.02, 1.02), ylim=(0, 1.2 * counts.max()))
+    axes.axvline(score, color=INK)
+    side, text = ("right", "These hits  ") if score > reach / 2 else ("left", "  These hits")
+    axes.text(score, 1.12 * counts.max(), text, ha=side, va="center")
+    axes.set(
+        xlabel="Gap of the best split (standard errors)", ylabel="Single populations", ylim=(0, 1.2 * counts.max())
+    )
     drawing.whole_numbers(axes.yaxis)
 
 
@@ -84,31 +92,31 @@ def _silhouettes(sample: pd.DataFrame, axes: Axes) -> None:
     axes.set(xlabel="Hits, by cluster and silhouette", ylabel="Silhouette", xticks=[], ylim=(None, 1))
 
 
-def _key(index: str) -> str:
-    """From a setting's spelling to a column's."""
-    return index.replace("-", "_")
-
-
 def _indices(view: View, clustering: dict[str, Any]) -> Iterator[Table]:
     scores = view.detail_of("k_scores", clustering)
-    if len(scores) < 2:
+    if scores.empty:
         return
     keys = [key for key in SCORES if not np.isnan(floats(scores, key)).all()]
-    counts, votes = scores["k"].tolist(), {_key(index): k for index, k in clustering.get("k_votes", {}).items()}
+    counts, votes = scores["k"].tolist(), clustering.get("k_votes", {})
     rows = [
         [f"{k} (used)" if k == clustering["k"] else str(k), *(score_text(floats(scores, key)[row]) for key in keys)]
         for row, k in enumerate(counts)
     ]
     marked = {(counts.index(votes[key]), place + 1) for place, key in enumerate(keys) if votes.get(key) in counts}
-    how = f"You asked for {clustering['k']}" if clustering.get("k_given") else f"tincry chose {clustering['k']}"
-    if not clustering.get("k_given") and (rule := clustering.get("k_by")):
-        how += ", by a vote of the indices" if rule == "vote" else f", by the column {SCORES.get(_key(rule), rule)}"
-    caption = (
-        "The indices for each number of clusters, with each one's choice marked; ↑ means that higher is better. "
-        f"They often disagree. {how}."
-    )
+    caption = f"The usual indices; ↑ means that higher is better. {_how_chosen(clustering)}"
     header = ["Clusters", *(f"{SCORES[key]} {'↓' if key in _LOWER_IS_BETTER else '↑'}" for key in keys)]
     yield Table(caption, header, rows, marked=marked)
+
+
+def _how_chosen(clustering: dict[str, Any]) -> str:
+    rule, k = clustering.get("k_by") or "given", clustering["k"]
+    if clustering.get("k_given") or rule == "given":
+        return f"The number of clusters was set to {k}."
+    by = "a vote" if rule == "vote" else f"the column {SCORES[rule]}"
+    return (
+        f"Each one's choice is marked, and they often disagree; tincry chose {k} by {by}. "
+        "Separation chooses the most clusters that are all plainly apart and stable, if there are any."
+    )
 
 
 def _confounds(view: View, clustering: dict[str, Any]) -> Iterator[Table]:

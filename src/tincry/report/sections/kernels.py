@@ -27,7 +27,11 @@ def blocks(view: View) -> Iterator[Block]:
         ]
         tally = Counter(row[1] for row in rows).most_common()
         chosen = listed(f"{name} in {times}" for name, times in tally)
-        caption = f"The kernels that {len(rows)} searches chose: {chosen}." if len(rows) > 1 else "The kernel that was chosen."
+        caption = (
+            f"The kernels that {len(rows)} searches chose: {chosen}."
+            if len(rows) > 1
+            else "The kernel that was chosen."
+        )
         yield Table(caption, ["Seed", "Kernel", "Parameters", "Fitness"], rows, 3)
 
 

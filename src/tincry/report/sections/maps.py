@@ -65,7 +65,12 @@ def _tsne(view: View, sample: pd.DataFrame, figure: Figure) -> None:
         axes.set_ylabel("t-SNE 2")
         axes.yaxis.set_label_coords(-0.02, 0.5)
         if classes.kind == "label":
-            axes.legend(*drawing.legend_entries(classes.names), frameon=True, fontsize=6.5, handlelength=1)
+            # Room above the points, so that the legend hides none.
+            height = np.ptp(floats(sample, "tsne2"))
+            axes.update_datalim([(0, sample["tsne2"].max() + 0.07 * height * (1 + -(-len(classes.names) // 3)))])
+            axes.legend(
+                *drawing.legend_entries(classes.names), loc="upper center", ncols=3, fontsize=6.5, handlelength=1
+            )
 
 
 def _u_matrix(view: View, som: pd.DataFrame, figure: Figure) -> None:
