@@ -1,9 +1,9 @@
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from tincry.cluster import Spectral
-from tincry.prepare import BandShares, Preparation
+from tincry.cluster.spectral import Spectral
+from tincry.prepare import BandShares, Preparation, Projection
 
-ESTIMATORS = [BandShares(), Preparation(), Spectral()]
+ESTIMATORS = [BandShares(), Preparation(), Projection(), Spectral()]
 
 
 @parametrize_with_checks(ESTIMATORS)

@@ -99,7 +99,7 @@ def test_the_tables_do_not_depend_on_the_workers():
 
 def test_lead_angle_pairs(real_data):
     runs = [tincry.analyze(pair, clusters=2) for pair in combinations(sorted(real_data.glob("lead-angle/*.npz")), 2)]
-    assert np.mean([adjusted_rand_score(run.hits["angle"], run.hits["cluster"]) for run in runs]) >= 0.75
+    assert np.mean([adjusted_rand_score(run.hits["angle"], run.hits["cluster"]) for run in runs]) >= 0.80
 
 
 def test_a_series_with_repeats_and_a_missing_waveform_file(real_data):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tincry.cluster.kmeans import KMeans
 from tincry.cluster.methods import make_clusterer
 from tincry.cluster.settings import ClusterSettings
 from tincry.evidence.indices import SCORED_ROWS, compactness, gap, information
@@ -35,7 +36,9 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int) -> Choi
     counts = range(2, most + 1) if settings.k == "auto" else [settings.k]
     models = {k: make_clusterer(settings, k, seed).fit(rows) for k in counts}
     gaps = {k: separation(rows, model.labels_, seed) for k, model in models.items()}
-    scores = pd.DataFrame([{"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in counts])
+    scores = pd.DataFrame(
+        [{"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in counts]
+    )
     if settings.k != "auto":
         return Choice(models[settings.k], scores, {}, "given")
     votes = _votes(scores.set_index("k"))
@@ -53,11 +56,13 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int) -> Choi
 def _indices(rows: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, float]:
     sample = np.random.default_rng(seed).permutation(len(rows))[:SCORED_ROWS]
     rows, labels = rows[sample], labels[sample]
-    return compactness(rows, labels) | gap(rows, labels, seed) | information(rows, labels)
+    return compactness(rows, labels) | gap(rows, labels, seed, KMeans) | information(rows, labels)
 
 
 def _votes(scores: pd.DataFrame) -> dict[str, int]:
-    votes = {name: (scores[name] * (1 if high else -1)).fillna(-np.inf).idxmax() for name, high in _BEST_IS_HIGH.items()}
+    votes = {
+        name: (scores[name] * (1 if high else -1)).fillna(-np.inf).idxmax() for name, high in _BEST_IS_HIGH.items()
+    }
     # The gap statistic's own rule: the first k that the next does not beat by more than its error.
     beaten = scores["gap"] < (scores["gap"] - scores["gap_error"]).shift(-1)
     return {name: int(k) for name, k in (votes | {"gap": beaten.idxmin()}).items()}

@@ -14,21 +14,23 @@ MAX_PASSES = 300
 
 def seeded_labels(rows: np.ndarray, k: int, random: np.random.RandomState, farthest: bool = False) -> np.ndarray:
     """Each row's nearest of k seeds. A further seed is the farthest row (maxmin) or drawn by d² (k-means++)."""
-    columns = as_columns(rows)
-    labels, nearest = np.zeros(len(rows), np.int64), np.full(len(rows), np.inf)
-    for cluster in range(k):
-        if cluster == 0:
-            seed = random.randint(len(rows))
-        elif not nearest.any():
-            raise InputError(f"Only {cluster} of the rows differ, too few for {k} clusters. Ask for fewer clusters.")
-        elif farthest:
-            seed = int(nearest.argmax())
-        else:
-            running = nearest.cumsum()
-            seed = int(running.searchsorted((1 - random.random_sample()) * running[-1]))
+    first = random.randint(len(rows))
+    labels = _seed_cells(rows, as_columns(rows), first, random.random_sample(k - 1), farthest)
+    if (found := labels.max() + 1) < k:
+        raise InputError(f"Only {found} of the rows differ, too few for {k} clusters. Ask for fewer clusters.")
+    return labels
+
+
+@kernel
+def _seed_cells(rows: np.ndarray, columns: np.ndarray, seed: int, draws: np.ndarray, farthest: bool) -> np.ndarray:
+    labels, nearest = np.zeros(len(rows), np.int64), squared_distances(rows[seed : seed + 1], columns, 1.0)[0]
+    for cluster in range(1, draws.size + 1):
+        running = nearest.cumsum()
+        seed = nearest.argmax() if farthest else (running >= (1 - draws[cluster - 1]) * running[-1]).argmax()
         distances = squared_distances(rows[seed : seed + 1], columns, 1.0)[0]
-        labels[distances < nearest] = cluster
-        nearest = np.minimum(nearest, distances)
+        for i in range(labels.size):
+            if distances[i] < nearest[i]:
+                labels[i], nearest[i] = cluster, distances[i]
     return labels
 
 

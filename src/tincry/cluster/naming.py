@@ -48,7 +48,9 @@ def names_by_number(clusters: pd.Series, settings: NamingSettings) -> dict[int, 
 def names_by_rules(clusters: pd.Series, frequencies_hz: pd.Series, settings: NamingSettings) -> dict[int, str]:
     """The first rule that fits."""
     medians = frequencies_hz.groupby(clusters).median().items()
-    return {number: rule.name for number, hz in medians for rule in settings.rules[::-1] if rule.low_hz <= hz < rule.high_hz}
+    return {
+        number: rule.name for number, hz in medians for rule in settings.rules[::-1] if rule.low_hz <= hz < rule.high_hz
+    }
 
 
 def names_by_library(clusters: pd.Series, matches: pd.Series) -> dict[int, str]:

@@ -7,14 +7,18 @@ import scipy.linalg
 import scipy.sparse
 from numpy.typing import ArrayLike
 from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from tincry.cluster.kmeans import KMeans
+
 # Every point is tied this weakly to all others, so that a few outliers never pass for a cluster.
 _BACKGROUND = 0.01
+_ANCHORS = 24
 _DENSE_UP_TO = 500
 _ROWS_AT_A_TIME = 50_000
 
@@ -44,9 +48,11 @@ class Spectral(ClusterMixin, BaseEstimator):
         if count <= self.n_clusters:
             self.scales_, self.landmark_labels_ = np.ones(count), np.arange(count)
         else:
-            embedding = _leading_eigenvectors(self._graph(), self.n_clusters, random)
+            embedding = _leading_eigenvectors(
+                self._graph(), _far_ties(self.landmarks_, random), self.n_clusters, random
+            )
             embedding /= np.linalg.norm(embedding, axis=1, keepdims=True) + 1e-300
-            self.landmark_labels_ = KMeans(self.n_clusters, n_init=5, random_state=random).fit_predict(embedding)
+            self.landmark_labels_ = KMeans(self.n_clusters, restarts=5, random_state=random).fit_predict(embedding)
         self.labels_ = self._votes(rows).argmax(axis=1)
         return self
 
@@ -78,12 +84,26 @@ class Spectral(ClusterMixin, BaseEstimator):
         return votes / votes.sum(axis=1, keepdims=True)
 
 
-def _leading_eigenvectors(graph: scipy.sparse.csr_array, count: int, random: np.random.RandomState) -> np.ndarray:
+def _far_ties(points: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    """T such that T Tᵀ ties every point to all others with a total weight of 1, and to nearer ones more.
+
+    Without it, a graph in more pieces than there are clusters would join them at random.
+    """
+    anchors = points[random.permutation(len(points))[:_ANCHORS]]
+    nearness = (
+        softmax(-cdist(points, anchors, "sqeuclidean") / points.var(axis=0).sum(), axis=1) + 1 / len(anchors)
+    ) / 2
+    return nearness / np.sqrt(nearness.sum(axis=0))
+
+
+def _leading_eigenvectors(
+    graph: scipy.sparse.csr_array, ties: np.ndarray, count: int, random: np.random.RandomState
+) -> np.ndarray:
     size = graph.shape[0]
     scale = 1 / np.sqrt(graph.sum(axis=1) + _BACKGROUND)
     normalised = scipy.sparse.csr_array(graph * scale[:, None] * scale)
-    tie = scale * np.sqrt(_BACKGROUND / size)
+    ties = ties * scale[:, None] * np.sqrt(_BACKGROUND)
     if size <= _DENSE_UP_TO:
-        return scipy.linalg.eigh(normalised.toarray() + np.outer(tie, tie), subset_by_index=(size - count, size - 1))[1]
-    operator = LinearOperator((size, size), lambda vector: normalised @ vector + tie * (tie @ vector), dtype=float)
+        return scipy.linalg.eigh(normalised.toarray() + ties @ ties.T, subset_by_index=(size - count, size - 1))[1]
+    operator = LinearOperator((size, size), lambda vector: normalised @ vector + ties @ (vector @ ties), dtype=float)
     return eigsh(operator, count, which="LA", v0=random.uniform(-1, 1, size), ncv=2 * count + 40, tol=1e-8)[1]

@@ -32,7 +32,7 @@ def confound_scores(hits: pd.DataFrame, groups: np.ndarray, columns: Iterable[st
         if entropy(np.bincount(bins)) >= _LEAST_ENTROPY and bins.max() < len(bins) // 2:
             score = max(adjusted_mutual_info_score(own, bins, average_method="min"), 0)
             baseline = np.bincount(own).max() / len(own)
-            rows.append((name, score, _accuracy(bins, own), baseline, score >= _EXPLAINS))
+            rows.append((name, score, max(_accuracy(bins, own), baseline), baseline, score >= _EXPLAINS))
     return pd.DataFrame(rows, columns=["by", "score", "accuracy", "baseline", "explains"]).astype({"explains": bool})
 
 

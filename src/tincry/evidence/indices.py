@@ -1,10 +1,11 @@
 """The usual indices of a partition."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 from sklearn import metrics
-from sklearn.cluster import KMeans
 
 from tincry.dsp.axes import leading_components
 
@@ -24,12 +25,12 @@ def compactness(rows: np.ndarray, labels: np.ndarray) -> dict[str, float]:
     return {name: float(score(rows, labels)) if defined else np.nan for name, score in scorers.items()}
 
 
-def gap(rows: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, float]:
+def gap(rows: np.ndarray, labels: np.ndarray, seed: int, kmeans: Any) -> dict[str, float]:
     """The gap statistic and its error, against uniform boxes along the principal axes (Tibshirani et al.)."""
     points, random, count = leading_components(rows), np.random.default_rng(seed), len(np.unique(labels))
     size = min(len(rows), _GAP_ROWS)
     boxes = (random.uniform(points.min(0), points.max(0), (size, points.shape[1])) for _ in range(_GAP_REFERENCES))
-    expected = [_log_dispersion(box, KMeans(count, n_init=1, random_state=seed).fit_predict(box)) for box in boxes]
+    expected = [_log_dispersion(box, kmeans(count, restarts=1, random_state=seed).fit_predict(box)) for box in boxes]
     error = np.std(expected) * np.sqrt(1 + 1 / _GAP_REFERENCES)
     return {"gap": float(np.mean(expected) - _log_dispersion(points, labels)), "gap_error": float(error)}
 

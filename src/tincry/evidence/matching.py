@@ -36,4 +36,8 @@ def paired_p(first: np.ndarray, second: np.ndarray) -> float:
     """Wilcoxon's signed-rank test, two-sided. Equal scores give 1."""
     differences = np.round(np.asarray(first) - np.asarray(second), 12)
     differences = differences[differences != 0]
-    return float(wilcoxon(differences, method="exact" if len(differences) < 50 else "approx").pvalue) if differences.size else 1.0
+    return (
+        float(wilcoxon(differences, method="exact" if len(differences) < 50 else "approx").pvalue)
+        if differences.size
+        else 1.0
+    )

@@ -34,7 +34,8 @@ def judge(model: Any, rows: np.ndarray, labels: np.ndarray, seed: int, by_loudne
     null_p = (1 + np.sum(nulls >= found.best)) / (1 + NULL_ROUNDS)
     doubts = {
         "Not every pair of clusters has a plain gap between them.": not all_apart(found) or found.worst <= nulls.max(),
-        f"The clusters change when hits are left out (stability {steady:.2f}, where {STABLE} is wanted).": steady < STABLE,
+        f"The clusters change when hits are left out (stability {steady:.2f}, where {STABLE} is wanted).": steady
+        < STABLE,
         "Loudness alone reproduces the split.": by_loudness,
     }
     reasons = [doubt for doubt, holds in doubts.items() if holds]

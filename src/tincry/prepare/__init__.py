@@ -7,4 +7,13 @@ from tincry.prepare.projection import Projection
 from tincry.prepare.settings import PrepareSettings
 from tincry.prepare.space import Space, units_of
 
-__all__ = ["BandShares", "Preparation", "PrepareSettings", "Projection", "SensorJoiner", "Space", "band_frequencies", "units_of"]
+__all__ = [
+    "BandShares",
+    "Preparation",
+    "PrepareSettings",
+    "Projection",
+    "SensorJoiner",
+    "Space",
+    "band_frequencies",
+    "units_of",
+]

@@ -11,7 +11,9 @@ from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.publish import check_out, publish
 
 
-def analyze(inputs: Any, *, out: str | Path | None = None, jobs: Jobs | int | None = None, **options: Unpack[Options]) -> Run:
+def analyze(
+    inputs: Any, *, out: str | Path | None = None, jobs: Jobs | int | None = None, **options: Unpack[Options]
+) -> Run:
     """Measure and cluster the hits in `inputs`: anything that `tincry.read` takes.
 
     The `options` mirror those of `tincry analyze`: `recipe`, `settings`, `clusters`, `filter`, `rate_hz` and so on.

@@ -36,7 +36,9 @@ def cluster_hits(study: Study) -> None:
             found = cluster_pool(study, pool)
             study.findings[keys.pop(0)] = found
         except TooFew as reason:
-            study.leave_out(hit_ids, "no waveform, and too few such hits to cluster" if stored else "too few to cluster")
+            study.leave_out(
+                hit_ids, "no waveform, and too few such hits to cluster" if stored else "too few to cluster"
+            )
             reasons.append(str(reason))
     if "clustering" not in study.findings:
         study.findings["not_clustered"] = reasons[0] if reasons else _why_none(hits)
@@ -101,6 +103,7 @@ def cluster_pool(study: Study, pool: Pool) -> dict[str, Any]:
         "mixed": assigned["second_cluster"].count(),
         "silhouette": choice.scores.set_index("k")["silhouette"][model.n_clusters],
         "separation": verdict.separation.depth,
+        "split_score": verdict.separation.best,
         "null_p": verdict.null_p,
         "stability": verdict.stability,
         "explained_variance": view.shares_[: len(_AXES)],
@@ -112,12 +115,20 @@ def fit_space(pool: Pool, settings: dict[str, Any], k: int | str) -> tuple[Space
     space = Space(**settings).fit(*pool.to_fit)
     rows, units = space.transform(*pool.to_fit)
     if (distinct := len(np.unique(rows, axis=0))) < max(k if isinstance(k, int) else 2, 2):
-        raise TooFew(f"These hits have only {distinct} distinct set{'s' * (distinct > 1)} of features: too few to cluster.")
+        raise TooFew(
+            f"These hits have only {distinct} distinct set{'s' * (distinct > 1)} of features: too few to cluster."
+        )
     return space, rows, units
 
 
 def assign(
-    study: Study, table: pd.DataFrame, keys: pd.DataFrame, space: Space, model: Any, numbers: np.ndarray, view: Projection
+    study: Study,
+    table: pd.DataFrame,
+    keys: pd.DataFrame,
+    space: Space,
+    model: Any,
+    numbers: np.ndarray,
+    view: Projection,
 ) -> None:
     """Give every hit of `table` its cluster, its confidence and its place in the projection."""
     ranked, shares = np.zeros((len(table), 2), np.int64), np.zeros((len(table), 2))
@@ -125,7 +136,10 @@ def assign(
     for positions, rows, units in space.parts(table, keys):
         memberships = np.pad(model.predict_proba(rows), ((0, 0), (0, 1)))
         order = np.argsort(-memberships, axis=1, kind="stable")[:, :2]
-        ranked[positions], shares[positions] = np.r_[numbers, 0][order][units], np.take_along_axis(memberships, order, 1)[units]
+        ranked[positions], shares[positions] = (
+            np.r_[numbers, 0][order][units],
+            np.take_along_axis(memberships, order, 1)[units],
+        )
         places[positions, : len(view.axes_)] = view.transform(rows)[units]
     study.hits.loc[table.index, "cluster"] = ranked[:, 0]
     study.hits.loc[table.index, "cluster_confidence"] = shares[:, 0]
@@ -139,7 +153,9 @@ def describe(features: FeatureSettings, names: list[str]) -> str:
     parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
     if bands := list(band_frequencies(names).values()):
         reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
-        parts.insert(0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}")
+        parts.insert(
+            0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}"
+        )
     return ", ".join(parts + [name for name in features.columns if name in names])
 
 

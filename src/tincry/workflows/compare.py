@@ -53,7 +53,8 @@ def compare(
 ) -> Run:
     """Try the recipe's `[compare]` grid. With `label`, a column of known classes, every fit is scored against it.
 
-    The scores are in `run.details["comparison"]`. The rest of the run describes the first candidate there.
+    The scores are in `run.details["comparison"]`. The rest of the run describes the best candidate, or
+    without labels the first of the grid.
     """
     recipe = recipe_of(options)
     check_out(out, inputs)
@@ -79,24 +80,32 @@ def _compare_clusterers(study: Study, label: str | None) -> None:
     with threadpool_limits(1):
         runs, partitions = _race(study, pools, scored, labels)
     table = summarise(runs, _KEYS, "accuracy" if label else "stability", tested=bool(label))
-    table.insert(0, "candidate", [f"{row.method} on {row.features}" + f", PCA {row.pca}" * bool(row.pca) for row in table.itertuples()])
+    table.insert(
+        0,
+        "candidate",
+        [f"{row.method} on {row.features}" + f", PCA {row.pca}" * bool(row.pca) for row in table.itertuples()],
+    )
     typical = [_nearest_the_mean(runs, row, "accuracy" if label else "stability") for _, row in table.iterrows()]
     agreement = [[adjusted_rand_score(partitions[a], partitions[b]) for b in typical] for a in typical]
     study.details["agreement"] = pd.DataFrame(agreement, table["candidate"], table["candidate"].tolist()).reset_index()
     study.details |= {"comparison_runs": runs, "comparison": table}
-    shown = runs.loc[typical[0]]
+    # Without labels nothing makes a candidate right, so the first of the grid, the recipe's own, is shown.
+    place = 0 if label else int((table[_KEYS] == runs.loc[0, _KEYS]).all(axis=1).argmax())
+    shown = runs.loc[typical[place]]
     _show(study, pools[shown["features"]], shown, label)
     study.findings["comparison"] = {
         "label": label,
         "seeds": study.recipe.compare.seeds,
-        "shown": table["candidate"].iloc[0],
+        "shown": table["candidate"].iloc[place],
         "shown_seed": shown["seed"],
     }
 
 
 def _take_k_from_labels(study: Study, labels: pd.Series, column: str) -> None:
     if not 2 <= labels.nunique() <= _MOST_CLASSES:
-        raise InputError(f"The column {column!r} has {labels.nunique()} different labels. It takes 2 to {_MOST_CLASSES}.")
+        raise InputError(
+            f"The column {column!r} has {labels.nunique()} different labels. It takes 2 to {_MOST_CLASSES}."
+        )
     if study.recipe.cluster.k == "auto":
         study.auto["cluster.k"] = labels.nunique()
         study.recipe = study.recipe.changed({"cluster.k": labels.nunique()})
@@ -106,15 +115,24 @@ def _race(
     study: Study, pools: dict[str, Pool], scored: np.ndarray, labels: np.ndarray | None
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
     recipe, grid = study.recipe, study.recipe.compare
-    arenas = {(name, pca): _arena(study, pools[name], pca, scored) for name, pca in product(pools, dict.fromkeys(grid.pca))}
+    arenas = {
+        (name, pca): _arena(study, pools[name], pca, scored) for name, pca in product(pools, dict.fromkeys(grid.pca))
+    }
     if recipe.cluster.k == "auto":
         # One k for all, as indices of different k do not compare.
-        k = study.auto["cluster.k"] = fit_clusters(next(iter(arenas.values())).fitted_rows, recipe.cluster, recipe.seed).model.n_clusters
+        k = study.auto["cluster.k"] = fit_clusters(
+            next(iter(arenas.values())).fitted_rows, recipe.cluster, recipe.seed
+        ).model.n_clusters
         recipe = study.recipe = recipe.changed({"cluster.k": k})
     entries = list(product(arenas, dict.fromkeys(grid.methods), range(recipe.seed, recipe.seed + grid.seeds)))
-    tasks = [(arenas[key], recipe.cluster.model_copy(update={"method": method}), seed, labels) for key, method, seed in entries]
+    tasks = [
+        (arenas[key], recipe.cluster.model_copy(update={"method": method}), seed, labels)
+        for key, method, seed in entries
+    ]
     records, partitions = [], []
-    for (key, method, seed), (scores, clusters, model) in zip(entries, study.jobs.map(_fit, tasks, "Comparing"), strict=True):
+    for (key, method, seed), (scores, clusters, model) in zip(
+        entries, study.jobs.map(_fit, tasks, "Comparing"), strict=True
+    ):
         records.append(dict(zip([*_KEYS, "seed"], [*key, method, seed], strict=True)) | scores)
         partitions.append(clusters[:: len(clusters) // 5000 + 1])
         if key == (next(iter(pools)), grid.pca[-1]):
@@ -125,11 +143,13 @@ def _race(
 def _arena(study: Study, pool: Pool, pca: int, scored: np.ndarray) -> _Arena:
     settings, part = study.recipe.prepare.model_dump(), (pool.table.iloc[scored], pool.keys.iloc[scored])
     space, fitted_rows, _ = fit_space(pool, settings | {"pca": pca}, study.recipe.cluster.k)
-    plain = Space(**settings | {"pca": 0, "whiten": False}).fit(*pool.to_fit)
+    plain = Space(**settings).set_params(pca=0, whiten=False).fit(*pool.to_fit)
     return _Arena(fitted_rows, *space.transform(*part), plain.transform(*part)[0])
 
 
-def _fit(arena: _Arena, settings: ClusterSettings, seed: int, labels: np.ndarray | None) -> tuple[dict[str, float], np.ndarray, Any]:
+def _fit(
+    arena: _Arena, settings: ClusterSettings, seed: int, labels: np.ndarray | None
+) -> tuple[dict[str, float], np.ndarray, Any]:
     model = make_clusterer(settings, int(settings.k), seed).fit(arena.fitted_rows)
     clusters, sample = model.predict(arena.rows), np.random.default_rng(0).permutation(len(arena.rows))[:SCORED_ROWS]
     scores = {"k": model.n_clusters} | compactness(arena.plain_rows[sample], clusters[sample])

@@ -27,7 +27,11 @@ def add_maps(study: Study, pool: Pool, space: Space, rows: np.ndarray, units: np
     features = pd.DataFrame(space.preparation_.transform(table), columns=space.preparation_.names_)
     features = features.groupby(units).mean().iloc[drawn].reset_index(drop=True)
     defined = 1 < len(np.unique(clusters)) < len(rows)
-    sample = {"hit_id": hit_ids, "cluster": clusters, "silhouette": silhouette_samples(rows, clusters) if defined else np.nan}
+    sample = {
+        "hit_id": hit_ids,
+        "cluster": clusters,
+        "silhouette": silhouette_samples(rows, clusters) if defined else np.nan,
+    }
     study.details["feature_sample"] = features.assign(hit_id=hit_ids)[["hit_id", *features]]
     if study.recipe.figures == "all" and len(rows) >= 10:
         _add_components(study, features)
@@ -39,13 +43,15 @@ def add_maps(study: Study, pool: Pool, space: Space, rows: np.ndarray, units: np
 
 def add_search(study: Study, model: Any) -> None:
     """The course of a search for the kernel, if the clusterer made one."""
-    if hasattr(model, "history_"):
+    if hasattr(model, "history_") and model.random_state not in set(
+        study.details.get("coa_kernels", {}).get("seed", [])
+    ):
         seed, history = model.random_state, model.history_
         found = {name: getattr(model, f"{name}_") for name in ("kernel", "sigma", "degree", "offset", "fitness")}
-        study.add_detail("coa_convergence", pd.DataFrame({"seed": seed, "iteration": range(len(history)), "fitness": history}))
+        study.add_detail(
+            "coa_convergence", pd.DataFrame({"seed": seed, "iteration": range(len(history)), "fitness": history})
+        )
         study.add_detail("coa_kernels", pd.DataFrame([{"seed": seed, **found}]))
-        study.details["coa_convergence"].drop_duplicates(["seed", "iteration"], inplace=True)
-        study.details["coa_kernels"].drop_duplicates("seed", inplace=True)
 
 
 def _add_components(study: Study, features: pd.DataFrame) -> None:
@@ -61,7 +67,9 @@ def _tsne(points: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.manifold import TSNE
 
     start = "pca" if points.shape[1] > 1 else "random"
-    return TSNE(perplexity=min(30, (len(points) - 1) / 3), max_iter=500, init=start, random_state=seed).fit_transform(points)
+    return TSNE(perplexity=min(30, (len(points) - 1) / 3), max_iter=500, init=start, random_state=seed).fit_transform(
+        points
+    )
 
 
 def _som(points: np.ndarray, clusters: np.ndarray, seed: int) -> pd.DataFrame:
@@ -69,7 +77,9 @@ def _som(points: np.ndarray, clusters: np.ndarray, seed: int) -> pd.DataFrame:
     from minisom import MiniSom
 
     side = int(np.sqrt(5 * np.sqrt(len(points)))) + 1
-    som = MiniSom(side, side, points.shape[1], sigma=side / 3, random_seed=seed, sigma_decay_function="linear_decay_to_one")
+    som = MiniSom(
+        side, side, points.shape[1], sigma=side / 3, random_seed=seed, sigma_decay_function="linear_decay_to_one"
+    )
     som.random_weights_init(points)
     som.train(points, 5000, random_order=True)
     cells = pd.Series(clusters).groupby([np.ravel_multi_index(som.winner(point), (side, side)) for point in points])

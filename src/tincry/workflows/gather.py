@@ -50,7 +50,7 @@ class Study:
             while other in self.hits:
                 other += "_input"
             self.warnings.append(f"The input's column {name!r} is kept as {other!r}, since tincry writes its own.")
-            self.hits.rename(columns={name: other}, inplace=True)
+            self.hits[other] = self.hits.pop(name)
 
     def add_detail(self, name: str, table: pd.DataFrame) -> None:
         earlier = [self.details[name]] if name in self.details else []
@@ -110,7 +110,9 @@ def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> Featu
     absent = [name for name in hit_columns(study.recipe.measure) if name in settings.columns and name not in study.hits]
     if absent:
         study.warnings.append(f"These hits have no {', '.join(absent)}, so the other features were used alone.")
-        settings = settings.model_copy(update={"columns": tuple(each for each in settings.columns if each not in absent)})
+        settings = settings.model_copy(
+            update={"columns": tuple(each for each in settings.columns if each not in absent)}
+        )
     if not settings.sets:
         return settings
     name = "centroid_frequency_hz"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score
 
 from tincry.data import Waveforms
 from tincry.dsp import aic_onset
@@ -18,7 +18,7 @@ from tincry.workflows.pools import Pool
 _LOUDNESS = {"amplitude_db", "snr_db"}
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
 _COPIES, _TEMPLATES, _LONGEST = 200, 3, 2**14
-_SAME_SPLIT = 0.3
+_SAME_SPLIT = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class _Held:
         return [self.signals[address] for address in addresses]
 
 
-def loudness_reproduces(study: Study, pool: Pool, space: Space, model: Any, labels: pd.Series, scores: pd.DataFrame) -> bool:
+def loudness_reproduces(
+    study: Study, pool: Pool, space: Space, model: Any, labels: pd.Series, scores: pd.DataFrame
+) -> bool:
     """`labels` are the model's for the fitted hits, and `scores` their confound scores."""
     suspect = scores[scores["by"].isin(_LOUDNESS) & scores["explains"]]
     if suspect.empty:
@@ -40,10 +42,15 @@ def loudness_reproduces(study: Study, pool: Pool, space: Space, model: Any, labe
         return not confound_scores(hits, labels.to_numpy(), _FREQUENCIES)["score"].max() >= 0.9 * suspect["score"].max()
     rates = study.waveforms.index["rate_hz"].loc[hits.index]
     hits = hits[rates == rates.mode()[0]]
-    loudest, copied = hits["amplitude_db"].nlargest(_TEMPLATES).index, hits.sample(min(len(hits), _COPIES), random_state=0).index
+    loudest, copied = (
+        hits["amplitude_db"].nlargest(_TEMPLATES).index,
+        hits.sample(min(len(hits), _COPIES), random_state=0).index,
+    )
     for template in loudest:
-        rows, units = space.transform(_copies(study, pool, template, copied), pool.keys.loc[copied].assign(event_id=pd.NA))
-        if adjusted_rand_score(labels.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT:
+        rows, units = space.transform(
+            _copies(study, pool, template, copied), pool.keys.loc[copied].assign(event_id=pd.NA)
+        )
+        if adjusted_mutual_info_score(labels.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT:
             return True
     return False
 
@@ -52,11 +59,14 @@ def _copies(study: Study, pool: Pool, template: int, hit_ids: pd.Index) -> pd.Da
     """The features of one waveform, scaled to each hit's peak and laid over the noise from before its onset."""
     shape, rate = study.waveforms[template][:_LONGEST], study.waveforms.index.at[template, "rate_hz"]
     onsets, signals = (study.hits["onset_s"].loc[hit_ids] * rate).round().astype(int), []
-    for hit_id, onset in onsets.items():
-        signal = study.waveforms[hit_id]
-        quiet = signal[: max(onset * 9 // 10, 1)]
+    # A weak hit's onset may be picked late, after a precursor that is no noise.
+    latest = round(study.hits.at[template, "onset_s"] * rate)
+    for signal, onset in zip(study.waveforms.select(hit_ids).read(), onsets, strict=True):
+        quiet = signal[: max(min(onset, latest) * 9 // 10, 1)]
         noise = np.pad(quiet - quiet.mean(), (0, len(shape)), "symmetric")[: len(shape)]
         signals.append(shape * (np.abs(signal).max() / np.abs(shape).max()) + noise)
-    copies = Waveforms.in_store(_Held(signals), hit_ids, address=np.arange(len(signals)), n_samples=len(shape), rate_hz=rate)
+    copies = Waveforms.in_store(
+        _Held(signals), hit_ids, address=np.arange(len(signals)), n_samples=len(shape), rate_hz=rate
+    )
     onsets_s = pd.Series(aic_onset(signals) / rate, hit_ids)
     return compute_sets(copies, onsets_s, pool.features, study.jobs)[pool.table.columns]

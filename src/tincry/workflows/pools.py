@@ -28,10 +28,7 @@ class Pool:
     table: pd.DataFrame
     keys: pd.DataFrame
     fitted: np.ndarray
-
-    @property
-    def basis(self) -> str:
-        return "waveforms" if self.features.sets else "stored features"
+    basis: str
 
     @property
     def to_fit(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -67,7 +64,9 @@ def feature_choices(study: Study) -> tuple[dict[str, FeatureSettings], pd.Index]
     """The features to compare, as far as these hits allow, and the hits that have them all."""
     choices = study.recipe.compare.feature_choices(study.recipe.features)
     if not len(study.waveforms):
-        study.warnings += [f"The features {name!r} need waveforms, and were not tried." for name in choices if choices[name].sets]
+        study.warnings += [
+            f"The features {name!r} need waveforms, and were not tried." for name in choices if choices[name].sets
+        ]
         choices = {name: each for name, each in choices.items() if not each.sets}
     if not choices or study.hits.empty:
         raise TooFew("These hits have none of the features." if len(study.hits) else "There are no hits.")
@@ -87,7 +86,8 @@ def pool_of(study: Study, hit_ids: pd.Index, features: FeatureSettings) -> Pool:
     keys = keys_of(study, hit_ids)
     fitted = _positions_to_fit(study, keys, features)
     features = settled(study, hit_ids, features)
-    return Pool(features, features_of(study, hit_ids, features), keys, fitted)
+    basis = "waveforms" if hit_ids.isin(study.waveforms.index.index).all() else "stored features"
+    return Pool(features, features_of(study, hit_ids, features), keys, fitted, basis)
 
 
 def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSettings) -> np.ndarray:
@@ -101,7 +101,9 @@ def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSetting
     # Clipping adds harmonics. A blip that just touched the threshold has no rise, length or frequency.
     unfit = {"saturated hits": keys["saturated"].to_numpy()}
     if not features.sets and "counts" in study.hits:
-        unfit["hits of under three counts"] = (study.hits["counts"].loc[keys.index] < _LEAST_COUNTS).fillna(False).to_numpy(bool)
+        unfit["hits of under three counts"] = (
+            (study.hits["counts"].loc[keys.index] < _LEAST_COUNTS).fillna(False).to_numpy(bool)
+        )
     if recipe.cluster.before_break:
         unfit["the hits of the break"] = _from_the_break_on(study).loc[keys.index].to_numpy()
     fit = np.ones(len(keys), bool)
@@ -109,7 +111,9 @@ def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSetting
         if len(np.unique(units[fit & ~marks])) >= needed:
             fit &= ~marks
         else:
-            study.warnings.append(f"Too few hits would be left without {kind}, so the clusters were fitted on those too.")
+            study.warnings.append(
+                f"Too few hits would be left without {kind}, so the clusters were fitted on those too."
+            )
     drawn = np.random.default_rng(recipe.seed).permutation(np.unique(units[fit]))[:FITTED_ROWS]
     return np.flatnonzero(fit & np.isin(units, drawn))
 

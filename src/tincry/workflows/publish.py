@@ -39,7 +39,9 @@ def publish(study: Study, command: str, out: str | Path | None) -> Run:
     hits = study.hits.reset_index(drop=True)
     leading = [name for name in _LEADING_COLUMNS if name in hits]
     hits = hits[leading + [name for name in hits if name not in leading]]
-    run = Run(hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details, event_table(hits, _EVENT_COLUMNS))
+    run = Run(
+        hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details, event_table(hits, _EVENT_COLUMNS)
+    )
     if out is None:
         return run
     with staged(Path(out)) as folder:
