@@ -19,7 +19,8 @@ from tincry.settings import Auto
 class KernelKMeans(SoftClusterer):
     """Exact for up to `exact_up_to` rows, and on Nyström features of at most `max_landmarks` rows above that.
 
-    Either way, a centre is a sum of the mapped `landmarks_` with `weights_`, and `norms_` is its squared length.
+    Either way, a centre is a sum of the mapped `landmarks_` with `weights_`. `norms_` holds the centres' squared
+    lengths, but for a constant.
     """
 
     def __init__(
@@ -97,7 +98,7 @@ def best_partition(
     rows: np.ndarray, kernel: Kernel, starts: list[np.ndarray], k: int
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The best result of `kernel_lloyd` over the starts."""
-    gram = kernel.between(rows, as_columns(rows))
+    gram = kernel.matrix(rows)
     return min((kernel_lloyd(gram, start, k) for start in starts), key=itemgetter(0))
 
 

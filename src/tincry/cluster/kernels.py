@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist
 
 from tincry.cluster.pairs import as_columns, products, squared_distances
 from tincry.cluster.settings import KernelName
+from tincry.dsp.compiled import bits_float, fused_kernel
 from tincry.errors import InputError
 
 _WIDTH_ROWS = 200
@@ -26,6 +27,15 @@ class Kernel(NamedTuple):
             return np.exp(exponents, out=exponents)
         return self._of_products(products(rows, columns))
 
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        """The kernel of all pairs, but for a constant, which changes no distance."""
+        if self.name != "rbf":
+            return self.between(rows, as_columns(rows))
+        columns = as_columns(rows - rows[0])
+        reach = float(np.abs(columns).max()) or 1.0
+        factor = np.float32(-0.5 * min(reach / self.sigma, 1e15) ** 2)
+        return _rbf_less_one((columns / reach).astype(np.float32), factor)
+
     def diagonal(self, rows: np.ndarray) -> np.ndarray:
         return np.ones(len(rows)) if self.name == "rbf" else self._of_products((rows**2).sum(axis=1))
 
@@ -40,6 +50,35 @@ class Kernel(NamedTuple):
         for _ in range(self.degree - 1):
             power *= values
         return power
+
+
+@fused_kernel
+def _rbf_less_one(columns: np.ndarray, factor: np.float32) -> np.ndarray:
+    """In float32 for speed. Leaving out the 1 keeps the digits of a wide kernel, whose values all lie near it."""
+    count = columns.shape[1]
+    result, line = np.empty((count, count), np.float32), np.empty(count, np.float32)
+    for i in range(count):
+        line[:] = 0
+        for feature in range(len(columns)):
+            value = columns[feature, i]
+            for j in range(count):
+                step = value - columns[feature, j]
+                line[j] += step * step
+        for j in range(count):
+            result[i, j] = _quick_expm1(factor * line[j])
+    return result
+
+
+@fused_kernel
+def _quick_expm1(value: np.float32) -> np.float32:
+    """exp(value) - 1 for a value of 0 or less. Unlike the library's, it becomes vector code."""
+    value = value if value > np.float32(-80) else np.float32(-80)
+    halvings = np.floor(value * np.float32(1.4426950408889634) + np.float32(0.5))
+    rest = value - halvings * np.float32(0.6931471805599453)
+    series = np.float32(1 / 120) + rest * (np.float32(1 / 720) + rest * np.float32(1 / 5040))
+    series = np.float32(1 / 2) + rest * (np.float32(1 / 6) + rest * (np.float32(1 / 24) + rest * series))
+    power = bits_float(np.int32((np.int32(halvings) + 127) << 23))
+    return power * (rest + rest * rest * series) + (power - np.float32(1))
 
 
 def automatic_sigma(rows: np.ndarray, random: np.random.RandomState) -> float:
