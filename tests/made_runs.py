@@ -157,3 +157,46 @@ def made_comparison(labelled=True, p_value=0.002, every_figure=False):
     details |= {"comparison": table, "comparison_runs": table.assign(seed=0), "agreement": agreement}
     about = {"label": "kind" if labelled else None, "seeds": 10, "shown": names[0], "shown_seed": 4}
     return made_run(hits, details, command="compare", comparison=about, clustering=made_judged(hits))
+
+
+MADE_STAGES = ["elastic", "cracking", "break"]
+
+
+def made_training(classes=MADE_STAGES, **summary):
+    """300 hits whose labels follow one another in time. The first ten are taken for the second class."""
+    hits, size = made_hits().drop(columns="cluster"), 300 // len(classes)
+    hits["label"] = np.repeat(classes, size)
+    hits["predicted"] = hits["label"].mask(hits.index < 10, classes[1])
+    scores = {"precision": 0.97, "recall": 0.96, "f1": 0.95}
+    checks = {"by": ["time_s", "amplitude_db"], "score": [0.9, 0], "accuracy": [0.99, 0.35], "baseline": 0.33}
+    curve = {"hits": [50, 200], "training_accuracy": 1.0, "held_out_accuracy": [0.8, 0.97], "held_out_sd": 0.05}
+    axes = {"ld1": hits["time_s"], "ld2": hits["amplitude_db"]}
+    details = {
+        "confusion": hits[["label", "predicted"]].value_counts().reset_index(),
+        "class_scores": pd.DataFrame({"label": classes, "hits": size, **scores}),
+        "fold_scores": pd.DataFrame({"fold": [1, 2], "held_out": ["a", "b"], "hits": 150, "accuracy": [0.933, 1]}),
+        "confound_scores": pd.DataFrame({"basis": "labels", **checks, "explains": [True, False]}),
+        "learning_curve": pd.DataFrame(curve),
+        "calibration": pd.DataFrame({"confidence": [0.6, 0.99], "accuracy": [0.5, 1], "hits": [20, 280]}),
+        "lda_projection": hits[["hit_id"]].assign(**dict(list(axes.items())[: len(classes) - 1]))[::-1],
+        "importances": pd.DataFrame({"feature": MADE_FEATURES, "importance": range(8), "sd": 0.5}),
+    }
+    model = {"kind": "classifier", "method": "lda", "features": "the spectrum", "classes": list(classes), "hits": 300}
+    model |= {"sources": ["beam"], "staged": True, "accuracy": 290 / 300, "split": "time blocks"}
+    evaluation = {"accuracy": 290 / 300, "interval": [0.94, 0.98], "balanced_accuracy": 0.96, "chance": size / 300}
+    evaluation |= {"hits": 300, "split": "time blocks", "description": "Blocks were held out.", "folds": 2}
+    evaluation |= {"averages": dict.fromkeys(["micro", "macro", "weighted"], scores), "calibration_error": 0.02}
+    evaluation |= {"random_accuracy": 0.99, "caveats": ["One specimen only."]}
+    confounds = details["confound_scores"][:1].to_dict("records")
+    usual = {"command": "train", "model": model, "evaluation": evaluation, "confounds": confounds}
+    return made_run(hits, details, **usual | summary)
+
+
+def made_prediction(unfamiliar=6):
+    """The model of `made_training` on hits without labels, of which the last are unfamiliar."""
+    trained = made_training()
+    hits = trained.hits.drop(columns="label").assign(unfamiliar=np.arange(300) >= 300 - unfamiliar)
+    spans = {"start_s": [0.0, 90, 110, 200], "end_s": [90.0, 110, 200, 299], "other": [None, "cracking", None, None]}
+    stages = pd.DataFrame({"source": "beam", "section": 0, "label": ["elastic", *MADE_STAGES], **spans})
+    found = {"hits": 300, "unfamiliar": unfamiliar, "classes": hits["predicted"].value_counts().to_dict()}
+    return made_run(hits, {"stages": stages}, command="predict", model=trained.summary["model"], prediction=found)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tincry.jobs import Jobs
+from tincry.report.modelling import cautions, model_sentences
 from tincry.report.opening import opening_sentences
 from tincry.report.ranking import comparison_sentences
 from tincry.report.verdict import verdicts
@@ -16,7 +17,7 @@ def findings(run: Run) -> list[str]:
     """The plain sentences that open the report."""
     view = View(run)
     judged = [sentence for verdict in verdicts(view) for sentence in verdict.sentences]
-    return [*comparison_sentences(view), *judged, *opening_sentences(view)]
+    return [*cautions(view), *comparison_sentences(view), *model_sentences(view), *judged, *opening_sentences(view)]
 
 
 def write_report(run: Run, folder: Path, jobs: Jobs | None = None) -> None:

@@ -1,6 +1,6 @@
 """Tables of numbers as coloured cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,12 +16,12 @@ _MOST_TICKS, _MOST_PRINTED_COLUMNS, _MOST_PRINTED_CELLS = 30, 16, 260
 _CELL_WIDTH_IN, _CELL_HEIGHT_IN, _MOST_HEIGHT_IN, _BAR_IN = 0.75, 0.3, 4.2, 0.9
 
 
-def confusion_plot(name: str, caption: str, confusion: pd.DataFrame) -> Plot:
-    """From rows of `label`, `predicted` and `count`. Right answers lie on the diagonal."""
+def confusion_plot(name: str, caption: str, confusion: pd.DataFrame, classes: Sequence[str] = ()) -> Plot:
+    """From rows of `label`, `predicted` and `count`. Right answers lie on the diagonal, `classes` first."""
     confusion = confusion.sort_values("label")
     labels = confusion["label"].astype(str)
     predicted = confusion["predicted"].astype(object).fillna("no label").astype(str)
-    order = list(dict.fromkeys(labels))
+    order = list(dict.fromkeys([*classes, *labels]))
     counts = confusion["count"].groupby([labels, predicted]).sum().unstack(fill_value=0)
     counts = counts.reindex(index=order, columns=list(dict.fromkeys([*order, *predicted])), fill_value=0)
     caption += " Cells count hits, and their colour is their share of the row."

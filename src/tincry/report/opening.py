@@ -29,7 +29,7 @@ def subject(view: View) -> str:
 
 def _why_no_clusters(view: View) -> Iterator[str]:
     if view.run.hits.empty:
-        yield f"There are no hits in {subject(view)}, so there is nothing to cluster."
+        yield f"There are no hits in {subject(view)}, so there is nothing to {'label' if view.classes else 'cluster'}."
     elif view.summary.get("not_clustered"):
         yield view.summary["not_clustered"]
 
@@ -82,7 +82,7 @@ def _clusters(view: View) -> Iterator[str]:
             )
         if clustering.get("names") and clustering.get("named_by"):
             yield clustering["named_by"]
-    if view.supported:
+    if view.supported and not view.classes:
         yield "Clusters are groups of like signals, not proven damage mechanisms."
 
 
@@ -97,7 +97,7 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
             f"that the instrument stored; the two sets of clusters do not compare.{caveat}"
         )
     basis = "their waveforms" if clustering["basis"] == "waveforms" else "features from the table of hits"
-    verb = "were split" if arbitrary else "fall"
+    verb = "were split" if arbitrary else "were sorted" if clustering.get("applied") else "fall"
     return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits {verb} into {groups} by {basis}.{caveat}"
 
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from tincry.jobs import Jobs
 from tincry.report import style
 from tincry.report.blocks import Plot
+from tincry.report.modelling import cautions, model_sentences
 from tincry.report.opening import opening_sentences, subject
 from tincry.report.ranking import comparison_sentences
 from tincry.report.sections import SECTIONS
@@ -17,7 +18,7 @@ from tincry.report.view import View
 
 
 def write_page(view: View, folder: Path, jobs: Jobs) -> None:
-    sections = [(title, blocks) for title, build in SECTIONS if (blocks := list(build(view)))]
+    sections = [(title.format(noun=view.noun), blocks) for title, build in SECTIONS if (blocks := list(build(view)))]
     plots = [block for _, blocks in sections for block in blocks if isinstance(block, Plot)]
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     # Matplotlib holds the GIL, so more threads would gain nothing.
@@ -34,7 +35,10 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
     page = templates.get_template("report.html").render(
         subject=subject(view),
         provenance=view.summary.get("provenance", {}),
+        cautions=cautions(view),
         comparison=comparison_sentences(view),
+        model=model_sentences(view),
+        applied="prediction" in view.summary,
         verdicts=verdicts(view),
         findings=opening_sentences(view),
         warnings=view.summary.get("warnings", []),

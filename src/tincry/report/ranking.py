@@ -12,6 +12,8 @@ from tincry.report.words import count, listed, percent
 _SIGNIFICANT = 0.05
 # The ARI from which two partitions count as much the same.
 _ALIKE = 0.8
+# Winning all of n folds gives a two-sided p of 2 / 2ⁿ.
+_FEWEST_FOLDS = 6
 
 
 def comparison_sentences(view: View) -> list[str]:
@@ -20,7 +22,17 @@ def comparison_sentences(view: View) -> list[str]:
         return []
     labelled = "accuracy" in table
     sentences = [*(_against_labels(view, table) if labelled else _without_labels(view, table))]
-    return [*sentences, f"The rest of this run describes {_quoted([about['shown']])} with seed {about['shown_seed']}."]
+    seed = "" if view.evaluation else f" with seed {about['shown_seed']}"
+    return [*sentences, f"The rest of this run describes {_quoted([about['shown']])}{seed}."]
+
+
+def repeat(view: View) -> str:
+    """What differs between a candidate's fits."""
+    return "fold" if view.evaluation else "seed"
+
+
+def repeats(view: View) -> str:
+    return count(view.evaluation.get("folds") or view.summary["comparison"]["seeds"], repeat(view))
 
 
 def _quoted(names: Iterable[str]) -> str:
@@ -31,13 +43,16 @@ def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
     about, best = view.summary["comparison"], table.iloc[0]
     tied = table["candidate"][table["accuracy"] == best["accuracy"]]
     winners = f"{len(tied)} tied and" if len(tied) > 1 else _quoted(tied)
-    yield (
-        f"Of {count(len(table), 'candidate')}, {winners} matched “{about['label']}” best: accuracy "
-        f"{best['accuracy']:.1%} and ARI {best['ari']:.2f}, as means over {count(about['seeds'], 'seed')}."
+    target, accuracy = f"“{about['label']}”" if about.get("label") else "the labels", f"{best['accuracy']:.1%}"
+    result = (
+        f"predicted {target} best: held-out accuracy {accuracy}, as the mean"
+        if view.evaluation
+        else f"matched {target} best: accuracy {accuracy} and ARI {best['ari']:.2f}, as means"
     )
+    yield f"Of {count(len(table), 'candidate')}, {winners} {result} over {repeats(view)}."
     if len(tied) > 1:
         yield f"They are {_quoted(tied)}."
-    if len(confusion := view.detail("confusion")):
+    if len(confusion := view.detail("confusion")) and not view.evaluation:
         sizes = confusion.groupby("label")["count"].sum()
         yield f"Always guessing the commonest label gets {percent(sizes.max() / sizes.sum())}."
     if len(tied) == len(table):
@@ -50,7 +65,12 @@ def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
         text += f"; the Wilcoxon test {'tells' if p_value < _SIGNIFICANT else 'does not tell'} it from the best"
         text += f" ({p_text(p_value)})"
     yield text + "."
-    yield "Seeds measure only a method's own randomness on these hits. On another specimen the order may differ."
+    if not view.evaluation:
+        yield "Seeds measure only a method's own randomness on these hits. On another specimen the order may differ."
+        return
+    if view.evaluation["folds"] < _FEWEST_FOLDS:
+        yield f"With fewer than {_FEWEST_FOLDS} folds, that test cannot tell any two apart."
+    yield "The best was picked on the folds that score it, so its accuracy is a little optimistic."
 
 
 def _without_labels(view: View, table: pd.DataFrame) -> Iterator[str]:

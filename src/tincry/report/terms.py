@@ -11,9 +11,12 @@ _METHODS = {
     "gaussian-mixture": "Gaussian mixture",
     "kernel-kmeans": "kernel k-means",
     "coa-kernel-kmeans": "COA kernel k-means",
+    "lda": "LDA",
+    "logistic": "logistic regression",
 }
 SCORES = {
     "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
     "ari": "ARI",
     "stability": "Stability",
     "separation": "Separation",
@@ -27,6 +30,7 @@ SCORES = {
 CONFOUNDS = {
     "channel": "sensor",
     "source": "file",
+    "time_s": "time",
     "amplitude_db": "amplitude",
     "snr_db": "signal-to-noise ratio",
     "record_length_s": "record length",

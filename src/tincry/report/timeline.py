@@ -11,7 +11,7 @@ from tincry.report.view import Clock, View, floats
 from tincry.report.words import MISSING, Unit, number, unit_for
 
 START_RULE = (
-    "A cluster starts at the hit that brings it to 5% of its hits in that recording, and no sooner than its "
+    "A {noun} starts at the hit that brings it to 5% of its hits in that recording, and no sooner than its "
     "third hit, so that a stray early hit does not set the start."
 )
 _START_SHARE = 0.05

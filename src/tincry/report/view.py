@@ -37,6 +37,7 @@ class Clock:
     """One section of one source. Times compare only within it."""
 
     source: str
+    section: int
     name: str
     # Positions in the hit table of the specimen's hits, in time order, and their times or ordinal numbers.
     rows: np.ndarray
@@ -47,13 +48,20 @@ class Clock:
 
 
 class View:
-    """`rows` are the positions of the specimen's hits: all but pulses and what the user's filter removed."""
+    """`rows` are the positions of the specimen's hits: all but pulses and what the user's filter removed.
+
+    A classifier's `classes` take the place of clusters, numbered from 1: by label in training, else as predicted.
+    """
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.summary = run.summary
         self.sources: list[dict[str, Any]] = run.summary.get("sources", [])
         self.rows = np.flatnonzero(floats(run.hits, "selected") != 0)
+        self.model: dict[str, Any] = run.summary.get("model") or {}
+        self.evaluation: dict[str, Any] = run.summary.get("evaluation") or {}
+        self.classes: list[str] = self.model["classes"] if self.model.get("kind") == "classifier" else []
+        self.noun, self.nouns = ("class", "classes") if self.classes else ("cluster", "clusters")
         self.cluster = np.nan_to_num(floats(run.hits, "cluster"), nan=NO_CLUSTER).astype(np.int32)
         self.clusterings: list[dict[str, Any]] = [
             run.summary[key] for key in ("clustering", "stored_clustering") if run.summary.get(key)
@@ -63,7 +71,20 @@ class View:
         self.supported: list[int] = [
             number for each in self.clusterings if not is_arbitrary(each) for number in each["clusters"]
         ]
+        if self.classes:
+            self.clusters = self.supported = list(range(1, len(self.classes) + 1))
+            self.cluster = self.predicted if "prediction" in run.summary else self.keys_of(run.hits["label"])
         self._columns: dict[str, np.ndarray] = {}
+
+    def keys_of(self, labels: pd.Series) -> np.ndarray:
+        """The numbers of the model's classes, `NO_CLUSTER` for any other label."""
+        names = pd.Index([str(name) for name in self.model["classes"]])
+        return np.array([*self.clusters, NO_CLUSTER], np.int32)[names.get_indexer(labels.astype("string"))]
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """Each hit's class or cluster by the model."""
+        return self.keys_of(self.run.hits["predicted"]) if self.classes else self.cluster
 
     def column(self, name: str) -> np.ndarray:
         """The values of every hit, to be indexed by rows."""
@@ -94,10 +115,14 @@ class View:
         return pd.Index(self.run.hits["hit_id"]).get_indexer(table["hit_id"])
 
     def short_name(self, cluster: int) -> str:
-        """`2`, or `2 (fibre break)` once it is named."""
+        """`2`, or `2 (fibre break)` once it is named; a class has only its name."""
+        if self.classes:
+            return self.classes[cluster - 1]
         return f"{cluster} ({self._names[cluster]})" if cluster in self._names else str(cluster)
 
     def name(self, cluster: int) -> str:
+        if self.classes:
+            return "No label" if cluster == NO_CLUSTER else self.short_name(cluster)
         return "No cluster" if cluster == NO_CLUSTER else f"Cluster {self.short_name(cluster)}"
 
     def legend(self, clusters: Iterable[int]) -> dict[int, str]:
@@ -150,7 +175,9 @@ class View:
             rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
             parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
             clocks.append(
-                Clock(source, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)])
+                Clock(
+                    source, section, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)]
+                )
             )
         return clocks
 

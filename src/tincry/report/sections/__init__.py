@@ -1,4 +1,7 @@
-"""The report's sections, in order. Each yields its blocks, and none where the run has no data for it."""
+"""The report's sections, in order. Each yields its blocks, and none where the run has no data for it.
+
+In a title, `{noun}` stands for "cluster" or "class".
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -12,9 +15,12 @@ from tincry.report.sections import (
     evidence,
     features,
     kernels,
+    learning,
     left_out,
     maps,
+    predictions,
     recordings,
+    scores,
     settings,
     starts,
     typical,
@@ -23,6 +29,9 @@ from tincry.report.view import View
 
 SECTIONS: list[tuple[str, Callable[[View], Iterable[Block]]]] = [
     ("Comparison", comparison.blocks),
+    ("Scores", scores.blocks),
+    ("Predictions", predictions.blocks),
+    ("What the model learnt", learning.blocks),
     ("Activity", activity.blocks),
     ("Amplitudes", amplitudes.blocks),
     ("Clusters", clusters.blocks),
@@ -32,7 +41,7 @@ SECTIONS: list[tuple[str, Callable[[View], Iterable[Block]]]] = [
     ("Kernel search", kernels.blocks),
     ("Typical signals", typical.blocks),
     ("Time and frequency", decompositions.blocks),
-    ("When each cluster starts", starts.blocks),
+    ("When each {noun} starts", starts.blocks),
     ("What was left out", left_out.blocks),
     ("Recordings", recordings.blocks),
     ("Settings", settings.blocks),

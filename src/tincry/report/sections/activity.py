@@ -15,12 +15,21 @@ from tincry.report.view import Clock, View, floats
 from tincry.report.words import listed, volt_unit
 
 _MOST_CLOCKS = 6
-_COLUMNS = 3
+COLUMNS = 3
 _ENVELOPE_BINS = 1500
-_HEIGHTS = {"signal": 0.8, "load": 0.8, "second input": 0.8, "amplitude": 1.3, "hits": 1.1, "energy": 1.0}
+_HEIGHTS = {
+    "signal": 0.8,
+    "load": 0.8,
+    "second input": 0.8,
+    "amplitude": 1.3,
+    "events": 1.0,
+    "hits": 1.1,
+    "energy": 1.0,
+}
 _DESCRIPTIONS = {
     "signal": "the envelope of the whole signal",
     "amplitude": "each hit's amplitude",
+    "events": "each segment's event count (its short windows that reach the threshold)",
     "hits": "the running count of hits",
     "energy": "the running total of their energy",
 }
@@ -28,21 +37,26 @@ _DESCRIPTIONS = {
 
 def blocks(view: View) -> Iterator[Block]:
     clocks = [clock for clock in view.clocks if len(clock.rows) or len(clock.envelope) or loads(view, clock)]
-    busiest = sorted(range(len(clocks)), key=lambda index: -len(clocks[index].rows))[:_MOST_CLOCKS]
-    shown = [clocks[index] for index in sorted(busiest)]
+    shown = busiest(clocks)
     if len(clocks) > len(shown):
         yield (
             f"The figures show the {len(shown)} busiest of {len(clocks):,} recordings or sections. "
             "The table under Recordings lists them all."
         )
-    for index, group in enumerate(drawing.in_groups(shown, _COLUMNS)):
+    for index, group in enumerate(drawing.in_groups(shown, COLUMNS)):
         yield Plot(drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group))
     pairs = [(clock, load) for clock in shown for load in loads(view, clock)]
     loaded = [(clock, load) for clock, load in pairs if len(view.known(clock.rows, load.column)) > 1]
-    for index, columns in enumerate(drawing.in_groups(loaded, _COLUMNS)):
+    for index, columns in enumerate(drawing.in_groups(loaded, COLUMNS)):
         against = listed(dict.fromkeys(load.name.replace("Load", "load") for _, load in columns))
         caption = f"Activity against {against}. Lines follow the hits in time, so they turn back where that falls."
         yield Plot(drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, columns))
+
+
+def busiest(clocks: Sequence[Clock]) -> list[Clock]:
+    """As many as figures show, in their own order."""
+    places = sorted(range(len(clocks)), key=lambda index: -len(clocks[index].rows))[:_MOST_CLOCKS]
+    return [clocks[index] for index in sorted(places)]
 
 
 def _caption(view: View, clocks: Sequence[Clock]) -> str:
@@ -55,7 +69,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
     text = f"Activity against {against}: {parts}."
     notes = {
         "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy" in kinds,
-        "Open markers show where clusters start.": any(
+        f"Open markers show where {view.nouns} start.": any(
             np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
         ),
         "A parametric input may be the load, but it is known only in volts.": in_volts,
@@ -71,9 +85,12 @@ def _painters(view: View, clock: Clock) -> dict[str, Callable[[Axes], None]]:
     if len(clock.envelope):
         painters["signal"] = partial(_envelope, clock)
     for kind, load in zip(("load", "second input"), loads(view, clock), strict=False):
-        painters[kind] = partial(_load, view, clock, load)
+        painters[kind] = partial(draw_load, view, clock, load)
     if len(view.known(clock.rows, "amplitude_db")):
-        painters["amplitude"] = partial(_amplitudes, view, clock)
+        label = f"Amplitude ({view.amplitude_unit})".replace("relative", "rel.")
+        painters["amplitude"] = partial(_points, view, clock, "amplitude_db", label)
+    if "segments" in view.summary and len(view.known(clock.rows, "event_count")):
+        painters["events"] = partial(_points, view, clock, "event_count", "Event count")
     if len(clock.rows):
         painters["hits"] = partial(_running_count, view, clock, clock.when)
     if _has_energy(view, clock):
@@ -102,7 +119,7 @@ def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
                 used.append(axes)
             else:
                 axes.remove()
-        _stack(used, "Time (s)" if clock.timed else "Hit number")
+        stack(used, "Time (s)" if clock.timed else "Hit number")
         if len(view.clocks) > 1:
             drawing.title(used[0], clock.name)
 
@@ -121,13 +138,13 @@ def _against_load(view: View, pairs: Sequence[tuple[Clock, Load]], figure: Figur
             _running_energy(view, clock, values, column[1])
         elif count > 1:
             column.pop().remove()
-        for stack in [column] if len(pairs) > 1 else [[axes] for axes in column]:
-            _stack(stack, load.label)
+        for panels in [column] if len(pairs) > 1 else [[axes] for axes in column]:
+            stack(panels, load.label)
         if len(view.clocks) > 1:
             drawing.title(column[0], clock.name)
 
 
-def _stack(column: Sequence[Axes], label: str) -> None:
+def stack(column: Sequence[Axes], label: str) -> None:
     """Give panels one horizontal axis, labelled under the last."""
     limits = [limit for axes in column for limit in axes.get_xlim()]
     for axes in column:
@@ -150,18 +167,18 @@ def _envelope(clock: Clock, axes: Axes) -> None:
     axes.set_ylabel(f"Signal ({unit.name})")
 
 
-def _load(view: View, clock: Clock, load: Load, axes: Axes) -> None:
+def draw_load(view: View, clock: Clock, load: Load, axes: Axes) -> None:
     when, values = load_curve(view, clock, load.column)
     kept = drawing.thin(values)
     axes.plot(when[kept], values[kept] * load.unit.per_si, color=INK)
     axes.set_ylabel(load.label)
 
 
-def _amplitudes(view: View, clock: Clock, axes: Axes) -> None:
+def _points(view: View, clock: Clock, column: str, label: str, axes: Axes) -> None:
     kept = drawing.sample(view, clock.rows)
     rows = clock.rows[kept]
-    drawing.scatter(axes, clock.when[kept], view.column("amplitude_db")[rows], view.cluster[rows])
-    axes.set_ylabel(f"Amplitude ({view.amplitude_unit})".replace("relative", "rel."))
+    drawing.scatter(axes, clock.when[kept], view.column(column)[rows], view.cluster[rows])
+    axes.set_ylabel(label)
 
 
 def _running_count(view: View, clock: Clock, x: np.ndarray, axes: Axes) -> None:

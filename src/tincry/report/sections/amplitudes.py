@@ -25,7 +25,7 @@ def blocks(view: View) -> Iterator[Block]:
     caption = "The distribution of peak amplitudes (left), and the number of hits at or above each (right)."
     yield Plot("amplitude-distribution", caption + pooled, partial(_distribution, view, rows))
     lasting = rows[view.column("duration_s")[rows] > 0]
-    if len(lasting):
+    if len(lasting) and "segments" not in view.summary:
         caption = (
             "Amplitude against duration. Bursts usually form one rising band; long quiet hits often come "
             "from friction, and short loud ones from electrical noise."

@@ -47,7 +47,9 @@ def _method(view: View, clustering: dict[str, Any]) -> str:
         text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
     else:
         text += " Clusters are numbered by rising frequency."
-    if clustering["fitted"] < clustering["assigned"]:
+    if clustering.get("applied"):
+        text += " They come from the saved model; nothing was fitted to these hits."
+    elif clustering["fitted"] < clustering["assigned"]:
         text += f" The fit used {clustering['fitted']:,} of their {clustering['assigned']:,} hits."
     if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
         text += f" The silhouette is {silhouette:.2f}, where 1 means well apart and 0 overlapping."

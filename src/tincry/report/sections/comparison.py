@@ -12,12 +12,14 @@ from tincry.report.blocks import Block, Plot, Table
 from tincry.report.classes import Classes, by_label, scaled_features
 from tincry.report.matrices import confusion_plot, heatmap
 from tincry.report.profiles import draw_profiles, profile_note
+from tincry.report.ranking import repeat, repeats
 from tincry.report.style import GREY, INK
 from tincry.report.terms import SCORES, candidate_name, score_text
 from tincry.report.view import NO_CLUSTER, View, floats
-from tincry.report.words import count, number
+from tincry.report.words import number
 
 _MAIN_CONFUSIONS, _FEWEST_CONFUSED = 2, 3
+_AGAINST_LABELS = ("accuracy", "balanced_accuracy", "ari")
 _IDENTITY = ["features", "pca", "method"]
 
 
@@ -26,22 +28,22 @@ def blocks(view: View) -> Iterator[Block]:
     if table.empty:
         return
     about = view.summary["comparison"]
-    yield _table(table, about["seeds"])
-    scores = ["accuracy", "ari"] if "accuracy" in table else ["stability", "silhouette"]
-    caption = "The candidates' scores. Dark dots are means, and grey ticks single seeds."
+    yield _table(view, table)
+    scores = [key for key in _AGAINST_LABELS if key in table] or ["stability", "silhouette"]
+    caption = f"The candidates' scores. Dark dots are means, and grey ticks single {repeat(view)}s."
     yield Plot("comparison", caption, partial(_scores, table, view.detail("comparison_runs"), scores))
     names = _names(table)
     if classes := [name for name in table if name.startswith("f1:") and f"{name} sd" in table]:
         f1 = table[classes].set_axis(names).set_axis([name.removeprefix("f1:") for name in classes], axis=1)
-        caption = "Mean F1 by class: 1 where a cluster holds all of a class and nothing else."
-        yield Plot("f1-by-class", caption, partial(_cells, f1, "F1", about["label"]))
+        caption = "Mean F1 by class: 1 where all hits of a class were given to it, and no others."
+        yield Plot("f1-by-class", caption, partial(_cells, f1, "F1", about.get("label") or "Label"))
     if len(agreement := view.detail("agreement")) > 1:
         order = list(table["candidate"])
         pairs = agreement.set_index("candidate").loc[order, order].set_axis(names)
         caption = "Agreement between the candidates: the ARI is 1 for the same clusters, and 0 for chance."
         numbered = pairs.set_axis(range(1, len(order) + 1), axis=1)
         yield Plot("agreement", caption, partial(_cells, numbered, "ARI", "Candidate"))
-    if len(confusion := view.detail("confusion")):
+    if len(confusion := view.detail("confusion")) and not view.evaluation:
         caption = (
             f"The confusion matrix of “{candidate_name(about['shown'])}” with seed {about['shown_seed']}, "
             "the run nearest its mean. Each cluster predicts the label that it was matched to."
@@ -54,23 +56,25 @@ def _names(table: pd.DataFrame) -> list[str]:
     return [f"{place}. {candidate_name(name)}" for place, name in enumerate(table["candidate"], 1)]
 
 
-def _table(table: pd.DataFrame, seeds: int) -> Table:
+def _table(view: View, table: pd.DataFrame) -> Table:
     columns = {"Candidate": _names(table)}
     labelled = "accuracy" in table
-    for key in ("accuracy", "ari", "silhouette") if labelled else SCORES:
+    for key in (*_AGAINST_LABELS, "silhouette") if labelled else SCORES:
         if key in table:
             pairs = zip(floats(table, key), floats(table, f"{key} sd"), strict=True)
-            columns[SCORES[key]] = [_with_deviation(mean, deviation, key == "accuracy") for mean, deviation in pairs]
-    caption = f"The candidates, best first: mean ± standard deviation over {count(seeds, 'seed')}."
+            columns[SCORES[key]] = [_with_deviation(mean, deviation, "accuracy" in key) for mean, deviation in pairs]
+    caption = f"The candidates, best first: mean ± standard deviation over {repeats(view)}."
     if labelled:
         columns["p against the best"] = ["< 0.001" if p < 0.001 else number(p, 2) for p in floats(table, "p_value")]
         caption += (
-            " Accuracy matches each cluster to one label. The adjusted Rand index (ARI) is 1 for a perfect match "
-            "and 0 for chance. p is from the Wilcoxon test on accuracy."
-        )
+            " All are scored on the same held-out hits. Balanced accuracy counts each class alike."
+            if view.evaluation
+            else " Accuracy matches each cluster to one label. The adjusted Rand index (ARI) is 1 for a perfect match "
+            "and 0 for chance."
+        ) + " p is from the Wilcoxon test on accuracy."
     else:
         caption += " Lower is better for Davies-Bouldin, higher for the rest."
-    if table["features"].nunique() > 1:
+    if table["features"].nunique() > 1 and not view.evaluation:
         caption += f" {'Silhouettes' if labelled else 'The last three'} compare only within one feature set."
     return Table(caption, list(columns), list(zip(*columns.values(), strict=True)))
 

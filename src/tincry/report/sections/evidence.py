@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
+from tincry.report.modelling import by_design
 from tincry.report.style import GREY, INK, colour
 from tincry.report.terms import CONFOUNDS, SCORES, p_text, score_text
 from tincry.report.view import View, floats
@@ -25,7 +26,8 @@ def blocks(view: View) -> Iterator[Block]:
             yield "For the hits without a waveform: " * index + text
         yield from _figure(view, clustering, index)
         yield from _indices(view, clustering)
-        yield from _confounds(view, clustering)
+        if len(checks := view.detail_of("confound_scores", clustering)):
+            yield confound_table(view, checks)
 
 
 def _value(clustering: dict[str, Any], key: str) -> float:
@@ -119,20 +121,18 @@ def _how_chosen(clustering: dict[str, Any]) -> str:
     )
 
 
-def _confounds(view: View, clustering: dict[str, Any]) -> Iterator[Table]:
-    checks = view.detail_of("confound_scores", clustering)
-    if checks.empty:
-        return
+def confound_table(view: View, checks: pd.DataFrame) -> Table:
     rows = [
         [
             sentence_case(CONFOUNDS.get(check.by, check.by)),
             percent(check.accuracy),
             percent(check.baseline),
             score_text(check.score),
-            "yes" if check.explains else "no",
+            "no" if not check.explains else "by design" if by_design(view, check.by) else "yes",
         ]
         for check in checks.itertuples()
     ]
-    header = ["Cause", "Hits predicted", "By guessing the largest cluster", "Score", "Explains the clusters"]
-    caption = "How well each other cause alone predicts a hit's cluster. A score of 0 is chance, and 1 is perfect."
-    yield Table(caption, header, rows, marked={(row, 4) for row, cells in enumerate(rows) if cells[4] == "yes"})
+    group, groups = ("class", "labels") if view.classes else ("cluster", "clusters")
+    header = ["Cause", "Hits predicted", f"By guessing the largest {group}", "Score", f"Explains the {groups}"]
+    caption = f"How well each other cause alone predicts a hit's {group}. A score of 0 is chance, and 1 is perfect."
+    return Table(caption, header, rows, marked={(row, 4) for row, cells in enumerate(rows) if cells[4] == "yes"})

@@ -7,7 +7,7 @@ from tincry.report.view import View
 from tincry.report.words import percent, sentence_case
 
 _FLAGS = {
-    "saturated": "The signal reached the input's limit. Such hits get a cluster but do not shape it.",
+    "saturated": "The signal reached the input's limit. Such hits {saturated}.",
     "truncated": "The stored waveform ends before the hit does. Such hits stay in.",
     "pulser": "A test pulse from the instrument, not the specimen. Such hits are in no figure.",
 }
@@ -18,17 +18,19 @@ def blocks(view: View) -> Iterator[Block]:
     if not total:
         return
     reasons = counts.get("left_out", {})
+    result = "prediction" if view.classes else "cluster"
     if reasons:
         yield (
-            "Every hit stays in hits.csv, where the column left_out says why it has no cluster. Pulser "
-            "and filtered hits are in no figure; other hits without a cluster are drawn in grey."
+            f"Every hit stays in hits.csv, where the column left_out says why it has no {result}. Pulser "
+            f"and filtered hits are in no figure; other hits without a {result} are drawn in grey."
         )
         rows = [[sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()]
-        yield Table("Hits without a cluster.", ["Reason", "Hits", "Share"], rows)
+        yield Table(f"Hits without a {result}.", ["Reason", "Hits", "Share"], rows)
     else:
         yield "No hit was left out."
+    saturated = "stay in" if view.classes else "get a cluster but do not shape it"
     rows = [
-        [sentence_case(flag), meaning, f"{counts[flag]:,}", percent(counts[flag] / total)]
+        [sentence_case(flag), meaning.format(saturated=saturated), f"{counts[flag]:,}", percent(counts[flag] / total)]
         for flag, meaning in _FLAGS.items()
         if counts.get(flag)
     ]

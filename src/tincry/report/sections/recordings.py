@@ -37,14 +37,16 @@ def _activity(view: View) -> Table:
     header += [f"Loudest ({view.amplitude_unit})", f"Energy ({view.energy_unit})"]
     rows = [_clock(view, clock) for clock in view.clocks]
     if view.clusters:
-        header.append(f"Hits in {'clusters' if len(view.clusters) > 1 else 'cluster'} {_span(view.clusters)}")
+        header.append(
+            f"Hits in {view.nouns if len(view.clusters) > 1 else view.noun} {_span(view.classes or view.clusters)}"
+        )
         for row, clock in zip(rows, view.clocks, strict=True):
             sizes = np.bincount(view.cluster[clock.rows], minlength=max(view.clusters) + 1)[view.clusters]
             row.append(" / ".join(f"{size:,}" for size in sizes))
     return Table("The specimen's hits in each recording.", header, rows, text_columns=2)
 
 
-def _span(clusters: list[int]) -> str:
+def _span(clusters: list[int] | list[str]) -> str:
     return " / ".join(map(str, clusters)) if len(clusters) <= 4 else f"{clusters[0]} to {clusters[-1]}"
 
 

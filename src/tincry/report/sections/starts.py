@@ -17,13 +17,14 @@ def blocks(view: View) -> Iterator[Block]:
     clocks = [clock for clock in view.clocks if np.isin(view.cluster[clock.rows], view.supported).any()]
     if not clocks:
         return
-    yield START_RULE
+    yield START_RULE.format(noun=view.noun)
     if len(view.clocks) == 1:
         yield _one_clock(view, clocks[0])
         return
-    for clustering in filterfalse(is_arbitrary, view.clusterings):
-        for first in range(0, len(clustering["clusters"]), _COLUMNS):
-            yield _many_clocks(view, clocks, clustering["clusters"][first : first + _COLUMNS])
+    sets = [each["clusters"] for each in filterfalse(is_arbitrary, view.clusterings)] or [view.supported]
+    for clusters in sets:
+        for first in range(0, len(clusters), _COLUMNS):
+            yield _many_clocks(view, clocks, clusters[first : first + _COLUMNS])
 
 
 def _one_clock(view: View, clock: Clock) -> Table:
@@ -32,8 +33,8 @@ def _one_clock(view: View, clock: Clock) -> Table:
         places = np.flatnonzero(view.cluster[clock.rows] == cluster)
         course = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
         rows.append([view.short_name(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
-    header = ["Cluster", "Starts", "First hit", "Half of its hits", "Last hit"]
-    return Table("The course of each cluster.", header, rows, clusters=view.supported)
+    header = [view.noun.capitalize(), "Starts", "First hit", "Half of its hits", "Last hit"]
+    return Table(f"The course of each {view.noun}.", header, rows, clusters=view.supported)
 
 
 def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
@@ -42,5 +43,5 @@ def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
         if np.isin(view.cluster[clock.rows], clusters).any():
             starts = [start_of(view, clock, cluster) for cluster in clusters]
             rows.append([clock.name, *moments(view, clock, starts)])
-    caption = "Each cluster's start, on each recording's own clock. A dash means fewer than three hits."
+    caption = f"Each {view.noun}'s start, on each recording's own clock. A dash means fewer than three hits."
     return Table(caption, ["Recording", *map(view.name, clusters)], rows)
