@@ -73,7 +73,8 @@ class CoaKernelKMeans(SoftClusterer):
         kernel = _decode(best.position)
         self.history_, self.fitness_, self.kernel_ = -best.history, -best.cost, kernel.name
         self.sigma_ = kernel.sigma if kernel.name == "rbf" else None
-        self.degree_, self.offset_ = (kernel.degree, kernel.offset) if kernel.name == "polynomial" else (None, None)
+        self.degree_ = kernel.degree if kernel.name == "polynomial" else None
+        self.offset_ = kernel.offset if kernel.name == "polynomial" else None
         self.chosen_ = KernelKMeans(self.n_clusters, *kernel, restarts=self.restarts, random_state=seed).fit(rows)
         self.labels_ = self.chosen_.labels_
         return self
