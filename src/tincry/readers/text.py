@@ -1,0 +1,56 @@
+"""From the bytes of a text file to its cells."""
+
+import csv
+import locale
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import charset_normalizer
+
+from tincry.errors import InputError
+
+# A few accents cannot tell the code pages apart, so few are offered. Excel saves in this computer's own.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", locale.getencoding()]
+# A heading holds a comma or a space more often than a tab or a semicolon.
+_SEPARATORS = "\t;|, "
+
+
+def encoding_of(content: bytes, origin: Path) -> str:
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise InputError(f"{origin} is not text in an encoding that tincry knows. Save it as CSV UTF-8.")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def separator_of(headings: str) -> str:
+    """Judged on the line of headings, which holds no decimal commas.
+
+    >>> separator_of("Start, s;End, s;Label")
+    ';'
+    """
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    unquoted = re.sub(r'"[^"]*"', "", headings).strip()
+    return sniffer.sniff(unquoted if re.search(f"[{_SEPARATORS}]", unquoted) else ",", _SEPARATORS).delimiter
+
+
+def split(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+
+
+def rows_of(lines: Iterable[str], separator: str, origin: Path, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row, still padded, with the number of the line on which it starts."""
+    # The added empty line comes out as an empty row, unless an open quotation mark swallows it.
+    reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
+    line = start = first_line
+    cells: list[str] = []
+    try:
+        for cells in reader:
+            start, line = line, first_line + reader.line_num
+            yield start, cells
+    except csv.Error as error:
+        raise InputError(f"{origin}, line {line} cannot be read ({error}). Check its quotation marks.") from None
+    if cells:
+        raise InputError(f"{origin}, line {start}: a quotation mark is never closed. Close it or remove it.")
