@@ -70,7 +70,7 @@ def _in_workbook(path: Path, wanted: Sequence[Column], zipped: bool) -> Cells:
     tables = {}
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         for sheet in (each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             top = [[str(cell).strip() for cell in row] for row in rows[:_HEADINGS_WITHIN_ROWS]]
             if (at := _heading_row(top, wanted)) is not None:
                 tables[sheet.name] = Cells(top[at], enumerate(rows[at + 1 :], at + 2))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from tincry.readers.numbers import read_numbers
 
 __all__ = ["METRES", "SECONDS", "Column", "SideTable", "name_of", "name_rows", "read_side_table"]
 
-SideTable = str | Path | pd.DataFrame
+SideTable: TypeAlias = str | Path | pd.DataFrame
 MOST_CELLS = 10_000_000
 # The apostrophe with which tincry's own CSV files keep text from running as a formula.
 _FORMULA_GUARD = r"^'(\s*[=+\-@]|[\t\r])"

@@ -18,7 +18,9 @@ _SEPARATORS = "\t;|, "
 
 
 def encoding_of(content: bytes, origin: Path) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
+    # A short table is too little to judge by language, and other encodings are hardly ever valid UTF-8.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{origin} is not text in an encoding that tincry knows. Save it as CSV UTF-8.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
