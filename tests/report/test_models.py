@@ -22,7 +22,7 @@ def test_caveats_come_first_and_the_random_split_after_the_headline():
     assert first == "One specimen only."
     assert "96.7% (95% interval 94.0% to 98.0%) on 300 hits. Blocks were held out." in headline
     assert headline.endswith("gets 33.3%.")
-    assert "99.0%. That figure is optimistic" in random
+    assert "99.0%. Such a split is optimistic" in random
     assert "Time alone predicts the labels, as it must where the classes are stages." in rest
 
 

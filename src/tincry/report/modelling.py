@@ -1,7 +1,6 @@
 """What a model is, how far it holds and what it found, in plain sentences."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -36,14 +35,18 @@ def model_sentences(view: View) -> list[str]:
         return [*_applied(view), *_found(view), *_accuracy(view)]
     if not view.evaluation:
         return []
-    return [*_accuracy(view), *_confounds(view), *([f"The model: {_described(view.model)}"] if view.model else [])]
+    return [*_accuracy(view), *_confounds(view), *([f"The model: {_described(view)}"] if view.model else [])]
 
 
 def by_design(view: View, confound: str) -> bool:
     return confound == "time_s" and bool(view.model.get("staged"))
 
 
-def _described(model: dict[str, Any]) -> str:
+def _described(view: View) -> str:
+    model, has_events = (
+        view.model,
+        "event_id" in view.run.hits and view.run.hits["event_id"].dropna().duplicated().any(),
+    )
     sources = model["sources"]
     where = count(len(sources), "recording") if len(sources) > 2 else listed(sources)
     groups = "clusters" if model["kind"] == "clustering" else "stages" if model.get("staged") else "classes"
@@ -51,11 +54,11 @@ def _described(model: dict[str, Any]) -> str:
         f"{method_name(model['method'])}, fitted on {count(model['hits'], 'hit')} of {where} to tell "
         f"{len(model['classes'])} {groups} apart. Features: {model['features'].rstrip('.')}."
     )
-    return text + " The hits of an event share one prediction." * bool(model.get("by_event"))
+    return text + " The hits of an event share one prediction." * bool(model.get("by_event") and has_events)
 
 
 def _applied(view: View) -> Iterator[str]:
-    yield f"The model: {_described(view.model)}"
+    yield f"The model: {_described(view)}"
     if (accuracy := view.model.get("accuracy")) is not None:
         text = f"When it was trained, its accuracy was {accuracy:.1%} {_SPLITS[view.model['split']]}."
         yield text + " Without labels, its accuracy on this test is not known." * (not view.evaluation)
@@ -92,7 +95,7 @@ def _accuracy(view: View) -> Iterator[str]:
         yield "So the model is not shown to do better than guessing."
     if np.isfinite(random := scores.get("random_accuracy") or np.nan):
         yield (
-            f"A random 70/30 split gives {random:.1%}. That figure is optimistic, as it tests on hits whose "
+            f"A random 70/30 split gives {random:.1%}. Such a split is optimistic, as it tests on hits whose "
             "neighbours were trained on; use it only to compare with papers that split so."
         )
 
@@ -100,6 +103,8 @@ def _accuracy(view: View) -> Iterator[str]:
 def _confounds(view: View) -> Iterator[str]:
     found = view.summary.get("confounds", [])
     suspects = [each for each in found if not by_design(view, each["by"])]
+    if len(suspects) < len(found):
+        yield "Time alone predicts the labels, as it must where the classes are stages."
     for each in suspects:
         yield f"The {_cause(each['by'])} alone predicts the label of {percent(each['accuracy'])} of the hits."
     if suspects:
@@ -108,8 +113,6 @@ def _confounds(view: View) -> Iterator[str]:
     checked = [_cause(by) for by in view.detail("confound_scores").get("by", []) if not by_design(view, by)]
     if checked and not suspects:
         yield f"No other cause was found that alone predicts the labels (checked: {listed(checked)})."
-    if len(suspects) < len(found):
-        yield "Time alone predicts the labels, as it must where the classes are stages."
 
 
 def _cause(by: str) -> str:

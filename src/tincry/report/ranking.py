@@ -67,10 +67,8 @@ def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
     yield text + "."
     if not view.evaluation:
         yield "Seeds measure only a method's own randomness on these hits. On another specimen the order may differ."
-        return
-    if view.evaluation["folds"] < _FEWEST_FOLDS:
+    elif view.evaluation["folds"] < _FEWEST_FOLDS:
         yield f"With fewer than {_FEWEST_FOLDS} folds, that test cannot tell any two apart."
-    yield "The best was picked on the folds that score it, so its accuracy is a little optimistic."
 
 
 def _without_labels(view: View, table: pd.DataFrame) -> Iterator[str]:

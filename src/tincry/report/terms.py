@@ -11,6 +11,7 @@ _METHODS = {
     "gaussian-mixture": "Gaussian mixture",
     "kernel-kmeans": "kernel k-means",
     "coa-kernel-kmeans": "COA kernel k-means",
+    "trees": "tree ensemble",
     "lda": "LDA",
     "logistic": "logistic regression",
 }
@@ -75,6 +76,7 @@ def feature_name(feature: str) -> str:
     if match := re.fullmatch(r"scalogram_(\d[\d.e+-]*)_hz_(\d+)", feature):
         return f"{_frequency(float(match[1]))}, time step {match[2]}"
     text = re.sub(r"([\d.]+)_([\d.]+)_khz", r"\1–\2 kHz", _UNITS.sub("", feature, count=1)).replace("_", " ")
+    text = re.sub(r"\bpp\b", "peak-to-peak", text)
     text = re.sub(r"\b[ad]\d+\b", lambda part: part[0].upper(), text)
     return sentence_case(_SHORT_FORMS.sub(lambda part: part[0].upper(), text))
 

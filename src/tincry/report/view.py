@@ -79,7 +79,7 @@ class View:
     def keys_of(self, labels: pd.Series) -> np.ndarray:
         """The numbers of the model's classes, `NO_CLUSTER` for any other label."""
         names = pd.Index([str(name) for name in self.model["classes"]])
-        return np.array([*self.clusters, NO_CLUSTER], np.int32)[names.get_indexer(labels.astype("string"))]
+        return names.get_indexer(pd.Index(labels.astype("string"))) + 1
 
     @cached_property
     def predicted(self) -> np.ndarray:

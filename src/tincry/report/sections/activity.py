@@ -65,7 +65,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
     in_volts = any(load.column != "load_n" for load in inputs)
     names = _DESCRIPTIONS | {"load": "the parametric input" if in_volts else "the load"}
     against = listed(dict.fromkeys("time" if clock.timed else "hit order" for clock in clocks))
-    parts = listed([names[kind] for kind in _HEIGHTS if kind in kinds and kind in names])
+    parts = listed([names[kind] for kind in _HEIGHTS if kind in kinds and kind in names], len(names))
     text = f"Activity against {against}: {parts}."
     notes = {
         "Energy is on a logarithmic axis, so that a final break does not hide what came before.": "energy" in kinds,

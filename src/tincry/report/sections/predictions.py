@@ -17,6 +17,8 @@ from tincry.report.view import NO_CLUSTER, Clock, View
 from tincry.report.words import MISSING, listed, number
 
 _ROW_IN, _JITTER, _STRIP = 0.26, 0.28, 0.36
+# Shorter names may be numbers, which look like a scale, and leave room to say what they are.
+_SHORT_NAMES_IN = 0.3
 
 
 def blocks(view: View) -> Iterator[Block]:
@@ -69,6 +71,8 @@ def _grid(view: View, figure: Figure, clocks: Sequence[Clock], above: list[float
     legend = view.legend(view.clusters) if _labelled(view) else {}
     grid = drawing.panels(figure, heights, len(clocks), title_lines=2 * (len(view.clocks) > 1), legend=legend)
     drawing.name_rows(grid[-1][0], names, grid[-1][1:])
+    if drawing.text_width(names) < _SHORT_NAMES_IN:
+        grid[-1][0].set_ylabel("Predicted")
     columns = [list(column) for column in zip(*grid, strict=True)]
     for clock, column in zip(clocks, columns, strict=True):
         last = column[-1].get_position()

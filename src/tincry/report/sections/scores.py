@@ -31,6 +31,7 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def _by_class(view: View, scores: pd.DataFrame) -> Table:
+    scores = scores.iloc[view.keys_of(scores["label"]).argsort(kind="stable")]
     keys = view.keys_of(scores["label"]).tolist()
     rows = [
         [str(row["label"]), f"{row['hits']:,}", *(f"{row[key]:.3f}" for key in _SCORES)]

@@ -15,9 +15,13 @@ _COLUMNS = 5
 
 def blocks(view: View) -> Iterator[Block]:
     clocks = [clock for clock in view.clocks if np.isin(view.cluster[clock.rows], view.supported).any()]
+    # Hits without a time need not be in the order of a test.
+    clocks = [clock for clock in clocks if clock.timed or not view.classes]
     if not clocks:
         return
     yield START_RULE.format(noun=view.noun)
+    if len(view.detail("stages")):
+        yield f"A {view.noun} may start well before it prevails: see the spans under Predictions."
     if len(view.clocks) == 1:
         yield _one_clock(view, clocks[0])
         return
