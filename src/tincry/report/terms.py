@@ -11,7 +11,8 @@ _METHODS = {
     "gaussian-mixture": "Gaussian mixture",
     "kernel-kmeans": "kernel k-means",
     "coa-kernel-kmeans": "COA kernel k-means",
-    "trees": "tree ensemble",
+    "ensemble": "trees + logistic",
+    "trees": "extra trees",
     "lda": "LDA",
     "logistic": "logistic regression",
 }

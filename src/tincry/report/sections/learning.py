@@ -25,7 +25,7 @@ def blocks(view: View) -> Iterator[Block]:
         yield Plot("learning-curve", caption, partial(_learning_curve, curve))
     if len(bins := view.detail("calibration")):
         caption = (
-            "Confidence against accuracy, on hits not trained on; larger dots hold more hits. Below the diagonal the "
+            "Confidence against accuracy; larger dots hold more hits. Below the diagonal the "
             "model is too sure of itself."
         )
         if (error := view.evaluation.get("calibration_error")) is not None:

@@ -19,7 +19,7 @@ def blocks(view: View) -> Iterator[Block]:
     if len(scores := view.detail("class_scores")):
         yield _by_class(view, scores)
     if len(confusion := view.detail("confusion")):
-        yield confusion_plot("confusion", "The confusion matrix, on hits not trained on.", confusion, view.classes)
+        yield confusion_plot("confusion", "The confusion matrix.", confusion, view.classes)
     if len(folds := view.detail("fold_scores")) > 1:
         rows = [
             [str(row.fold), str(row.held_out), f"{row.hits:,}", f"{row.accuracy:.1%}"] for row in folds.itertuples()
