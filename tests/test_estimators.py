@@ -1,9 +1,10 @@
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tincry.classify import CLASSIFIERS
 from tincry.cluster.spectral import Spectral
 from tincry.prepare import BandShares, Preparation, Projection
 
-ESTIMATORS = [BandShares(), Preparation(), Projection(), Spectral()]
+ESTIMATORS = [BandShares(), Preparation(), Projection(), Spectral(), *(each() for each in CLASSIFIERS)]
 
 
 @parametrize_with_checks(ESTIMATORS)

@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from tincry.readers import read
     from tincry.workflows.analyze import analyze
     from tincry.workflows.compare import compare
+    from tincry.workflows.predict import predict
+    from tincry.workflows.train import train
 
 __version__ = version("tincry")
-__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "compare", "read"]
+__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "compare", "predict", "read", "train"]
 
 # Imported on first use, so that `tincry --help` answers at once.
 _HOMES = {
@@ -23,6 +25,8 @@ _HOMES = {
     "read": "tincry.readers",
     "analyze": "tincry.workflows.analyze",
     "compare": "tincry.workflows.compare",
+    "train": "tincry.workflows.train",
+    "predict": "tincry.workflows.predict",
 }
 
 

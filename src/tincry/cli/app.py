@@ -78,6 +78,7 @@ def analyze(
     inputs: o.Inputs,
     out: o.Out = None,
     clusters: o.Clusters = None,
+    library: o.Library = None,
     filter: o.Filter = None,
     recipe: o.RecipeName = "default",
     assignments: o.Assignments = None,
@@ -98,6 +99,9 @@ def analyze(
 def compare(
     inputs: o.Inputs,
     label: o.Label = None,
+    labels: o.Labels = None,
+    stages: o.Stages = None,
+    group: o.Group = None,
     out: o.Out = None,
     clusters: o.Clusters = None,
     filter: o.Filter = None,
@@ -112,7 +116,53 @@ def compare(
     """Try methods, feature sets and PCA side by side."""
     options = o.python_options(locals())
     with working(jobs) as work:
-        run = tincry.compare(inputs, label=label, out=o.folder_for(out, inputs, "-compared"), jobs=work, **options)
+        run = tincry.compare(inputs, out=o.folder_for(out, inputs, "-compared"), jobs=work, **options)
+    conclude(run)
+
+
+@app.command(epilog="Example: tincry train tests-folder --label depth")
+def train(
+    inputs: o.Inputs,
+    label: o.Label = None,
+    labels: o.Labels = None,
+    stages: o.Stages = None,
+    group: o.Group = None,
+    out: o.Out = None,
+    filter: o.Filter = None,
+    recipe: o.RecipeName = "default",
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+    threshold: o.Threshold = None,
+    seed: o.Seed = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Learn classes or stages from labelled tests."""
+    options = o.python_options(locals())
+    with working(jobs) as work:
+        run = tincry.train(inputs, out=o.folder_for(out, inputs, "-model"), jobs=work, **options)
+    conclude(run)
+
+
+@app.command(epilog="Example: tincry predict tincry-beech-model/model.tincry next-specimen.pridb")
+def predict(
+    model: o.Model,
+    inputs: o.Inputs,
+    out: o.Out = None,
+    label: o.Label = None,
+    labels: o.Labels = None,
+    stages: o.Stages = None,
+    filter: o.Filter = None,
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+    threshold: o.Threshold = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Apply a saved model to a new test. With known labels, score it too."""
+    options = o.python_options(locals())
+    with working(jobs) as work:
+        run = tincry.predict(model, inputs, out=o.folder_for(out, inputs, "-predicted"), jobs=work, **options)
     conclude(run)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.", show_default=False)]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model.tincry, or the run folder that holds it.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder to write. Default: tincry-NAME.")]
 RecipeName = Annotated[str, Option("--recipe", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
 Assignments = Annotated[
@@ -21,6 +22,10 @@ Filter = Annotated[
 ]
 Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="A column of known classes, or source or folder.")]
+Labels = Annotated[Path | None, Option(metavar="CSV", help="A table with a label for each hit, event or source.")]
+Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
+Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
+Library = Annotated[Path | None, Option(metavar="MODEL", help="Name the clusters by this reference library.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
@@ -32,9 +37,11 @@ def settings_of(assignments: list[str] | None) -> dict[str, Any]:
 
 
 def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a command's arguments that every workflow takes, under their names in Python."""
+    """Those of a command's arguments that its workflow takes, under their names in Python."""
     names = {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db"}
-    names |= {name: name for name in ("recipe", "clusters", "filter", "seed")}
+    names |= {
+        name: name for name in ("recipe", "clusters", "filter", "library", "seed", "label", "labels", "stages", "group")
+    }
     given = {names[name]: value for name, value in arguments.items() if name in names}
     return given | {"settings": settings_of(arguments["assignments"])}
 

@@ -40,5 +40,7 @@ def conclude(run: "Run") -> None:
         echo(sentence)
     for warning in run.summary["warnings"]:
         echo(f"Note: {warning}")
+    if run.folder and "random_accuracy" in run.summary.get("evaluation", {}):
+        echo(f"Model: {run.folder / 'model.tincry'}")
     if run.folder:
         echo(f"Report: {run.folder / 'report.html'}")

@@ -14,6 +14,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 # Cached on disk, and free of the GIL so that threads scale.
 kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy")
+# For indices that come from a file.
+checked_kernel: Decorator = njit(cache=True, nogil=True, boundscheck=True)
 # A product and a sum may become one instruction.
 fused_kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
 # Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.

@@ -50,6 +50,8 @@ def _draw(quantiles: np.ndarray, count: int, random: np.random.Generator) -> np.
 
 
 def _refit(model: Any, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    if len(np.unique(rows, axis=0)) < model.n_clusters:
+        return np.unique(rows, axis=0, return_inverse=True)[1]
     # A search for the kernel is not repeated: the kernel that it chose is.
     fresh = clone(getattr(model, "chosen_", model)).set_params(random_state=int(random.integers(2**31)))
     return fresh.fit(rows).labels_

@@ -1,6 +1,7 @@
 """The named feature sets, computed over many waveforms."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -38,15 +39,18 @@ def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSet
             f"{', '.join(f'{rate / 1e3:g}' for rate in sorted(rates))} kHz. Analyse each rate alone, or use "
             "'spectrum' or 'scalogram'."
         )
-    # A silent signal at each rate shows the columns, so that the table is filled in place and never copied.
-    probes = [_compute(Batch([np.zeros(16, np.float32)], rate, np.zeros(1, int), settings)) for rate in rates]
-    columns = pd.concat(probes, join="inner").columns
+    # Known beforehand, the columns let the table be filled in place and never copied.
+    columns = reduce(pd.Index.intersection, (columns_at(rate, settings) for rate in rates))
     tasks = [(part, onsets_s.loc[part.index.index].to_numpy(), settings) for part in waveforms.batches(_PART_SAMPLES)]
     values, done = np.empty((len(waveforms), len(columns)), np.float32), 0
     for table in jobs.map(_compute_part, tasks, "Computing features"):
         values[done : done + len(table)] = table[columns]
         done += len(table)
     return pd.DataFrame(values, index=waveforms.index.index, columns=columns, copy=False)
+
+
+def columns_at(rate_hz: float, settings: FeatureSettings) -> pd.Index:
+    return _compute(Batch([np.zeros(16, np.float32)], rate_hz, np.zeros(1, int), settings)).columns
 
 
 def batches_of(

@@ -35,7 +35,7 @@ class HitFeatureSettings(Settings):
 class FeatureSettings(Settings):
     """What models see: named sets computed from the waveforms, and columns of the hit table."""
 
-    sets: tuple[SetName, ...] = ("spectrum",)
+    sets: tuple[SetName, ...] | Auto = "auto"
     columns: tuple[str, ...] = ()
     # For hits without a waveform: those of these columns that their files have.
     stored_columns: tuple[str, ...] = (*CLASSIC_COLUMNS, "centroid_frequency_hz", "peak_frequency_hz")

@@ -18,7 +18,7 @@ _PIXEL_FLOOR = 1e-3
 
 def choose_top(window_s: float, rate_hz: float) -> float:
     """The highest frequency of scalograms and marginal spectra: 1.2 MHz for 100 µs, if the rate allows."""
-    return min(_HIGHEST_CYCLES / window_s, 0.4 * rate_hz)
+    return float(min(_HIGHEST_CYCLES / window_s, 0.4 * rate_hz))
 
 
 def band_of(settings: FeatureSettings) -> tuple[float, float]:

@@ -1,9 +1,10 @@
 """What `compare` tries."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeInt
 
+from tincry.classify.settings import Classifier
 from tincry.cluster.settings import Method
 from tincry.errors import InputError, suggest
 from tincry.features import FeatureSettings
@@ -14,6 +15,9 @@ from tincry.settings import Settings
 class CompareSettings(Settings):
     """Every method is tried with every choice of features and of principal components (0 for none)."""
 
+    # `cluster` tries `methods` over seeds, and `classify` tries `classifiers` over held-out folds.
+    task: Literal["cluster", "classify"] = "cluster"
+    classifiers: Annotated[tuple[Classifier, ...], Field(min_length=1)] = get_args(Classifier)
     methods: Annotated[tuple[Method, ...], Field(min_length=1)] = (
         "spectral", "kmeans", "fuzzy", "gaussian-mixture", "kernel-kmeans",
     )  # fmt: skip

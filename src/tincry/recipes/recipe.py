@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import tomli_w
 from pydantic import Field
 
+from tincry.classify import ClassifySettings
 from tincry.cluster import ClusterSettings, NamingSettings
 from tincry.cut import DetectSettings, SegmentSettings, SelectSettings
 from tincry.errors import InputError, suggest
@@ -19,10 +20,18 @@ from tincry.recipes.comparing import CompareSettings
 from tincry.settings import Settings, overridden, read_toml
 
 
+class Setup(Settings):
+    """The test in the user's words. A model records it, since it holds only for like specimens and sensors."""
+
+    specimen: str = ""
+    sensors: str = ""
+
+
 class Recipe(Settings):
     description: str = ""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     figures: Literal["main", "all"] = "main"
+    setup: Setup = Setup()
     read: ReadSettings = ReadSettings()
     detect: DetectSettings = DetectSettings()
     segment: SegmentSettings = SegmentSettings()
@@ -32,6 +41,7 @@ class Recipe(Settings):
     features: FeatureSettings = FeatureSettings()
     prepare: PrepareSettings = PrepareSettings()
     cluster: ClusterSettings = ClusterSettings()
+    classify: ClassifySettings = ClassifySettings()
     naming: NamingSettings = NamingSettings()
     compare: CompareSettings = CompareSettings()
 

@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tincry.errors import InputError
+from tincry.store.model import MODEL_FILE, ModelFile, write_model
 from tincry.store.spreadsheet import write_csv
 
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ class Run:
     recipe: str = field(repr=False)
     details: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
     events: pd.DataFrame | None = field(default=None, repr=False)
+    model: ModelFile | None = field(default=None, repr=False)
     folder: Path | None = None
 
 
@@ -44,6 +46,8 @@ def write_run(run: Run, folder: Path) -> None:
     (folder / "details").mkdir(exist_ok=True)
     for name, table in run.details.items():
         table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
+    if run.model:
+        write_model(run.model, folder / MODEL_FILE)
     (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
     summary = {"format_version": FORMAT_VERSION, **run.summary, "files": sorted(_files_in(folder))}
     text = json.dumps(plain(summary), indent=2, ensure_ascii=False)

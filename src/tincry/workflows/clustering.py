@@ -8,18 +8,22 @@ from threadpoolctl import threadpool_limits
 
 from tincry.cluster import fit_clusters
 from tincry.evidence.confounds import confound_scores, explaining
+from tincry.evidence.familiarity import Familiarity, usual_distance
 from tincry.evidence.verdict import judge
-from tincry.features import FeatureSettings, model_columns
+from tincry.features import model_columns
 from tincry.prepare import Projection, Space, band_frequencies, units_of
 from tincry.workflows import feature_maps, portraits
 from tincry.workflows.gather import Study
 from tincry.workflows.loudness import loudness_reproduces
+from tincry.workflows.model import new_model, packed
 from tincry.workflows.naming import name_clusters
-from tincry.workflows.pools import Pool, TooFew, pool_of, stored_features, usable_hits
+from tincry.workflows.pools import Pool, TooFew, describe, pool_of, stored_features, usable_hits
 
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
 # A hit lies between two clusters if the second has this much of its membership.
 _SECOND_SHARE = 0.25
+# With no test held out, distances within this one understate those of the next.
+_NEW_TEST_MARGIN = 1.5
 _AXES = ["pc1", "pc2", "pc3"]
 
 
@@ -27,14 +31,16 @@ def cluster_hits(study: Study) -> None:
     """Hits with waveforms and hits without are clustered apart, as their features do not compare."""
     hits, keys, reasons = study.hits, ["clustering", "stored_clustering"], []
     add_cluster_columns(study)
+    fitted = []
     for hit_ids, stored in zip(usable_hits(study, study.recipe.features), (False, True), strict=True):
         hit_ids = _without_a_clustered_event(study, hit_ids)
         if hit_ids.empty:
             continue
         try:
             pool = pool_of(study, hit_ids, stored_features(study, hit_ids) if stored else study.recipe.features)
-            found = cluster_pool(study, pool)
+            found, parts = cluster_pool(study, pool)
             study.findings[keys.pop(0)] = found
+            fitted.append((pool, parts))
         except TooFew as reason:
             study.leave_out(
                 hit_ids, "no waveform, and too few such hits to cluster" if stored else "too few to cluster"
@@ -43,10 +49,27 @@ def cluster_hits(study: Study) -> None:
     if "clustering" not in study.findings:
         study.findings["not_clustered"] = reasons[0] if reasons else _why_none(hits)
         return
-    study.findings["confounds"] = study.findings["clustering"]["confounds"]
     if study.recipe.cluster.k == "auto":
         study.auto["cluster.k"] = study.findings["clustering"]["k"]
+    finish_clustering(study, *fitted[0])
+
+
+def finish_clustering(study: Study, pool: Pool, parts: dict[str, Any]) -> None:
+    """Name the clusters, and keep the main clustering as the run's model."""
     name_clusters(study)
+    found = study.findings["clustering"]
+    names = found.get("names", {})
+    classes = [names.get(number, f"cluster {number}") for number in range(1, len(parts["numbers"]) + 1)]
+    about = {
+        "kind": "clustering",
+        "classes": classes,
+        "names": names,
+        "staged": False,
+        "by_event": study.recipe.prepare.join_sensors,
+    }
+    about |= {key: found[key] for key in ("basis", "method", "features", "verdict")}
+    model = new_model(study, pool.features, pool.to_fit[0], about, parts)
+    study.findings["confounds"], study.model = found["confounds"], packed(model, *pool.to_fit)
 
 
 def add_cluster_columns(study: Study) -> None:
@@ -55,8 +78,8 @@ def add_cluster_columns(study: Study) -> None:
         study.hits[name] = pd.Series(index=study.hits.index, dtype=kind)
 
 
-def cluster_pool(study: Study, pool: Pool) -> dict[str, Any]:
-    """Fit, assign and judge. Returns the entry for `summary.json`."""
+def cluster_pool(study: Study, pool: Pool) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Fit, assign and judge. Returns the entry for `summary.json`, and the parts of a `Model`."""
     recipe, is_main = study.recipe, "clustering" not in study.findings
     study.jobs.report("Clustering", 0, 3)
     # Many small fits: more threads only wait for each other, and would make sums depend on their number.
@@ -85,7 +108,10 @@ def cluster_pool(study: Study, pool: Pool) -> dict[str, Any]:
         feature_maps.add_search(study, model)
     study.jobs.report("Clustering", 3, 3)
     assigned = study.hits[["cluster", "second_cluster"]].loc[pool.table.index]
-    return {
+    familiarity = Familiarity().fit(rows)
+    parts = {"space": space, "clusterer": getattr(model, "chosen_", model), "view": view, "numbers": numbers}
+    parts |= {"familiarity": familiarity, "usual_distance": _NEW_TEST_MARGIN * usual_distance(familiarity.distances())}
+    found = {
         "k": assigned["cluster"].nunique(),
         "k_given": recipe.cluster.k != "auto",
         "k_by": choice.rule,
@@ -108,6 +134,7 @@ def cluster_pool(study: Study, pool: Pool) -> dict[str, Any]:
         "stability": verdict.stability,
         "explained_variance": view.shares_[: len(_AXES)],
     }
+    return found, parts
 
 
 def fit_space(pool: Pool, settings: dict[str, Any], k: int | str) -> tuple[Space, np.ndarray, np.ndarray]:
@@ -146,17 +173,6 @@ def assign(
     between = shares[:, 1] >= _SECOND_SHARE
     study.hits.loc[table.index[between], "second_cluster"] = ranked[between, 1]
     study.add_detail("projection", pd.DataFrame(places, columns=_AXES).assign(hit_id=table.index))
-
-
-def describe(features: FeatureSettings, names: list[str]) -> str:
-    """The features in words."""
-    parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
-    if bands := list(band_frequencies(names).values()):
-        reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
-        parts.insert(
-            0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}"
-        )
-    return ", ".join(parts + [name for name in features.columns if name in names])
 
 
 def _why_none(hits: pd.DataFrame) -> str:

@@ -15,6 +15,7 @@ from tincry.features import FeatureSettings, compute_sets, hit_columns, measure_
 from tincry.jobs import Jobs
 from tincry.readers import read
 from tincry.recipes import Recipe
+from tincry.store import ModelFile
 
 _CLOCK = ["source", "section"]
 
@@ -31,6 +32,9 @@ class Study:
     warnings: list[str] = field(default_factory=list)
     findings: dict[str, Any] = field(default_factory=dict)
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    model: ModelFile | None = None
+    # Whether the features will serve a classifier.
+    supervised: bool = False
 
     @property
     def waveforms(self) -> Waveforms:
@@ -118,7 +122,13 @@ def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> Featu
     name = "centroid_frequency_hz"
     centroid = model_columns(study.hits, [name])[name].loc[hit_ids].dropna() if name in study.hits else []
     rate = study.waveforms.index["rate_hz"].loc[hit_ids].min()
-    found = resolved(settings, float(np.median(centroid)) if len(centroid) else 0, rate, "segments" in study.findings)
+    found = resolved(
+        settings,
+        float(np.median(centroid)) if len(centroid) else 0,
+        rate,
+        "segments" in study.findings,
+        study.supervised,
+    )
     study.auto |= {f"features.{key}": value for key, value in found if value != getattr(settings, key)}
     return found
 

@@ -18,6 +18,7 @@ class Options(TypedDict, total=False):
     rate_hz: float | None
     gain_db: float | None
     threshold_db: float | None
+    library: str | Path | None
     seed: int | None
 
 
@@ -27,6 +28,7 @@ _KEYS = {
     "rate_hz": "read.rate_hz",
     "gain_db": "read.gain_db",
     "threshold_db": "detect.threshold_db",
+    "library": "naming.library",
     "seed": "seed",
 }
 
@@ -34,5 +36,6 @@ _KEYS = {
 def recipe_of(options: Options) -> Recipe:
     for name in options.keys() - Options.__annotations__.keys():
         raise InputError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
-    flags = {key: options.get(name) for name, key in _KEYS.items()}
+    given = {key: options.get(name) for name, key in _KEYS.items()}
+    flags = {key: str(value) if isinstance(value, Path) else value for key, value in given.items()}
     return load_recipe(options.get("recipe", "default")).changed(flags).changed(options.get("settings") or {})

@@ -7,7 +7,8 @@ import pandas as pd
 
 from tincry.cluster.choose import LEAST_PER_CLUSTER
 from tincry.features import FeatureSettings, hit_columns
-from tincry.prepare import units_of
+from tincry.features.auto import usual_sets
+from tincry.prepare import band_frequencies, units_of
 from tincry.workflows.gather import Study, features_of, settled
 
 # A model learns from at most this many events or lone hits, drawn at random, and then assigns them all.
@@ -62,7 +63,10 @@ def stored_features(study: Study, hit_ids: pd.Index) -> FeatureSettings:
 
 def feature_choices(study: Study) -> tuple[dict[str, FeatureSettings], pd.Index]:
     """The features to compare, as far as these hits allow, and the hits that have them all."""
-    choices = study.recipe.compare.feature_choices(study.recipe.features)
+    base = study.recipe.features
+    if base.sets == "auto":
+        base = base.model_copy(update={"sets": usual_sets("segments" in study.findings, study.supervised)})
+    choices = study.recipe.compare.feature_choices(base)
     if not len(study.waveforms):
         study.warnings += [
             f"The features {name!r} need waveforms, and were not tried." for name in choices if choices[name].sets
@@ -76,6 +80,18 @@ def feature_choices(study: Study) -> tuple[dict[str, FeatureSettings], pd.Index]
     if hit_ids.empty:
         raise TooFew("No hit is left.")
     return choices, hit_ids
+
+
+def describe(features: FeatureSettings, names: list[str]) -> str:
+    """The features in words."""
+    parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
+    if bands := list(band_frequencies(names).values()):
+        reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
+        parts.insert(
+            0, f"the spectrum{' after the onset' * (features.span == 'onset')} in {len(bands)} bands from {reach}"
+        )
+    denoised = f", after denoising by {features.denoise.upper()}" * (bool(features.sets) and features.denoise != "none")
+    return ", ".join(parts + [name for name in features.columns if name in names]) + denoised
 
 
 def keys_of(study: Study, hit_ids: pd.Index) -> pd.DataFrame:

@@ -18,10 +18,10 @@ from tincry.store.run import plain
 from tincry.workflows.gather import Study
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
-_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted"]
+_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence"]
 _LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
-    "cluster_confidence", "second_cluster", "mechanism", "label", "predicted",
+    "cluster_confidence", "second_cluster", "mechanism", "label", "predicted", "confidence", "unfamiliar",
     "left_out", "selected", "saturated", "truncated", "pulser",
     "amplitude_db", "rise_time_s", "duration_s", "counts", "energy_aj", "onset_s",
 )  # fmt: skip
@@ -40,7 +40,12 @@ def publish(study: Study, command: str, out: str | Path | None) -> Run:
     leading = [name for name in _LEADING_COLUMNS if name in hits]
     hits = hits[leading + [name for name in hits if name not in leading]]
     run = Run(
-        hits, plain(_summary(study, command)), study.recipe.to_toml(), study.details, event_table(hits, _EVENT_COLUMNS)
+        hits,
+        plain(_summary(study, command)),
+        study.recipe.to_toml(),
+        study.details,
+        event_table(hits, _EVENT_COLUMNS),
+        study.model,
     )
     if out is None:
         return run
