@@ -79,6 +79,9 @@ def analyze(
     out: o.Out = None,
     clusters: o.Clusters = None,
     library: o.Library = None,
+    sensors: o.Sensors = None,
+    speed: o.Speed = None,
+    positions: o.Positions = None,
     filter: o.Filter = None,
     recipe: o.RecipeName = "default",
     assignments: o.Assignments = None,
@@ -123,6 +126,8 @@ def compare(
 @app.command(epilog="Example: tincry train tests-folder --label depth")
 def train(
     inputs: o.Inputs,
+    positions: o.Positions = None,
+    sensors: o.Sensors = None,
     label: o.Label = None,
     labels: o.Labels = None,
     stages: o.Stages = None,
@@ -149,6 +154,9 @@ def predict(
     model: o.Model,
     inputs: o.Inputs,
     out: o.Out = None,
+    sensors: o.Sensors = None,
+    speed: o.Speed = None,
+    positions: o.Positions = None,
     label: o.Label = None,
     labels: o.Labels = None,
     stages: o.Stages = None,

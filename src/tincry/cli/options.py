@@ -26,6 +26,13 @@ Labels = Annotated[Path | None, Option(metavar="CSV", help="A table with a label
 Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
 Library = Annotated[Path | None, Option(metavar="MODEL", help="Name the clusters by this reference library.")]
+Sensors = Annotated[
+    Path | None, Option(metavar="CSV", help="The sensors' positions (channel, x_mm, y_mm), or a .vaex.")
+]
+Positions = Annotated[
+    Path | None, Option(metavar="CSV", help="Breaks at known positions (source, time_s, x_mm, y_mm).")
+]
+Speed = Annotated[float | None, Option(metavar="M_PER_S", help="The wave speed. Default: calibrated or estimated.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
@@ -38,9 +45,22 @@ def settings_of(assignments: list[str] | None) -> dict[str, Any]:
 
 def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that its workflow takes, under their names in Python."""
-    names = {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db"}
+    names = {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db", "speed": "speed_m_per_s"}
     names |= {
-        name: name for name in ("recipe", "clusters", "filter", "library", "seed", "label", "labels", "stages", "group")
+        name: name
+        for name in (
+            "recipe",
+            "clusters",
+            "filter",
+            "library",
+            "sensors",
+            "positions",
+            "seed",
+            "label",
+            "labels",
+            "stages",
+            "group",
+        )
     }
     given = {names[name]: value for name, value in arguments.items() if name in names}
     return given | {"settings": settings_of(arguments["assignments"])}

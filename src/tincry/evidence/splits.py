@@ -1,6 +1,6 @@
 """What to hold out, so that the accuracy is that of the next specimen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -72,6 +72,26 @@ def held_out_split(
         "These hits have no groups or times to hold out, so they were split at random: expect less on new data."
     )
     return Split("random", "Hits were held out at random, with those of one event together.", units, folds, caveats)
+
+
+def one_fold(split: Split, labels: np.ndarray, units: np.ndarray, share: float, seed: int) -> Split:
+    """The same kind of split, but with one test part of about this share. Blocks of time keep their gap."""
+    if split.kind == "time blocks":
+        fold = split.folds[len(split.folds) // 2]
+    else:
+        test = drawn_groups(split.groups, labels, share, seed)
+        fold = _fold(test, np.zeros(len(test), bool), labels, units, "the test part")
+    what = {"time blocks": "blocks of time", "random": "events at random"}.get(split.kind, "whole groups")
+    description = f"One test part of {len(fold.test) / len(labels):.0%} of the hits was held out, as {what}."
+    return replace(split, folds=[fold], description=description)
+
+
+def drawn_groups(groups: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """A mask of whole groups, about this share of them, spread evenly over their commonest classes."""
+    pairs = pd.DataFrame({"group": groups, "label": labels}).value_counts().reset_index().drop_duplicates("group")
+    order = pairs.sort_values("group").sample(frac=1, random_state=seed).sort_values("label", kind="stable")["group"]
+    count = max(round(share * len(order)), 1)
+    return np.isin(groups, order.iloc[((np.arange(count) + 0.5) * len(order) / count).astype(int)])
 
 
 def random_fold(labels: np.ndarray, seed: int) -> Fold:

@@ -35,7 +35,7 @@ class HitFeatureSettings(Settings):
 class FeatureSettings(Settings):
     """What models see: named sets computed from the waveforms, and columns of the hit table."""
 
-    sets: tuple[SetName, ...] | Auto = "auto"
+    sets: tuple[SetName, ...] | tuple[Literal["images"]] | Auto = "auto"
     columns: tuple[str, ...] = ()
     # For hits without a waveform: those of these columns that their files have.
     stored_columns: tuple[str, ...] = (*CLASSIC_COLUMNS, "centroid_frequency_hz", "peak_frequency_hz")
@@ -55,5 +55,8 @@ class FeatureSettings(Settings):
     packet_levels: Annotated[int, Field(ge=1, le=8)] = 5
     cwt_wavelet: Literal["morse", "morlet"] = "morse"
     scalogram_size: tuple[Side, Side] = (16, 16)
+    # For the CNN: the side of its images, and how many IMFs get one (0: the signal itself does).
+    image_size: Annotated[int, Field(ge=32, le=512)] = 128
+    image_imfs: Annotated[int, Field(ge=0, le=12)] = 3
     low_hz: PositiveFloat | Auto = "auto"
     high_hz: PositiveFloat | Auto = "auto"

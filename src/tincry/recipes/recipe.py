@@ -3,10 +3,10 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tincry.classify import ClassifySettings
 from tincry.cluster import ClusterSettings, NamingSettings
@@ -14,6 +14,7 @@ from tincry.cut import DetectSettings, SegmentSettings, SelectSettings
 from tincry.errors import InputError, suggest
 from tincry.events import EventSettings
 from tincry.features import FeatureSettings, HitFeatureSettings
+from tincry.locate import LocateSettings
 from tincry.prepare import PrepareSettings
 from tincry.readers import ReadSettings
 from tincry.recipes.comparing import CompareSettings
@@ -42,8 +43,15 @@ class Recipe(Settings):
     prepare: PrepareSettings = PrepareSettings()
     cluster: ClusterSettings = ClusterSettings()
     classify: ClassifySettings = ClassifySettings()
+    locate: LocateSettings = LocateSettings()
     naming: NamingSettings = NamingSettings()
     compare: CompareSettings = CompareSettings()
+
+    @model_validator(mode="after")
+    def _images_go_with_the_cnn(self) -> Self:
+        if (self.features.sets == ("images",)) != (self.classify.method == "cnn"):
+            raise ValueError("the features 'images' and the classifier 'cnn' go together. Use the recipe wavelet-cnn.")
+        return self
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with these dotted keys replaced. A value of None changes nothing."""

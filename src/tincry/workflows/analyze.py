@@ -7,6 +7,7 @@ from tincry.jobs import Jobs
 from tincry.store import Run
 from tincry.workflows.clustering import cluster_hits
 from tincry.workflows.gather import gather
+from tincry.workflows.location import locate_events
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.publish import check_out, publish
 
@@ -14,7 +15,7 @@ from tincry.workflows.publish import check_out, publish
 def analyze(
     inputs: Any, *, out: str | Path | None = None, jobs: Jobs | int | None = None, **options: Unpack[Options]
 ) -> Run:
-    """Measure and cluster the hits in `inputs`: anything that `tincry.read` takes.
+    """Measure, locate and cluster the hits in `inputs`: anything that `tincry.read` takes.
 
     The `options` mirror those of `tincry analyze`: `recipe`, `settings`, `clusters`, `filter`, `rate_hz` and so on.
     The run folder and its report are written only if `out` is given.
@@ -22,5 +23,6 @@ def analyze(
     recipe = recipe_of(options)
     check_out(out, inputs)
     study = gather(inputs, recipe, Jobs.of(jobs))
+    locate_events(study)
     cluster_hits(study)
     return publish(study, "analyze", out)

@@ -1,6 +1,7 @@
 """A classifier tried on what it has not seen."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ import pandas as pd
 from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 
+from tincry.classify.cnn import CnnPipeline
 from tincry.classify.linear import discriminants
 from tincry.evidence.confounds import confound_scores, explaining
 from tincry.evidence.familiarity import usual_distance
 from tincry.evidence.matching import confusion
 from tincry.evidence.scores import calibration, class_scores, fit_temperature, overall_scores
 from tincry.evidence.splits import Fold, random_fold
+from tincry.jobs import Jobs
 from tincry.workflows.examples import Examples
 from tincry.workflows.gather import Study
 from tincry.workflows.model import event_means
@@ -27,23 +30,28 @@ _SHUFFLED_HITS, _PROJECTED_HITS = 300, 5000
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Every example's scores and distance from the fold that held it out, and the first folds' pipelines."""
+    """Each example's held-out scores and distance (NaN if it was never held out), and the first folds' pipelines."""
 
     scores: np.ndarray
     distances: np.ndarray
     pipelines: list[Any]
 
 
-def fitted_on(pipeline: Any, table: pd.DataFrame, examples: Examples, rows: np.ndarray) -> Any:
-    return clone(pipeline).fit(table.take(rows), examples.keys.take(rows), examples.codes[rows])
+def fitted_on(study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples, rows: np.ndarray) -> Any:
+    more = {}
+    if isinstance(pipeline, CnnPipeline):
+        more = {"checkpoints": study.workspace, "report": partial(study.jobs.report, "Training the network")}
+    return clone(pipeline).fit(table.take(rows), examples.keys.take(rows), examples.codes[rows], **more)
 
 
 def hold_out(study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples) -> HeldOut:
     folds = examples.split.folds
     pipelines: list[Any] = []
-    scores, distances = np.empty((len(table), len(examples.classes))), np.empty(len(table))
-    results = study.jobs.map(
-        _try_fold, [(pipeline, table, examples, fold) for fold in folds], "Testing on held-out hits"
+    scores, distances = np.full((len(table), len(examples.classes)), np.nan), np.full(len(table), np.nan)
+    # PyTorch uses every core by itself, and has one random state for all threads.
+    jobs = Jobs(1, study.jobs.progress) if isinstance(pipeline, CnnPipeline) else study.jobs
+    results = jobs.map(
+        _try_fold, [(study, pipeline, table, examples, fold) for fold in folds], "Testing on held-out hits"
     )
     for fold, (fitted, *assessed) in zip(folds, results, strict=True):
         scores[fold.test], distances[fold.test] = assessed
@@ -53,29 +61,31 @@ def hold_out(study: Study, pipeline: Any, table: pd.DataFrame, examples: Example
 
 def evaluate(study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples, held: HeldOut) -> dict[str, float]:
     """Record the held-out predictions and their scores. Returns what the model takes from them."""
-    split, hit_ids, temperature = examples.split, examples.keys.index, fit_temperature(held.scores, examples.codes)
-    probabilities = softmax(held.scores / temperature, axis=1)
-    set_predictions(study, hit_ids, examples.classes, probabilities)
-    right = probabilities.argmax(axis=1) == examples.codes
+    split, hit_ids, tested = examples.split, examples.keys.index, examples.tested
+    temperature = fit_temperature(held.scores[tested], examples.codes[tested])
+    set_predictions(study, hit_ids[tested], examples.classes, softmax(held.scores[tested] / temperature, axis=1))
+    folds = dict(enumerate(split.folds, start=1))
     study.make_room_for("fold")
-    study.hits["fold"] = pd.concat(
-        pd.Series(number, hit_ids[fold.test], "Int64") for number, fold in enumerate(split.folds, 1)
-    )
+    study.hits["fold"] = pd.concat(pd.Series(number, hit_ids[fold.test], "Int64") for number, fold in folds.items())
     rows = [
-        (number, fold.held_out, len(fold.test), right[fold.test].mean()) for number, fold in enumerate(split.folds, 1)
+        (number, fold.held_out, len(fold.test), _accuracy(held.scores[fold.test], examples.codes[fold.test]))
+        for number, fold in folds.items()
     ]
     study.details["fold_scores"] = pd.DataFrame(rows, columns=["fold", "held_out", "hits", "accuracy"])
     random = random_fold(examples.labels, study.recipe.seed)
-    study.findings["evaluation"] = score_predictions(study, hit_ids, split.groups, examples.units) | {
+    random_scores = _try_fold(study, pipeline, table, examples, random)[1]
+    study.findings["evaluation"] = score_predictions(
+        study, hit_ids[tested], split.groups[tested], examples.units[tested]
+    ) | {
         "split": split.kind,
         "description": split.description,
-        "folds": len(split.folds),
-        "random_accuracy": _accuracy(_try_fold(pipeline, table, examples, random)[1], examples.codes[random.test]),
+        "folds": len(folds),
+        "random_accuracy": _accuracy(random_scores, examples.codes[random.test]),
         "caveats": split.caveats,
     }
     scores = confound_scores(study.hits.loc[hit_ids], examples.labels, _CONFOUNDS)
     study.details["confound_scores"], study.findings["confounds"] = scores.assign(basis="labels"), explaining(scores)
-    return {"temperature": temperature, "usual_distance": usual_distance(held.distances)}
+    return {"temperature": temperature, "usual_distance": usual_distance(held.distances[tested])}
 
 
 def set_predictions(study: Study, hit_ids: pd.Index, classes: np.ndarray, probabilities: np.ndarray) -> None:
@@ -103,11 +113,13 @@ def explain(study: Study, final: Any, table: pd.DataFrame, examples: Examples, h
         for fold in folds
     ]
     tasks = [
-        (final, table, examples, share, fold, None)
+        (study, final, table, examples, share, fold, None)
         for share, fold in smaller
         if len(np.unique(examples.codes[fold.training])) > 1
     ]
-    tasks += [(final, table, examples, 1.0, fold, fitted) for fold, fitted in zip(folds, held.pipelines, strict=True)]
+    tasks += [
+        (study, final, table, examples, 1.0, fold, fitted) for fold, fitted in zip(folds, held.pipelines, strict=True)
+    ]
     points = pd.DataFrame(study.jobs.map(_curve_point, tasks, "Learning curve")).groupby("share")
     study.details["learning_curve"] = (
         points.mean().assign(held_out_sd=points["held_out_accuracy"].std(ddof=0)).reset_index(drop=True)
@@ -130,8 +142,10 @@ def explain(study: Study, final: Any, table: pd.DataFrame, examples: Examples, h
     )
 
 
-def _try_fold(pipeline: Any, table: pd.DataFrame, examples: Examples, fold: Fold) -> tuple[Any, np.ndarray, np.ndarray]:
-    fitted = fitted_on(pipeline, table, examples, fold.training)
+def _try_fold(
+    study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples, fold: Fold
+) -> tuple[Any, np.ndarray, np.ndarray]:
+    fitted = fitted_on(study, pipeline, table, examples, fold.training)
     return fitted, *_assess(fitted, table, examples, fold.test)
 
 
@@ -145,9 +159,9 @@ def _accuracy(scores: np.ndarray, codes: np.ndarray) -> float:
 
 
 def _curve_point(
-    pipeline: Any, table: pd.DataFrame, examples: Examples, share: float, fold: Fold, fitted: Any
+    study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples, share: float, fold: Fold, fitted: Any
 ) -> dict[str, float]:
-    fitted = fitted or fitted_on(pipeline, table, examples, fold.training)
+    fitted = fitted or fitted_on(study, pipeline, table, examples, fold.training)
     seen = fold.training[:: len(fold.training) // _PROJECTED_HITS + 1]
     seen_score, unseen_score = (
         _accuracy(_assess(fitted, table, examples, rows)[0], examples.codes[rows]) for rows in (seen, fold.test)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.errors import InputError, suggest
-from tincry.evidence.splits import Split, held_out_split
+from tincry.evidence.splits import Split, held_out_split, one_fold
 from tincry.prepare import units_of
 from tincry.readers.side_tables import SideTable
 from tincry.workflows.gather import Study
@@ -34,6 +34,10 @@ class Examples:
         return self.classes[self.codes]
 
     @property
+    def tested(self) -> np.ndarray:
+        return np.sort(np.concatenate([fold.test for fold in self.split.folds]))
+
+    @property
     def voters(self) -> np.ndarray:
         """The hits that share a prediction have the same number."""
         return self.units if self.by_event else np.arange(len(self.units))
@@ -46,6 +50,7 @@ def add_labels(study: Study, label: str | None, labels: SideTable | None, stages
 
 def examples_of(study: Study, hit_ids: pd.Index, group: str | None, staged: bool) -> Examples:
     """Those of `hit_ids` that have a `label`."""
+    study.supervised = True
     hits, settings = study.hits, study.recipe.classify
     hit_ids = _kept(study, hit_ids, hits["label"].loc[hit_ids].notna().to_numpy(), "no label")
     if group is not None:
@@ -66,6 +71,9 @@ def examples_of(study: Study, hit_ids: pd.Index, group: str | None, staged: bool
     split = held_out_split(
         hits[columns].loc[hit_ids], classes[codes], units, group, settings.folds, gap_s, study.recipe.seed
     )
+    if settings.test_share:
+        split = one_fold(split, classes[codes], units, settings.test_share, study.recipe.seed)
+    keys = keys.assign(group=split.groups, unit=units)
     return Examples(keys, classes, codes, units, bool(by_event), staged, split)
 
 

@@ -1,6 +1,7 @@
 """From inputs to a measured hit table: the start of every workflow."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from tincry.errors import InputError, suggest
 from tincry.events import with_events
 from tincry.events.grouping import USUAL_WINDOW_S
 from tincry.features import FeatureSettings, compute_sets, hit_columns, measure_hits, model_columns, resolved
+from tincry.features.images import Images, compute_images
 from tincry.jobs import Jobs
 from tincry.readers import read
 from tincry.recipes import Recipe
@@ -35,6 +37,8 @@ class Study:
     model: ModelFile | None = None
     # Whether the features will serve a classifier.
     supervised: bool = False
+    # For images and checkpoints.
+    workspace: Path | None = None
 
     @property
     def waveforms(self) -> Waveforms:
@@ -84,12 +88,12 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs) -> Study:
     if dataset.parametrics is not None:
         study.details["parametrics"] = dataset.parametrics
         _add_parametrics(study.hits, dataset.parametrics)
-    _add_events(study)
+    group_events(study)
     _select(study)
     return study
 
 
-def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame:
+def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame | Images:
     """The table that a model sees for these hits, which must have waveforms if the `settled` settings name a set."""
     if not (settings.sets or settings.columns):
         raise InputError("The recipe names no features. Fill in features.sets or features.columns.")
@@ -102,6 +106,10 @@ def features_of(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> p
     if not settings.sets:
         return columns
     onsets = study.hits.get("onset_s", pd.Series(0.0, study.hits.index))
+    if settings.sets == ("images",):
+        if study.workspace is None:
+            raise InputError("Images serve only the CNN. Use this recipe with `tincry train`.")
+        return compute_images(study.waveforms.select(hit_ids), onsets, settings, study.workspace / "images", study.jobs)
     table = compute_sets(study.waveforms.select(hit_ids), onsets, settings, study.jobs)
     if table.columns.empty:
         raise InputError(f"features.window_s = {settings.window_s} holds too few samples. Lengthen it, or use auto.")
@@ -168,15 +176,22 @@ def _add_parametrics(hits: pd.DataFrame, parametrics: pd.DataFrame) -> None:
         hits[name] = hits[name].fillna(pd.Series(values, hits.index)) if name in hits else values
 
 
-def _add_events(study: Study) -> None:
+def group_events(study: Study, usual_window_s: float = USUAL_WINDOW_S) -> None:
+    """Group the hits anew, within the recipe's window or else this one. A file's own events stay."""
     if study.hits.empty:
         return
-    window_s = study.recipe.events.window_s
-    events = with_events(study.hits, USUAL_WINDOW_S if window_s == "auto" else window_s)
+    hits, read_in, window_s = study.hits, study.dataset.hits, study.recipe.events.window_s
+    keys = hits[[name for name in ("source", "section", "channel", "time_s", "pulser") if name in hits]]
+    own = (
+        read_in["event_id"].set_axis(hits.index)
+        if "event_id" in read_in
+        else pd.Series(index=hits.index, dtype="Int64")
+    )
+    events = with_events(keys.assign(event_id=own), usual_window_s if window_s == "auto" else window_s)
     if events.notna().any():
-        if window_s == "auto" and events.count() > study.hits.get("event_id", events[:0]).count():
-            study.auto["events.window_s"] = USUAL_WINDOW_S
-        study.hits["event_id"] = events
+        hits["event_id"] = events
+    if window_s == "auto" and events.count() > own.count():
+        study.auto["events.window_s"] = usual_window_s
 
 
 def _select(study: Study) -> None:

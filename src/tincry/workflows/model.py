@@ -10,11 +10,13 @@ import pandas as pd
 from scipy.special import softmax
 
 from tincry.classify import CLASSIFIERS
+from tincry.classify.cnn import CnnPipeline
 from tincry.classify.pipeline import Pipeline
 from tincry.cluster import CLUSTERERS
 from tincry.errors import InputError
 from tincry.evidence.familiarity import Familiarity
 from tincry.features import FeatureSettings
+from tincry.features.images import Images
 from tincry.features.sets import TIED_TO_RATE, columns_at
 from tincry.prepare import BandShares, Preparation, Projection, SensorJoiner, Space, units_of
 from tincry.recipes import Recipe
@@ -25,7 +27,8 @@ from tincry.store.run import plain
 from tincry.workflows.gather import Study, features_of
 
 _ESTIMATORS = (
-    Pipeline, Space, Preparation, BandShares, SensorJoiner, Projection, Familiarity, *CLASSIFIERS, *CLUSTERERS,
+    CnnPipeline, Pipeline, Space, Preparation, BandShares, SensorJoiner, Projection, Familiarity,
+    *CLASSIFIERS, *CLUSTERERS,
 )  # fmt: skip
 _CHECKS = 5
 
@@ -72,13 +75,17 @@ def new_model(
         "hits": len(table),
         "sources": list(study.hits["source"].loc[table.index].unique()),
     }
-    return Model(study.recipe.model_copy(update={"features": features}), plain(about), list(table.columns), parts)
+    # The paths of this computer's files are of no use to whoever gets the model.
+    recipe = study.recipe.changed({"locate.sensors": "", "locate.positions": "", "naming.library": ""})
+    return Model(
+        recipe.model_copy(update={"features": features}), plain(about), list(getattr(table, "columns", [])), parts
+    )
 
 
 def packed(model: Model, table: pd.DataFrame, keys: pd.DataFrame) -> ModelFile:
     """The model as data, with a few of `table`'s rows and what it says of them."""
     drawn = np.linspace(0, len(table) - 1, min(_CHECKS, len(table))).astype(int)
-    rows, channels = np.array(table.take(drawn), np.float64), keys["channel"].to_numpy(np.int64)[drawn]
+    rows, channels = table.take(drawn).to_numpy(), keys["channel"].to_numpy(np.int64)[drawn]
     arrays: Arrays = {"check.rows": rows, "check.channels": channels, "check.answers": _answers(model, rows, channels)}
     header = {
         "tincry": version("tincry"),
@@ -103,7 +110,7 @@ def load_model(source: str | Path | Run) -> Model:
             raise ValueError("it no longer gives its own check predictions")
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError) as error:
         raise damaged_model(name, error) from None
     return model
 
@@ -118,7 +125,7 @@ def _folder_of(source: str | Path | Run) -> str | Path:
 
 def _answers(model: Model, rows: np.ndarray, channels: np.ndarray) -> np.ndarray:
     keys = pd.DataFrame({"channel": channels, "saturated": False})
-    return model.assess(pd.DataFrame(rows, columns=model.columns), keys)[0]
+    return model.assess(pd.DataFrame(rows, columns=model.columns) if model.columns else Images.held(rows), keys)[0]
 
 
 def table_for(model: Model, study: Study, hit_ids: pd.Index) -> pd.DataFrame:
@@ -129,7 +136,8 @@ def table_for(model: Model, study: Study, hit_ids: pd.Index) -> pd.DataFrame:
             raise InputError(f"The model needs the column {name!r}, which these hits lack. Train one without it.")
     if features.sets:
         _check_rates(model, study, hit_ids)
-    return features_of(study, hit_ids, features)[model.columns]
+    table = features_of(study, hit_ids, features)
+    return table if isinstance(table, Images) else table[model.columns]
 
 
 def _check_rates(model: Model, study: Study, hit_ids: pd.Index) -> None:
@@ -139,7 +147,8 @@ def _check_rates(model: Model, study: Study, hit_ids: pd.Index) -> None:
             continue
         known = ", ".join(f"{each / 1e3:g}" for each in trained)
         rates = f"The model was trained at {known} kHz, and the input has {rate / 1e3:g} kHz."
-        if features.denoise != "none" or set(features.sets) & set(TIED_TO_RATE):
+        by_imfs = features.denoise != "none" or ("images" in features.sets and features.image_imfs)
+        if by_imfs or set(features.sets) & set(TIED_TO_RATE):
             raise InputError(f"{rates} Its features change with the rate: record at the model's, or train a new one.")
         if rate < min(trained) and not _bands_exist(model, rate):
             raise InputError(f"{rates} That is too slow to hold the frequencies that it uses: train a new one.")
@@ -148,6 +157,6 @@ def _check_rates(model: Model, study: Study, hit_ids: pd.Index) -> None:
 
 def _bands_exist(model: Model, rate_hz: float) -> bool:
     features = model.recipe.features
-    if "scalogram" in features.sets and float(features.high_hz) > rate_hz / 2:
+    if {"scalogram", "images"} & set(features.sets) and float(features.high_hz) > rate_hz / 2:
         return False
-    return set(model.columns) <= {*columns_at(rate_hz, features), *features.columns}
+    return not model.columns or set(model.columns) <= {*columns_at(rate_hz, features), *features.columns}

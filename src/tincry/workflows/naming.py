@@ -6,6 +6,7 @@ import pandas as pd
 from tincry.cluster.naming import UNKNOWN, names_by_library, names_by_number, names_by_rules
 from tincry.errors import InputError, suggest
 from tincry.features import model_columns
+from tincry.store.workspace import workspace
 from tincry.workflows.gather import Study
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.pools import keys_of, usable_hits
@@ -62,6 +63,7 @@ def _library_matches(study: Study, library: Model) -> tuple[pd.Series, pd.Series
     hit_ids = hit_ids[:: len(hit_ids) // _MATCHED_HITS + 1]
     if hit_ids.empty:
         raise InputError(f"The library rests on {library.about['features']}, which these hits lack.")
-    shares, unfamiliar = library.assess(table_for(library, study, hit_ids), keys_of(study, hit_ids))
+    with workspace(None) as study.workspace:
+        shares, unfamiliar = library.assess(table_for(library, study, hit_ids), keys_of(study, hit_ids))
     labels = pd.Series(np.array(library.about["classes"])[shares.argmax(axis=1)], hit_ids)
     return study.hits["cluster"].loc[hit_ids], labels.mask(unfamiliar)

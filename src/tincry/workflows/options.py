@@ -1,6 +1,6 @@
 """The options that stand for one setting each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -19,6 +19,9 @@ class Options(TypedDict, total=False):
     gain_db: float | None
     threshold_db: float | None
     library: str | Path | None
+    sensors: str | Path | None
+    positions: str | Path | None
+    speed_m_per_s: float | Sequence[float] | None
     seed: int | None
 
 
@@ -29,6 +32,9 @@ _KEYS = {
     "gain_db": "read.gain_db",
     "threshold_db": "detect.threshold_db",
     "library": "naming.library",
+    "sensors": "locate.sensors",
+    "positions": "locate.positions",
+    "speed_m_per_s": "locate.speed_m_per_s",
     "seed": "seed",
 }
 
@@ -37,5 +43,5 @@ def recipe_of(options: Options) -> Recipe:
     for name in options.keys() - Options.__annotations__.keys():
         raise InputError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
     given = {key: options.get(name) for name, key in _KEYS.items()}
-    flags = {key: str(value) if isinstance(value, Path) else value for key, value in given.items()}
+    flags = {key: str(value.absolute()) if isinstance(value, Path) else value for key, value in given.items()}
     return load_recipe(options.get("recipe", "default")).changed(flags).changed(options.get("settings") or {})

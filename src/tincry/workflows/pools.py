@@ -84,7 +84,9 @@ def feature_choices(study: Study) -> tuple[dict[str, FeatureSettings], pd.Index]
 
 def describe(features: FeatureSettings, names: list[str]) -> str:
     """The features in words."""
-    parts = [f"the {name} features" for name in features.sets if name != "spectrum"]
+    parts = [f"the {name} features" for name in features.sets if name not in ("spectrum", "images")]
+    if "images" in features.sets:
+        parts = [f"scalograms of the {features.image_imfs} strongest IMFs" if features.image_imfs else "a scalogram"]
     if bands := list(band_frequencies(names).values()):
         reach = f"{min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz"
         parts.insert(

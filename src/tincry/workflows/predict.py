@@ -13,19 +13,22 @@ from tincry.prepare import units_of
 from tincry.readers.side_tables import SideTable
 from tincry.recipes import Recipe
 from tincry.store import Run
+from tincry.store.workspace import workspace
 from tincry.workflows.clustering import add_cluster_columns, assign
 from tincry.workflows.evaluation import score_predictions, set_predictions
 from tincry.workflows.examples import add_labels
 from tincry.workflows.gather import Study, gather
+from tincry.workflows.location import locate_events
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import keys_of, usable_hits
+from tincry.workflows.positions import place_events, regroup_as_trained
 from tincry.workflows.publish import check_out, publish
 
 # What a model was made with, and a new test cannot change.
 _FIXED = ("measure", "features", "prepare", "cluster", "classify")
 # What describes one test, and must not be carried over to the next.
-_OF_ONE_TEST = ("read", "select", "setup")
+_OF_ONE_TEST = ("read", "select", "setup", "locate")
 
 
 def predict(
@@ -49,7 +52,13 @@ def predict(
     study = gather(inputs, recipe, Jobs.of(jobs))
     if (used := loaded.recipe.select.filter) and not recipe.select.filter:
         study.warnings.append(f"The model was fitted on hits with {used}. Give --filter to choose hits here too.")
-    hit_ids = apply_model(study, loaded)
+    sensors = regroup_as_trained(study, loaded.about) if "sensor_table" in loaded.about else None
+    if sensors is None:
+        locate_events(study)
+    with workspace(None) as study.workspace:
+        hit_ids, probabilities = apply_model(study, loaded)
+    if sensors:
+        place_events(study, sensors, loaded.about, hit_ids, probabilities)
     if any(each is not None for each in (label, labels, stages)):
         add_labels(study, label, labels, stages)
         _score(study, hit_ids[study.hits["label"].loc[hit_ids].notna()], loaded)
@@ -64,8 +73,8 @@ def recipe_for(model: Model, options: Options) -> Recipe:
     return recipe
 
 
-def apply_model(study: Study, model: Model) -> pd.Index:
-    """Returns the hits that got a prediction."""
+def apply_model(study: Study, model: Model) -> tuple[pd.Index, np.ndarray]:
+    """Returns the hits that got a prediction, and their probabilities."""
     hit_ids, lacking = usable_hits(study, model.recipe.features)
     if hit_ids.empty and len(lacking):
         needs = "waveforms" if model.recipe.features.sets else f"the columns {', '.join(model.recipe.features.columns)}"
@@ -92,7 +101,7 @@ def apply_model(study: Study, model: Model) -> pd.Index:
         for (source, section), own in timed.groupby(["source", "section"], observed=True):
             spans = stage_spans(own["time_s"].to_numpy(), own["predicted"].to_numpy(object))
             study.add_detail("stages", spans.assign(source=source, section=section))
-    return hit_ids
+    return hit_ids, probabilities
 
 
 def _apply_clustering(study: Study, model: Model, table: pd.DataFrame, keys: pd.DataFrame) -> None:

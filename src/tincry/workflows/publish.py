@@ -16,9 +16,10 @@ from tincry.report import write_report
 from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
 from tincry.store.run import plain
 from tincry.workflows.gather import Study
+from tincry.workflows.location import PLACE_COLUMNS
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
-_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence"]
+_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence", *PLACE_COLUMNS]
 _LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
     "cluster_confidence", "second_cluster", "mechanism", "label", "predicted", "confidence", "unfamiliar",

@@ -5,9 +5,11 @@ from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from tincry.classify import make_classifier
+from tincry.classify.cnn import CnnPipeline, require_torch
 from tincry.classify.pipeline import Pipeline
 from tincry.errors import InputError
 from tincry.features import FeatureSettings
@@ -16,14 +18,18 @@ from tincry.prepare import Space
 from tincry.readers.side_tables import SideTable
 from tincry.recipes import Recipe
 from tincry.store import Run
+from tincry.store.workspace import workspace
+from tincry.workflows.cnn_figures import explain_network
 from tincry.workflows.evaluation import HeldOut, evaluate, explain, fitted_on, hold_out
 from tincry.workflows.examples import Examples, add_labels, examples_of
 from tincry.workflows.gather import Study, features_of, gather, settled
-from tincry.workflows.model import new_model, packed
+from tincry.workflows.model import Model, new_model, packed
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import TooFew, describe, stored_features, usable_hits
 from tincry.workflows.portraits import add_decompositions
+from tincry.workflows.positions import label_by_distance, place_events
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.sensors import sensors_of
 
 
 def train(
@@ -37,50 +43,77 @@ def train(
     jobs: Jobs | int | None = None,
     **options: Unpack[Options],
 ) -> Run:
-    """Train a classifier on labels from a column, a table joined by hit, or a table of time spans.
+    """Train a classifier on labels from a column, a table joined by hit, time spans, or `positions` and `sensors`.
 
     `run.summary["evaluation"]` has its held-out accuracy. Give the run, or its `model.tincry`, to `predict`.
     """
     recipe = recipe_of(options)
     check_out(out, inputs)
-    study = gather(inputs, recipe, Jobs.of(jobs))
-    add_labels(study, label, labels, stages)
-    study.supervised = True
+    if recipe.classify.method == "cnn":
+        require_torch()
+    study, placing = gather(inputs, recipe, Jobs.of(jobs)), {}
+    if recipe.locate.positions:
+        if any(each is not None for each in (label, labels, stages)):
+            raise InputError("--positions gives the labels by itself. Drop --label, --labels and --stages.")
+        placing, group = label_by_distance(study), group or "position"
+    else:
+        add_labels(study, label, labels, stages)
     features, hit_ids = _features_for_labels(study)
     examples = examples_of(study, hit_ids, group, staged=stages is not None)
-    features = settled(study, examples.keys.index, features)
-    table, pipeline = features_of(study, examples.keys.index, features), pipeline_of(recipe, examples)
-    with threadpool_limits(1):
-        finish_training(study, features, table, examples, pipeline, hold_out(study, pipeline, table, examples))
-    return publish(study, "train", out)
+    features, pipeline = settled(study, examples.keys.index, features), pipeline_of(recipe, examples)
+    # Folds already run side by side, but PyTorch needs its threads.
+    with workspace(out) as study.workspace, threadpool_limits(1, "blas" if isinstance(pipeline, CnnPipeline) else None):
+        table = features_of(study, examples.keys.index, features)
+        held = hold_out(study, pipeline, table, examples)
+        model = finish_training(study, features, table, examples, pipeline, held, placing)
+        if placing:
+            probabilities = softmax(held.scores[examples.tested] / model.parts["temperature"], axis=1)
+            place_events(study, sensors_of(study), model.about, table.index[examples.tested], probabilities)
+        return publish(study, "train", out)
 
 
-def pipeline_of(recipe: Recipe, examples: Examples) -> Pipeline:
+def pipeline_of(recipe: Recipe, examples: Examples) -> Pipeline | CnnPipeline:
+    if recipe.classify.method == "cnn":
+        return CnnPipeline(recipe.classify.cnn.model_dump(mode="json"), len(examples.classes), recipe.seed)
     # Each hit is classified alone and an event's hits then vote, so the next specimen may have other sensors.
     space = Space(**recipe.prepare.model_dump()).set_params(join_sensors=False)
     return Pipeline(space, make_classifier(recipe.classify, recipe.seed), len(examples.classes))
 
 
 def finish_training(
-    study: Study, features: FeatureSettings, table: pd.DataFrame, examples: Examples, pipeline: Pipeline, held: HeldOut
-) -> None:
-    """Score the held-out predictions, then fit the model on every example."""
+    study: Study,
+    features: FeatureSettings,
+    table: pd.DataFrame,
+    examples: Examples,
+    pipeline: Pipeline | CnnPipeline,
+    held: HeldOut,
+    placing: dict[str, Any] | None = None,
+) -> Model:
+    """Score the held-out predictions, then fit the model on every example but those of a lone test part."""
     parts = evaluate(study, pipeline, table, examples, held)
-    final = fitted_on(pipeline, table, examples, np.arange(len(table)))
-    explain(study, final, table, examples, held)
-    about = {
+    final, names = held.pipelines[0], []
+    if not study.recipe.classify.test_share:
+        final = fitted_on(study, pipeline, table, examples, np.arange(len(table)))
+    if isinstance(pipeline, CnnPipeline):
+        explain_network(study, held.pipelines[0], table, examples, features)
+    else:
+        explain(study, final, table, examples, held)
+        names = final.space_.preparation_.names_
+    about = (placing or {}) | {
         "kind": "classifier",
         "method": study.recipe.classify.method,
-        "features": describe(features, final.space_.preparation_.names_),
+        "features": describe(features, names),
         "classes": examples.classes,
         "staged": examples.staged,
         "by_event": examples.by_event,
-    } | {key: study.findings["evaluation"][key] for key in ("accuracy", "split")}
+    }
+    about |= {key: study.findings["evaluation"][key] for key in ("accuracy", "split")}
     model = new_model(study, features, table, about, parts | {"pipeline": final})
     study.findings["model"], study.model = model.about, packed(model, table, examples.keys)
     if features.sets:
         amplitudes = study.hits["amplitude_db"].loc[table.index]
         add_decompositions(study, (amplitudes - amplitudes.quantile(0.75)).abs().idxmin(), features)
+    return model
 
 
 def _features_for_labels(study: Study) -> tuple[FeatureSettings, pd.Index]:
@@ -92,6 +125,8 @@ def _features_for_labels(study: Study) -> tuple[FeatureSettings, pd.Index]:
         study.leave_out(lacking, "no waveform")
         return features, hit_ids
     try:
+        if study.recipe.classify.method == "cnn":
+            raise TooFew("The CNN needs waveforms, and no labelled hit has one.")
         return stored_features(study, lacking[labelled.loc[lacking]]), hit_ids.union(lacking)
     except TooFew as reason:
         raise InputError(f"There is nothing to train on. {reason}") from None

@@ -1,0 +1,58 @@
+"""Making the CNN's images, and training it on the CPU."""
+
+import numpy as np
+import torch
+from bench_modes import SCALE_FREE, ssqueezepy_scalogram
+from harness import race, simulated_hits
+from PyEMD import EMD
+from threadpoolctl import threadpool_limits
+
+from tincry.classify.cnn import CnnSettings
+from tincry.classify.cnn.network import new_network
+from tincry.classify.cnn.training import train_epoch
+from tincry.features import FeatureSettings, resolved
+from tincry.features.images import Images, imf_images
+
+
+def plain_epoch(network, optimiser, loader):
+    for images, codes in loader:
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(network(images), codes).backward()
+        optimiser.step()
+
+
+def main(scratch):
+    hits, image = simulated_hits(20).astype(float), ssqueezepy_scalogram(2048, 2e6, (128, 128))
+    settings = resolved(FeatureSettings(low_hz=10 * 2e6 / 2048), 150e3, 2e6, segments=True)
+
+    def peer():
+        return [image(imf.astype(np.float32)) for hit in hits for imf in EMD(FIXE=10, **SCALE_FREE).emd(hit)[:3]]
+
+    with threadpool_limits(1):
+        race(
+            "Three IMF images of 128 x 128 a hit",
+            lambda: imf_images(hits, 2e6, settings),
+            peer,
+            "PyEMD with ssqueezepy",
+            10,
+            3,
+        )
+    random, cnn = np.random.default_rng(0), CnnSettings(device="cpu")
+    pixels, codes = random.integers(256, size=(512, 1, 128, 128), dtype=np.uint8), np.arange(512) % 2
+    ours, plain = new_network(cnn, 128, 2), new_network(cnn, 128, 2).to(memory_format=torch.contiguous_format)
+    for layer in plain.modules():
+        if isinstance(layer, torch.nn.Conv2d):
+            # With one input channel a weight keeps its strides, and they would decide the layout.
+            layer.reset_parameters()
+            layer.weight.data = layer.weight.data.flatten().clone().view(layer.weight.shape)
+    mine, theirs = (torch.optim.SGD(each.parameters(), 5e-4, 0.9) for each in (ours, plain))
+    examples = torch.utils.data.TensorDataset(torch.from_numpy(pixels).float() / 255, torch.from_numpy(codes))
+    loader = torch.utils.data.DataLoader(examples, 128, shuffle=True)
+    race(
+        "An epoch of 512 images of 128 x 128",
+        lambda: train_epoch(cnn, ours, mine, (Images.held(pixels), codes), 0, random),
+        lambda: plain_epoch(plain, theirs, loader),
+        "a plain PyTorch loop",
+        1.5,
+        rounds=3,
+    )

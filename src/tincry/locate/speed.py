@@ -1,0 +1,93 @@
+"""Wave speed by direction: given, or calibrated on breaks at known positions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from tincry.locate.solver import travel_times
+
+_DIRECTIONS = 12
+_HITS_PER_TERM = 6
+
+
+def in_three(rows: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.pad(rows, ((0, 0), (0, 3 - rows.shape[1]))), np.float64)
+
+
+@dataclass(frozen=True)
+class SpeedLaw:
+    """An elliptical wavefront, as in wood, and in a plane four lobes on it, as in a cross-ply laminate."""
+
+    metric: np.ndarray
+    lobes: np.ndarray
+
+    @classmethod
+    def of(cls, speed_m_per_s: float | Sequence[float]) -> "SpeedLaw":
+        """From one speed, or from speeds in equal steps over half a turn.
+
+        >>> SpeedLaw.of([5000, 1500]).speeds(4).round().tolist()
+        [5000.0, 2032.0, 1500.0, 2032.0]
+        """
+        slowness = 1 / np.atleast_1d(np.asarray(speed_m_per_s, float))
+        if len(slowness) <= 2:
+            return cls(np.diag(slowness[[0, -1, -1]] ** 2), np.zeros(2))
+        steps, scale = _directions(len(slowness)), slowness.mean()
+        return _fit(
+            lambda law: law.times(steps) / slowness - 1, scale, 2, 4 if len(slowness) == 4 else min(len(slowness), 5)
+        )[0]
+
+    def times(self, offsets: np.ndarray) -> np.ndarray:
+        return travel_times(in_three(offsets), self.metric, self.lobes)
+
+    def speeds(self, count: int = _DIRECTIONS) -> np.ndarray:
+        return 1 / self.times(_directions(count))
+
+    @property
+    def slowest(self) -> float:
+        return float(min(self.speeds().min(), 1 / np.sqrt(np.linalg.eigvalsh(self.metric).max())))
+
+
+def calibrate(offsets: np.ndarray, times_s: np.ndarray, events: np.ndarray) -> SpeedLaw | None:
+    """From each hit's vector to its known source. Direction counts only if the BIC says that it earns its terms."""
+    sizes, dimensions = np.bincount(events), offsets.shape[1]
+
+    def centred(values: np.ndarray) -> np.ndarray:
+        return values - (np.bincount(events, values) / np.maximum(sizes, 1))[events]
+
+    distances, delays = centred(np.linalg.norm(offsets, axis=1)), centred(times_s)
+    usable = np.abs(distances) > 0.2 * np.abs(distances).max()
+    if not usable.any() or (slowness := float(np.median(delays[usable] / distances[usable]))) <= 0:
+        return None
+    spread = max(1.5 * np.median(np.abs(delays - slowness * distances)), 1e-3 * delays.std())
+    free, best = len(times_s) - np.count_nonzero(sizes), []
+    for terms in {1: (1,), 2: (1, 3, 5), 3: (1, 6)}[dimensions]:
+        if terms == 1 or free >= _HITS_PER_TERM * terms:
+            law, cost = _fit(lambda law: centred(times_s - law.times(offsets)) / spread, slowness, dimensions, terms)
+            best.append((free * np.log(cost + 1e-12) + terms * np.log(free), terms, law))
+    return min(best)[2]
+
+
+def _directions(count: int) -> np.ndarray:
+    angles = np.arange(count) * np.pi / count
+    return np.c_[np.cos(angles), np.sin(angles)]
+
+
+def _fit(
+    misfit: Callable[[SpeedLaw], np.ndarray], slowness: float, dimensions: int, terms: int
+) -> tuple[SpeedLaw, float]:
+    """The terms are the size, the ellipse's other entries and the lobes. A root keeps the metric positive."""
+
+    def law(values: np.ndarray) -> SpeedLaw:
+        size, squeeze, shear, first, second, depth = np.pad(values, (0, 6 - terms))
+        root, lobes = np.diag(np.exp([squeeze, -squeeze, depth])), np.zeros(2)
+        root[0, 1] = shear
+        if dimensions == 3:
+            root[:2, 2] = first, second
+        else:
+            root[2, 2], lobes = np.exp(-abs(squeeze)), np.tanh([first, second]) / 2
+        return SpeedLaw(root.T @ root * (slowness * np.exp(size)) ** 2, lobes)
+
+    fitted = least_squares(lambda values: misfit(law(values)), np.zeros(terms), loss="soft_l1", bounds=(-3, 3))
+    return law(fitted.x), float(fitted.cost)

@@ -1,0 +1,30 @@
+"""The folder beside a run for work that should outlive an interruption."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tincry.errors import InputError
+
+
+@contextmanager
+def workspace(out: str | Path | None) -> Iterator[Path]:
+    """An empty or earlier folder that is removed on success. Without a run folder there is nothing to resume."""
+    if out is None:
+        with tempfile.TemporaryDirectory(prefix="tincry-") as folder:
+            yield Path(folder)
+        return
+    target = Path(out).resolve()
+    path = target.with_name(f".{target.name}.unfinished")
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        yield path
+    except OSError as error:
+        raise InputError(f"Cannot write beside {target}: {error.strerror or error}. Check the free space.") from None
+    except BaseException:
+        if not any(path.iterdir()):
+            path.rmdir()
+        raise
+    shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,93 @@
+import os
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import pytest
+from signals import two_tones
+
+import tincry
+from tincry.classify.cnn import CnnSettings, pipeline
+from tincry.features import FeatureSettings, resolved
+from tincry.features.images import Images, imf_images
+from tincry.jobs import Jobs
+
+needs_torch = pytest.mark.skipif(not (find_spec("torch") or os.environ.get("CI")), reason="PyTorch is not installed")
+SMALL = {
+    "features.image_size": 32,
+    "classify": {"folds": 2, "cnn": {"epochs": 6, "batch": 16, "dense": 32, "device": "cpu"}},
+}
+
+
+def test_each_imf_gets_its_own_image():
+    signal = np.sin(2 * np.pi * np.outer([7, 3.5, 1.4], np.arange(1000) / 100)).sum(axis=0)
+    settings = resolved(FeatureSettings(low_hz=0.7, high_hz=14, image_size=64), 3, 100, segments=True)
+    [images] = imf_images(signal[None], 100, settings)
+    assert np.geomspace(0.7, 14, 64)[images[:, :, 32].argmax(axis=1)] == pytest.approx([7, 3.5, 1.4], rel=0.06)
+
+
+def test_without_pytorch_the_message_names_the_install_line(monkeypatch):
+    monkeypatch.setattr(pipeline, "find_spec", lambda name: None)
+    with pytest.raises(tincry.InputError, match=r'pip install ".\[cnn\]"'):
+        tincry.train(two_tones(), label="kind", recipe="wavelet-cnn")
+
+
+@needs_torch
+def test_the_network_is_the_papers():
+    from tincry.classify.cnn.network import new_network
+
+    layers = list(new_network(CnnSettings(), 128, 3).modules())
+    assert [each.out_channels for each in layers if hasattr(each, "out_channels")] == [4, 4, 8, 8, 16, 16, 16] + [
+        32
+    ] * 6
+    assert [each.out_features for each in layers if hasattr(each, "out_features")] == [512, 512, 3]
+
+
+@needs_torch
+def test_it_learns_is_saved_and_resumes_to_the_same_network(tmp_path):
+    tests, options = (
+        [two_tones(seed=seed) for seed in range(2)],
+        {"label": "kind", "recipe": "wavelet-cnn-tuned", "settings": SMALL},
+    )
+    whole, epochs = tincry.train(tests, **options), []
+
+    def listen(label, done, total):
+        if label == "Training the network":
+            epochs.append(done)
+            if len(epochs) == 9:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tincry.train(tests, out=tmp_path / "run", jobs=Jobs(1, listen), **options)
+    resumed = tincry.train(tests, out=tmp_path / "run", jobs=Jobs(1, listen), **options)
+    assert epochs == [1, 2, 3, 4, 5, 6] * 4
+    pd.testing.assert_frame_equal(resumed.hits, whole.hits, check_exact=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+    hits = tincry.predict(tmp_path / "run", two_tones(seed=5)).hits
+    assert hits["predicted"].equals(hits["kind"])
+
+
+@needs_torch
+def test_the_papers_split_with_a_grid():
+    arrays = two_tones(100) | {"batch": np.arange(100) // 10}
+    changes = {
+        "features": {"image_size": 32, "image_imfs": 2},
+        "classify.cnn": {"epochs": 2, "grid": {"dense": [8, 16]}},
+    }
+    run = tincry.train(arrays, label="kind", group="batch", recipe="wavelet-cnn", settings=changes)
+    assert run.hits["batch"][run.hits["predicted"].notna()].value_counts().tolist() == [10]
+    assert run.details["validation_confusion"]["count"].sum() == 20
+    assert sorted(run.details["cnn_grid"]["settings"]) == ["dense = 16", "dense = 8"]
+
+
+@needs_torch
+def test_training_stops_when_validation_stalls_and_keeps_the_best():
+    from tincry.classify.cnn.training import train_network
+
+    random = np.random.default_rng(0)
+    noise = [(Images.held(random.integers(256, size=(32, 1, 32, 32), dtype=np.uint8)), np.arange(32) % 2) for _ in "tv"]
+    progress = train_network(
+        CnnSettings(optimiser="adamw", learning_rate=0.01, patience=2, epochs=50, dense=16), *noise, 2, 0
+    )
+    assert len(progress.history) == progress.kept_epoch + 2 < 50
+    assert progress.kept_epoch == 1 + np.argmin([row["validation_loss"] for row in progress.history])

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from scipy.optimize import least_squares
+
+from tincry.locate import Arrivals, SpeedLaw, layout_of, locate
+from tincry.locate.events import estimate_speed
+from tincry.locate.solver import travel
+from tincry.locate.speed import calibrate
+
+SPEED = 5000
+PLATE = np.array([[0, 0, 0], [0.4, 0, 0], [0.4, 0.3, 0], [0, 0.3, 0], [0.15, 0.1, 0], [0.3, 0.2, 0]])
+BLOCK = np.array([[0, 0, 0], [0.3, 0, 0.3], [0.3, 0.3, 0], [0, 0.3, 0.3], [0.3, 0, 0], [0, 0, 0.3], [0.15, 0.3, 0.15]])
+ROD = np.array([[0, 0, 0], [0.1, 0.1, 0], [0.3, 0.3, 0]])
+WALL = PLATE[:, [0, 2, 1]] + PLATE[:, :1] * [0, 1, 0]
+
+
+def inside(sensors, count):
+    return np.random.default_rng(0).dirichlet(np.ones(len(sensors)), count) @ sensors
+
+
+def times_of(sources, sensors, error_s=0.0):
+    exact = np.linalg.norm(np.asarray(sources)[:, None] - sensors, axis=2) / SPEED
+    return exact + np.random.default_rng(1).normal(0, error_s, exact.shape)
+
+
+def arrivals_of(times):
+    events, sensors = np.nonzero(np.isfinite(times))
+    return Arrivals(events, np.ascontiguousarray(sensors), times[events, sensors])
+
+
+def located(times, sensors, law=None):
+    return locate(arrivals_of(times), layout_of(np.arange(len(sensors)), sensors), law or SpeedLaw.of(SPEED))[0]
+
+
+@pytest.mark.parametrize("sensors", [ROD, PLATE, WALL, BLOCK], ids=["line", "plane", "tilted plane", "volume"])
+def test_exact_times_give_the_source_and_noisy_ones_a_radius_that_holds_nine_in_ten(sensors):
+    sources = inside(sensors, 2000)
+    np.testing.assert_allclose(
+        located(times_of(sources[:50], sensors), sensors)[["x_m", "y_m", "z_m"]], sources[:50], atol=1e-5
+    )
+    table = located(times_of(sources, sensors, 3e-7), sensors)
+    misses = np.linalg.norm(table[["x_m", "y_m", "z_m"]] - sources, axis=1)
+    assert 0.85 <= np.mean(misses <= table["error_m"]) <= 0.95
+
+
+def test_it_finds_the_minimum_that_scipy_finds():
+    sources = inside(PLATE, 20)
+    times = times_of(sources, PLATE, 5e-7)
+    for row, source, own in zip(located(times, PLATE).itertuples(), sources, times, strict=True):
+        peer = least_squares(
+            lambda at, own=own: own * SPEED - at[2] - np.linalg.norm(at[:2] - PLATE[:, :2], axis=1), source
+        )
+        assert (row.x_m, row.y_m) == pytest.approx(peer.x[:2], abs=1e-5)
+
+
+def test_events_that_cannot_be_placed_say_why():
+    triangle = PLATE[[0, 1, 3]]
+    assert located(times_of([[-0.03, -0.02, 0], [0.1, 0.1, 0]], triangle), triangle)["location"].tolist() == [
+        "ambiguous",
+        "located",
+    ]
+    times = times_of(inside(PLATE, 3), PLATE)
+    times[0, 2:], times[1] = np.nan, np.array([0, 90, 5, 70, 60, 0]) * 1e-6
+    table = located(times, PLATE)
+    assert table["location"].tolist() == ["too few hits", "impossible", "located"]
+    assert table["x_m"].isna().tolist() == [True, True, False]
+    assert located(times_of([[0.5, 0.5, 0]], ROD), ROD)["location"].tolist() == ["ambiguous"]
+
+
+def test_one_late_sensor_is_dropped():
+    times = times_of([[0.2, 0.12, 0]], PLATE) + np.array([0, 0, 20e-6, 0, 0, 0])
+    assert located(times, PLATE)[["x_m", "y_m"]].iloc[0].tolist() == pytest.approx([0.2, 0.12], abs=1e-4)
+
+
+def test_the_gradient_is_that_of_the_travel_time():
+    law, point = (np.array([[3, 1, 0], [1, 2, 0], [0, 0, 1.0]]), np.array([0.1, -0.05])), np.array([0.3, -0.2, 0.1])
+    slopes = [(travel(*(point + 1e-7 * step), *law)[0] - travel(*point, *law)[0]) / 1e-7 for step in np.eye(3)]
+    assert travel(*point, *law)[1:] == pytest.approx(slopes, rel=1e-4)
+
+
+@pytest.mark.parametrize("across", [1500, 5000])
+def test_calibration_finds_the_speeds_along_and_across_a_slanted_grain(across):
+    sources, grain = (
+        inside(PLATE, 12),
+        np.array([[np.cos(np.pi / 6), np.sin(np.pi / 6)], [-np.sin(np.pi / 6), np.cos(np.pi / 6)]]),
+    )
+    offsets = (sources[:, None] - PLATE)[..., :2].reshape(-1, 2)
+    times = np.linalg.norm(offsets @ grain.T / [5000, across], axis=1) + np.random.default_rng(0).normal(
+        0, 1e-7, len(offsets)
+    )
+    law = calibrate(offsets, times, np.repeat(np.arange(12), 6))
+    assert law.speeds()[[2, 8]] == pytest.approx([5000, across], rel=0.01)
+    assert (np.ptp(law.speeds()) < 1) == (across == 5000)
+    assert SpeedLaw.of(law.speeds()).speeds() == pytest.approx(law.speeds(), rel=1e-3)
+    np.testing.assert_allclose(located(times.reshape(12, 6), PLATE, law)[["x_m", "y_m"]], sources[:, :2], atol=2e-3)
+
+
+@pytest.mark.parametrize(("sensors", "speed"), [(PLATE, SPEED), (ROD, SPEED), (PLATE[:4], None)])
+def test_the_speed_is_estimated_only_with_sensors_to_spare(sensors, speed):
+    arrivals = arrivals_of(times_of(inside(sensors, 40), sensors, 1e-7))
+    assert estimate_speed(arrivals, layout_of(np.arange(len(sensors)), sensors), 0.3) == (
+        speed and pytest.approx(speed, rel=0.02)
+    )
