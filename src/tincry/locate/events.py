@@ -22,7 +22,7 @@ _WORST_RESIDUAL = 0.04
 _ASSUMED_ERROR = 0.015
 _APART = 0.05
 # The pooled timing error counts as this many of an event's own spare hits.
-_POOLED_WEIGHT = 4
+_POOLED_WEIGHT = 8
 _SPEED_EVENTS = 200
 
 

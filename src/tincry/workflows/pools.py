@@ -110,7 +110,7 @@ def pool_of(study: Study, hit_ids: pd.Index, features: FeatureSettings) -> Pool:
 
 def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSettings) -> np.ndarray:
     recipe, units = study.recipe, units_of(keys, study.recipe.prepare.join_sensors)
-    k, count = recipe.cluster.k, units.max() + 1
+    k, count = recipe.cluster.k, int(units.max()) + 1
     needed = 2 * LEAST_PER_CLUSTER if k == "auto" else 2 * k
     if count < needed:
         purpose = "choose a number of clusters" if k == "auto" else f"form {k} cluster{'s' * (k > 1)}"
