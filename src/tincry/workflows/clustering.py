@@ -187,7 +187,8 @@ def _without_a_clustered_event(study: Study, hit_ids: pd.Index) -> pd.Index:
     if "event_id" not in hits or not study.recipe.prepare.join_sensors or hits["cluster"].isna().all():
         return hit_ids
     of_event = hits[columns].groupby(hits["event_id"]).first().reindex(hits["event_id"].loc[hit_ids]).set_axis(hit_ids)
-    hits.loc[hit_ids, columns] = of_event
+    for name in columns:
+        hits[name] = hits[name].fillna(of_event[name])
     return hit_ids[of_event["cluster"].isna()]
 
 
