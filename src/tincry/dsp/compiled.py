@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,16 @@ from numba.extending import intrinsic
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-# Cached on disk, and free of the GIL so that threads scale.
-kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy")
+# Cached on disk, and free of the GIL so that threads scale. Inlined, since a call reaches one optimised copy of its
+# callee in the run that compiles and another in those that load the cache, and their sums round differently.
+_compiled = partial(njit, cache=True, nogil=True, error_model="numpy", forceinline=True)
+kernel: Decorator = _compiled(fastmath=False)
 # For indices that come from a file.
 checked_kernel: Decorator = njit(cache=True, nogil=True, boundscheck=True)
 # A product and a sum may become one instruction.
-fused_kernel: Decorator = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, forceinline=True)
+fused_kernel: Decorator = _compiled(fastmath={"contract"})
 # Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.
-summing_kernel: Decorator = njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "arcp"}
-)
+summing_kernel: Decorator = _compiled(fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 class _CompileNotice(event.Listener):
