@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
@@ -15,7 +16,7 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocat
 
 from tincry.report.style import WIDTH_IN, colour, marker
 from tincry.report.view import NO_CLUSTER, View
-from tincry.report.words import power_of_ten
+from tincry.report.words import power_of_ten, time_unit
 
 Item = TypeVar("Item")
 
@@ -58,6 +59,26 @@ def panels(
         rows.append([_panel(figure, *box) for box in boxes])
         top -= height + gap
     return rows
+
+
+def gallery(figure: Figure, count: int, most_across: int, height: float) -> list[Axes]:
+    """So many titled panels, row by row."""
+    across = min(count, most_across)
+    places = [
+        axes for row in panels(figure, [height] * -(-count // across), across, gap=0.6, title_lines=1) for axes in row
+    ]
+    for axes in places[count:]:
+        axes.remove()
+    return places[:count]
+
+
+def time_frequency(view: View, axes: Axes, image: pd.DataFrame, shades: str, low: float, high: float) -> None:
+    """An image whose rows are frequencies and whose columns are times."""
+    unit, frequency = time_unit(image.columns.max()), view.frequency_unit
+    times, frequencies = image.columns * unit.per_si, image.index * frequency.per_si
+    axes.pcolormesh(times, frequencies, image.to_numpy(), vmin=low, vmax=high, cmap=shades, rasterized=True)
+    log_scale(axes, "y")
+    axes.set(xlabel=f"Time ({unit.name})", ylabel=f"Frequency ({frequency.name})")
 
 
 def _panel(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tincry.report.places import location_sentences
 from tincry.report.timeline import moments, start_of
 from tincry.report.view import View, is_arbitrary, median
 from tincry.report.words import count, listed, percent, time_unit
@@ -15,7 +16,16 @@ _CLUSTERS_IN_WORDS = 5
 
 
 def opening_sentences(view: View) -> list[str]:
-    parts = (_why_no_clusters, _segments, _hits, _clusters, _sections, _energy, _relative_amplitudes)
+    parts = (
+        _why_no_clusters,
+        _segments,
+        _hits,
+        location_sentences,
+        _clusters,
+        _sections,
+        _energy,
+        _relative_amplitudes,
+    )
     return [sentence for part in parts for sentence in part(view)]
 
 

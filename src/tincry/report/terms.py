@@ -14,6 +14,7 @@ _METHODS = {
     "ensemble": "trees + logistic",
     "trees": "extra trees",
     "lda": "LDA",
+    "cnn": "the wavelet CNN",
     "logistic": "logistic regression",
 }
 SCORES = {

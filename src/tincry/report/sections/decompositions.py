@@ -47,22 +47,11 @@ def blocks(view: View) -> Iterator[Block]:
 
 
 def _scalograms(view: View, clusters: Sequence[int], figure: Figure) -> None:
-    table, across = view.detail("typical_scalograms"), min(len(clusters), _ACROSS)
-    grid = drawing.panels(figure, [1.5] * -(-len(clusters) // across), across, gap=0.6, title_lines=1)
-    places = [axes for row in grid for axes in row]
-    for axes in places[len(clusters) :]:
-        axes.remove()
-    for cluster, axes in zip(clusters, places, strict=False):
+    table = view.detail("typical_scalograms")
+    for cluster, axes in zip(clusters, drawing.gallery(figure, len(clusters), _ACROSS, 1.5), strict=True):
         image = table[table["cluster"] == cluster].pivot(index="frequency_hz", columns="time_s", values="magnitude")
-        unit, levels = time_unit(image.columns.max()), 20 * np.log10(np.maximum(image.to_numpy(), 1e-6))
-        times, frequencies = image.columns * unit.per_si, image.index * view.frequency_unit.per_si
-        axes.pcolormesh(times, frequencies, levels, vmin=-_RANGE_DB, vmax=0, cmap="cividis", rasterized=True)
-        drawing.log_scale(axes, "y")
-        axes.set(
-            xlabel=f"Time ({unit.name})",
-            ylabel=f"Frequency ({view.frequency_unit.name})",
-            title=drawing.shortened(view.name(cluster), 30),
-        )
+        drawing.time_frequency(view, axes, 20 * np.log10(image.clip(lower=1e-6)), "cividis", -_RANGE_DB, 0)
+        axes.set_title(drawing.shortened(view.name(cluster), 30))
 
 
 def _parts(table: pd.DataFrame, notes: dict[str, str], unused: list[str], figure: Figure) -> None:
