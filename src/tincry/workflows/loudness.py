@@ -46,13 +46,22 @@ def loudness_reproduces(
         hits["amplitude_db"].nlargest(_TEMPLATES).index,
         hits.sample(min(len(hits), _COPIES), random_state=0).index,
     )
-    for template in loudest:
-        rows, units = space.transform(
-            _copies(study, pool, template, copied), pool.keys.loc[copied].assign(event_id=pd.NA)
-        )
-        if adjusted_mutual_info_score(labels.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT:
-            return True
-    return False
+
+    def splits_alike(table: pd.DataFrame) -> bool:
+        rows, units = space.transform(table[pool.table.columns], pool.keys.loc[copied].assign(event_id=pd.NA))
+        return adjusted_mutual_info_score(labels.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT
+
+    if any(splits_alike(_copies(study, pool, template, copied)) for template in loudest):
+        return True
+    return not splits_alike(_from_the_peak(study, pool, labels.loc[copied]))
+
+
+def _from_the_peak(study: Study, pool: Pool, labels: pd.Series) -> pd.DataFrame:
+    """The features with every window equally far before its peak: noise hides a weak hit's start, and so its onset."""
+    waveforms = study.waveforms.select(labels.index)
+    peaks_s = [np.abs(signal).argmax() for signal in waveforms.read()] / waveforms.index["rate_hz"]
+    lead_s = (peaks_s - study.hits["onset_s"].loc[labels.index]).groupby(labels).median().min()
+    return compute_sets(waveforms, (peaks_s - lead_s).clip(lower=0), pool.features, study.jobs)
 
 
 def _copies(study: Study, pool: Pool, template: int, hit_ids: pd.Index) -> pd.DataFrame:
@@ -69,4 +78,4 @@ def _copies(study: Study, pool: Pool, template: int, hit_ids: pd.Index) -> pd.Da
         _Held(signals), hit_ids, address=np.arange(len(signals)), n_samples=len(shape), rate_hz=rate
     )
     onsets_s = pd.Series(aic_onset(signals) / rate, hit_ids)
-    return compute_sets(copies, onsets_s, pool.features, study.jobs)[pool.table.columns]
+    return compute_sets(copies, onsets_s, pool.features, study.jobs)

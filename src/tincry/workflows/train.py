@@ -108,7 +108,8 @@ def finish_training(
         "by_event": examples.by_event,
     }
     about |= {key: study.findings["evaluation"][key] for key in ("accuracy", "split")}
-    model = new_model(study, features, table, about, parts | {"pipeline": final})
+    fitted = table.take(examples.split.folds[0].training) if study.recipe.classify.test_share else table
+    model = new_model(study, features, fitted, about, parts | {"pipeline": final})
     study.findings["model"], study.model = model.about, packed(model, table, examples.keys)
     if features.sets:
         amplitudes = study.hits["amplitude_db"].loc[table.index]
