@@ -128,6 +128,8 @@ class Source:
     # False where the gain is unknown, so that amplitudes are only relative.
     calibrated: bool = True
     details: dict[str, str] = field(default_factory=dict)
+    # The testing machine's curve, where one shares the source's name.
+    load_file: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,17 @@
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from uuid import uuid4
 
+import exports
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 from instrument_files import RATE_HZ, Hit, some_hits, write_dta, write_vallen
 
 from tincry.errors import InputError
@@ -63,6 +68,22 @@ WRITERS = {
     "wav": ("WAV", ".wav", partial(audio, kind="WAV"), SIGNAL),
     "rf64": ("WAV", ".wav", partial(audio, kind="RF64"), SIGNAL),
     "flac": ("FLAC", ".flac", partial(audio, kind="FLAC"), SIGNAL),
+    "tdms": ("NI TDMS", ".tdms", lambda path: exports.write_tdms(path, np.split(SIGNAL, 6)), SIGNAL),
+    "lvm": ("LabVIEW .lvm", ".lvm", lambda path: exports.write_lvm(path, np.split(SIGNAL, 3)), SIGNAL),
+    "mat-hits": ("MATLAB", ".mat", partial(exports.write_mat, waveforms=BURSTS), BURSTS),
+    "mat-signal": ("MATLAB", ".mat", partial(exports.write_mat, signal=SIGNAL), SIGNAL),
+    "mat73-hits": ("MATLAB", ".mat", partial(exports.write_mat73, waveforms=BURSTS), BURSTS),
+    "mat73-signal": ("MATLAB", ".mat", partial(exports.write_mat73, signal=SIGNAL), SIGNAL),
+    "hdf5-hits": ("HDF5", ".h5", partial(exports.write_hdf5, waveforms=BURSTS), BURSTS),
+    "hdf5-signal": ("HDF5", ".h5", partial(exports.write_hdf5, signal=SIGNAL), SIGNAL),
+    "wave": ("Digital Wave", ".wave", lambda path: exports.write_wave(path, BURSTS.reshape(6, 2, -1)), BURSTS),
+    "wave-text": (
+        "Digital Wave",
+        ".txt",
+        lambda path: path.write_text(exports.wave_text(BURSTS.reshape(6, 2, -1))),
+        BURSTS,
+    ),
+    "scope": ("Text signal", ".csv", lambda path: path.write_text(exports.scope_text(SIGNAL)), SIGNAL),
 } | {
     f"{save.__name__}-{key}-{order}": (
         "NumPy .npz",
@@ -94,7 +115,8 @@ def samples_of(dataset):
 
 
 def test_every_format_has_a_writer():
-    assert {each.name for each in FORMATS} == {name for name, *_ in WRITERS.values()}
+    # Tables hold no samples, and a waveform file holds one hit: test_tables.py has both.
+    assert {each.name for each in FORMATS} - {"Hit table", "AEwin waveforms"} == {name for name, *_ in WRITERS.values()}
 
 
 def test_only_its_own_recogniser_knows_a_file(case):
@@ -102,7 +124,8 @@ def test_only_its_own_recogniser_knows_a_file(case):
     head = path.read_bytes()[:HEAD_BYTES]
     for file in (path, path.with_name("no suffix")):
         file.write_bytes(path.read_bytes())
-        assert [each.name for each in FORMATS if each.recognise(file, head)] == [name]
+        known = [each.name for each in FORMATS if each.recognise(file, head)]
+        assert known in ([name], [name, "Text signal"])
 
 
 def test_a_read_only_folder_gives_the_samples_and_stays_as_it_was(case):
@@ -147,6 +170,23 @@ def test_a_question_mark_in_the_path(case):
     except OSError:
         pytest.skip("this file system has no such names")
     np.testing.assert_allclose(samples_of(read(folder / path.name, rate_hz=RATE_HZ)), truth, atol=2e-6)
+
+
+@pytest.mark.parametrize("case", ["mistras", "npy-hits", "tdms", "lvm", "wave", "wave-text", "scope"], indirect=True)
+@given(st.data())
+def test_a_cut_or_corrupted_file_gives_a_result_or_a_refusal(case, data):
+    _, path, _ = case
+    broken = path.with_name(f"broken-{uuid4().hex}{path.suffix}")
+    broken.write_bytes(data.draw(exports.damaged(path.read_bytes())))
+    with suppress(InputError):
+        dataset = read(broken, rate_hz=RATE_HZ)
+        signals = (
+            dataset.waveforms.read()
+            if dataset.waveforms
+            else [each.read(each.channels[0]) for each in dataset.recordings]
+        )
+        assert all(np.isfinite(each).all() for each in signals)
+        assert sum(map(len, signals)) <= 2 * SIGNAL.size
 
 
 @pytest.mark.parametrize("keep", [0, 9, 40])

@@ -100,7 +100,7 @@ def test_other_numbers_settle_an_ambiguous_one(read, other, value):
         ("start_s,label\nms,\n5,a\n", "in s by its heading and in ms by line 2"),
         ("start_s,label\n\n1:30,a\n", "line 3: '1:30' under 'start_s' is not a number"),
         ("start_s,label\n1e999,a\n", "is not a number"),
-        ("start_s,label\n1,5,a\n", "line 2 has 3 cells under 2 headings"),
+        ("start_s,label\n1,5,a\n", "line 2 has more cells than its 2 headings"),
         ('start_s,label\n1,"a\n2,b\n', "line 2: a quotation mark is never closed"),
         ("Start (s),Start (ms),label\n1,2,a\n", "could be start_s"),
         ("start_s,kind\n1,a\n", "no column 'label'; its headings are 'start_s', 'kind'"),
@@ -119,7 +119,7 @@ def test_limits(read, monkeypatch):
     with pytest.raises(InputError, match="over 5 cells"):
         read(CLEAN)
     monkeypatch.setattr(cells, "MOST_BYTES", 10)
-    with pytest.raises(InputError, match="a side table may hold"):
+    with pytest.raises(InputError, match="such a table may hold"):
         read(CLEAN)
 
 

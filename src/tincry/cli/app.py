@@ -64,13 +64,15 @@ def info(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    load: o.Load = None,
 ) -> None:
     """Show how files are understood, without analysing them."""
     from tincry.cli.info import describe
     from tincry.recipes import load_recipe
 
     chosen = load_recipe(recipe).changed({"read.rate_hz": rate, "read.gain_db": gain})
-    echo("\n".join(describe(tincry.read(inputs, settings=chosen.changed(o.settings_of(assignments)).read))))
+    settings = chosen.changed(o.settings_of(assignments)).read
+    echo("\n".join(describe(tincry.read(inputs, settings=settings), settings.columns, load)))
 
 
 @app.command(epilog='Example: tincry analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
@@ -82,6 +84,9 @@ def analyze(
     sensors: o.Sensors = None,
     speed: o.Speed = None,
     positions: o.Positions = None,
+    load: o.Load = None,
+    load_offset: o.LoadOffset = None,
+    specimens: o.Specimens = None,
     filter: o.Filter = None,
     recipe: o.RecipeName = "default",
     assignments: o.Assignments = None,
@@ -107,6 +112,9 @@ def compare(
     group: o.Group = None,
     out: o.Out = None,
     clusters: o.Clusters = None,
+    load: o.Load = None,
+    load_offset: o.LoadOffset = None,
+    specimens: o.Specimens = None,
     filter: o.Filter = None,
     recipe: o.RecipeName = "default",
     assignments: o.Assignments = None,
@@ -133,6 +141,9 @@ def train(
     stages: o.Stages = None,
     group: o.Group = None,
     out: o.Out = None,
+    load: o.Load = None,
+    load_offset: o.LoadOffset = None,
+    specimens: o.Specimens = None,
     filter: o.Filter = None,
     recipe: o.RecipeName = "default",
     assignments: o.Assignments = None,
@@ -160,6 +171,9 @@ def predict(
     label: o.Label = None,
     labels: o.Labels = None,
     stages: o.Stages = None,
+    load: o.Load = None,
+    load_offset: o.LoadOffset = None,
+    specimens: o.Specimens = None,
     filter: o.Filter = None,
     assignments: o.Assignments = None,
     rate: o.Rate = None,

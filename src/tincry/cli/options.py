@@ -33,6 +33,13 @@ Positions = Annotated[
     Path | None, Option(metavar="CSV", help="Breaks at known positions (source, time_s, x_mm, y_mm).")
 ]
 Speed = Annotated[float | None, Option(metavar="M_PER_S", help="The wave speed. Default: calibrated or estimated.")]
+Load = Annotated[Path | None, Option(metavar="FILE", help="The testing machine's curve: time, load, strain.")]
+LoadOffset = Annotated[
+    float | None, Option(metavar="S", help="The AE time at which the load file's time is 0. Default: estimated.")
+]
+Specimens = Annotated[
+    Path | None, Option(metavar="CSV", help="Each source's load_file, load_offset_s, start_s, end_s and own columns.")
+]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
@@ -45,23 +52,9 @@ def settings_of(assignments: list[str] | None) -> dict[str, Any]:
 
 def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that its workflow takes, under their names in Python."""
-    names = {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db", "speed": "speed_m_per_s"}
-    names |= {
-        name: name
-        for name in (
-            "recipe",
-            "clusters",
-            "filter",
-            "library",
-            "sensors",
-            "positions",
-            "seed",
-            "label",
-            "labels",
-            "stages",
-            "group",
-        )
-    }
+    names = {name: name for name in arguments.keys() - {"inputs", "model", "out", "jobs", "scheduler", "assignments"}}
+    names |= {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db", "speed": "speed_m_per_s"}
+    names |= {"load_offset": "load_offset_s"}
     given = {names[name]: value for name, value in arguments.items() if name in names}
     return given | {"settings": settings_of(arguments["assignments"])}
 

@@ -90,7 +90,11 @@ class ArraySignal:
 
 
 def read_bare_array(samples: Samples, request: Request, format_name: str) -> Dataset:
-    """An array without a name, where only the shape can tell hits from a continuous signal."""
+    return read_layout({kind_of(samples, request): samples}, request, format_name)
+
+
+def kind_of(samples: Samples, request: Request) -> str:
+    """Of an array without a name, where only the shape can tell hits from a continuous signal."""
     key = "signal"
     if len(samples.shape) == 2:
         rows, columns = samples.shape
@@ -104,7 +108,7 @@ def read_bare_array(samples: Samples, request: Request, format_name: str) -> Dat
                     f"{request.origin} has the shape {rows:,} x {columns:,}, which could be hits or "
                     f"a signal's channels. Name the array, in a .npz file or a dict. {LAYOUT_ADVICE}"
                 )
-    return read_layout({key: samples}, request, format_name)
+    return key
 
 
 def read_layout(named: Mapping[str, Any], request: Request, format_name: str) -> Dataset:

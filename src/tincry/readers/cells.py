@@ -1,5 +1,7 @@
 """The headings and rows of a table, wherever they stand in a text file or a workbook."""
 
+import math
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from tincry.errors import InputError
@@ -16,9 +19,10 @@ from tincry.readers.headings import Column, headings_for
 from tincry.readers.text import encoding_of, rows_of, separator_of, split
 
 MOST_BYTES = 500_000_000
-_HEADINGS_WITHIN_ROWS = 100
+_HEADINGS_WITHIN_ROWS = 1000
+_CELLS_AT_ONCE = 500_000
 _LONGEST_HEADINGS = 50_000
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _OLD_EXCEL = WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -31,36 +35,98 @@ class Cells:
 
 
 @contextmanager
-def open_cells(path: Path, wanted: Sequence[Column]) -> Iterator[Cells]:
+def open_cells(path: Path, wanted: Sequence[Column], most_bytes: int | None = None) -> Iterator[Cells]:
     """The table whose headings name most of the `wanted` columns."""
     with faults_of(path, CalamineError, zipfile.BadZipFile, UnicodeError):
-        _refuse_large(path, path.stat().st_size)
+        _refuse_large(path, path.stat().st_size, most_bytes)
         with path.open("rb") as file:
             start = file.read(len(_ZIP))
         if start in (_ZIP, _OLD_EXCEL):
             yield _in_workbook(path, wanted, start == _ZIP)
         else:
             with path.open(encoding=encoding_of(path.read_bytes(), path)) as lines:
-                yield _in_text(lines, path, wanted)
+                yield in_text(lines, path, wanted)
 
 
-def _refuse_large(path: Path, size: int) -> None:
-    if size > MOST_BYTES:
+def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
+    if size > (most_bytes := most_bytes or MOST_BYTES):
         raise InputError(
-            f"{path} holds {size / 1e6:,.0f} MB, and a side table may hold {MOST_BYTES / 1e6:,.0f} MB. "
+            f"{path} holds {size / 1e6:,.0f} MB, and such a table may hold {most_bytes / 1e6:,.0f} MB. "
             "Remove the columns and rows that are not needed."
         )
 
 
-def _in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells:
+def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells:
     top = list(islice(lines, _HEADINGS_WITHIN_ROWS))
     starts = [line[:_LONGEST_HEADINGS].removeprefix("# ") for line in top]
-    separators = [separator_of(line) for line in starts]
-    rows = [split(line, separator) for line, separator in zip(starts, separators, strict=True)]
+    starts = [line if not number or _is_wordy(line) else "" for number, line in enumerate(starts)]
+    separators = [separator_of(line) if line else "," for line in starts]
+    rows = [
+        _spaced(line, top[number + 1 : number + 50]) if separator == " " else split(line, separator)
+        for number, (line, separator) in enumerate(zip(starts, separators, strict=True))
+    ]
     at = _heading_row(rows, wanted)
     if at is None:
         raise _empty(path)
-    return Cells(rows[at], rows_of(chain(top[at + 1 :], lines), separators[at], path, at + 2), separators[at])
+    below: Iterable[str] = chain(top[at + 1 :], lines)
+    if separators[at] == " ":
+        below = (line.strip(" \n") + "\n" for line in below)
+    return Cells(rows[at], rows_of(below, separators[at], path, at + 2), separators[at])
+
+
+def _is_wordy(line: str) -> bool:
+    return sum(map(str.isalpha, line)) > sum(map(str.isdigit, line))
+
+
+def _spaced(line: str, below: list[str]) -> list[str]:
+    """Headings that are set apart by spaces, and may hold some: before a unit, and in AEwin's `SIG STRNGTH`."""
+    wide = re.split(r"\s{2,}", line.strip())
+    if len(wide) > 1 and len(wide) == max((len(each.split()) for each in below), default=0) and '"' not in line:
+        return wide
+    if '"' in line:
+        return split(line.strip(), " ")
+    return re.findall(r"(?i)(?:sig )?\S+(?: [(\[][^)\]]{1,20}[)\]])?", line)
+
+
+def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.DataFrame:
+    """The rows by their number, without padding, empty rows, comments and repeats of the headings.
+
+    Columns are positions. The one past the last heading holds whatever a row has beyond them.
+    """
+    width, rows, count = len(cells.headings), iter(cells.rows), 0
+    blocks: list[pd.DataFrame] = []
+    index_name = "line" if cells.separator else "row"
+    while (numbered := list(islice(rows, _CELLS_AT_ONCE // (width + 1) + 1))) or not blocks:
+        numbers, padded = [number for number, _ in numbered], [_fitted(row, width) for _, row in numbered]
+        frame = pd.DataFrame(padded, pd.Index(numbers, "int64", name=index_name), range(width + 1), object)
+        if cells.separator:
+            frame = pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()})
+            # `# checked` is a comment, and `#1` or `# 1` is a name.
+            frame = frame[~frame[0].str.match(r"#($| [^0-9])")]
+        else:
+            frame = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell).astype(object)
+        blocks.append(frame[frame.ne("").any(axis=1) & frame.ne([*cells.headings, ""]).any(axis=1)])
+        count += len(blocks[-1]) * width
+        if count > most_cells:
+            raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
+    return pd.concat(blocks)
+
+
+def _fitted(row: Sequence[Any], width: int) -> list[Any]:
+    if len(row) <= width:
+        return [*row, *[""] * (width + 1 - len(row))]
+    return [*row[:width], "".join(map(str, row[width:]))]
+
+
+def without_surplus(frame: pd.DataFrame, separator: str | None, origin: str) -> pd.DataFrame:
+    """Cells beyond the headings mean that a row's cells have slipped."""
+    width = frame.shape[1] - 1
+    if separator and (over := frame[width] != "").any():
+        raise InputError(
+            f"{origin}, line {over.idxmax()} has more cells than its {width} headings. Give each column a "
+            f"heading, and put quotation marks around a cell that holds the separator {separator!r}."
+        )
+    return frame.iloc[:, :width]
 
 
 def _in_workbook(path: Path, wanted: Sequence[Column], zipped: bool) -> Cells:
@@ -72,6 +138,7 @@ def _in_workbook(path: Path, wanted: Sequence[Column], zipped: bool) -> Cells:
         for sheet in (each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
             rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             top = [[str(cell).strip() for cell in row] for row in rows[:_HEADINGS_WITHIN_ROWS]]
+            top = [row if any(map(_is_wordy, row)) else [] for row in top]
             if (at := _heading_row(top, wanted)) is not None:
                 tables[sheet.name] = Cells(top[at], enumerate(rows[at + 1 :], at + 2))
     if not tables:

@@ -4,56 +4,91 @@ import json
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from tincry.errors import InputError
 from tincry.readers.format import Folder, Format, counted, faults_of
 from tincry.readers.formats import READABLE, format_of, refusal
+from tincry.readers.load_curves import load_file_beside
+from tincry.readers.settings import ReadSettings
+from tincry.readers.table_files import TABLE
 
 MOST_LISTED = 30
 
 
 @dataclass(frozen=True)
 class Found:
+    """`chosen` are those of the files that the user named, or that lie in a named folder."""
+
     format: Format
     files: tuple[Path, ...]
+    chosen: frozenset[Path]
+    load_file: Path | None
+
+    @property
+    def title(self) -> Path:
+        return self.format.title(self.files)
 
 
-def find(paths: Sequence[Path]) -> tuple[list[Found], list[str]]:
-    """The sources at these paths, each once, and a warning if files were skipped."""
+def find(paths: Sequence[Path], settings: ReadSettings) -> tuple[list[Found], list[str]]:
+    """The sources at these paths, each once, and warnings of what was skipped."""
+    # Unlike resolve(), this keeps the names that the user sees where there are links.
+    named = {path: _files_at(path) for path in (Path(os.path.abspath(each.expanduser())) for each in paths)}  # noqa: PTH100
+    chosen = {file for files in named.values() for file in files}
     found: list[Found] = []
     taken: set[Path] = set()
     skipped: dict[Path, str] = {}
-    folder_at = cache(Folder)
+    folder_at = cache(partial(Folder, chosen=chosen))
 
     def take(file: Path) -> bool:
         if file.resolve() in taken:
             return True
-        if known := format_of(file):
-            found.append(Found(known, known.parts(file, folder_at(file.parent))))
-            taken.update(part.resolve() for part in found[-1].files)
+        if known := format_of(file, settings):
+            parts = known.parts(file, folder_at(file.parent))
+            title = known.title(parts)
+            load_file = load_file_beside(title, folder_at(title.parent), settings.columns)
+            load_file = None if load_file in parts else load_file
+            found.append(Found(known, parts, frozenset(chosen.intersection(parts)), load_file))
+            taken.update(part.resolve() for part in parts)
         return known is not None
 
-    for named in paths:
-        # Unlike resolve(), this keeps the names that the user sees where there are links.
-        path = Path(os.path.abspath(named.expanduser()))  # noqa: PTH100
+    unread = []
+    for path, files in named.items():
         with faults_of(path):
-            if path.is_dir():
-                files = list(_files_in(path, set()))
-                unknown = {file: file.relative_to(path).as_posix() for file in files if not take(file)}
-                if len(unknown) == len(files):
-                    raise _nothing_in(path, list(unknown.values()))
-                skipped |= {file.resolve(): f"{path.name}/{name}" for file, name in unknown.items()}
-            elif not path.is_file():
-                raise InputError(f"{path} does not exist, or is not a file or folder. Check the path.")
-            elif not take(path):
-                raise refusal(path)
+            unknown = {file: file.relative_to(path).as_posix() for file in files if not take(file)}
+            unread += [(path, list(unknown.values()))] * (len(unknown) == len(files))
+            skipped |= {file.resolve(): f"{path.name}/{name}" for file, name in unknown.items()}
+    taken.update(each.load_file.resolve() for each in found if each.load_file)
+    for path, names in unread:
+        if path.resolve() not in taken:
+            with faults_of(path):
+                raise _nothing_in(path, names) if path.is_dir() else refusal(path)
     names = [name for file, name in skipped.items() if file not in taken]
-    warning = f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."
-    return found, [warning] if names else []
+    warnings = [f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."] * bool(names)
+    exports = _exports_among(found, named)
+    if exports:
+        listed = _listed([each.files[0].name for each in exports])
+        warnings.append(f"Skipped {listed}: each is a table beside a recording of its name. Name one to read it.")
+    return [each for each in found if each not in exports], warnings
+
+
+def _files_at(path: Path) -> list[Path]:
+    with faults_of(path):
+        if path.is_dir():
+            return list(_files_in(path, set()))
+        if not path.is_file():
+            raise InputError(f"{path} does not exist, or is not a file or folder. Check the path.")
+    return [path]
+
+
+def _exports_among(found: list[Found], named: Collection[Path]) -> list[Found]:
+    """An instrument's file and its exported table hold the same hits, rounded differently."""
+    recordings = {str(each.title.with_suffix("")).lower() for each in found if each.format is not TABLE}
+    tables = [each for each in found if each.format is TABLE and each.files[0] not in named]
+    return [each for each in tables if str(each.title.with_suffix("")).lower() in recordings]
 
 
 def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:

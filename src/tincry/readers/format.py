@@ -1,10 +1,11 @@
 """The contract between `read` and a format, and what the formats share."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -19,9 +20,13 @@ HEAD_BYTES = 4096
 
 @dataclass(frozen=True)
 class Folder:
-    """A folder, listed once however many of its files look for companions."""
+    """A folder, listed once however many of its files look for companions.
+
+    `chosen` are the files that the user named, or that lie in a folder that the user named.
+    """
 
     path: Path
+    chosen: Collection[Path] = ()
 
     @cached_property
     def _names(self) -> list[tuple[str, str]]:
@@ -32,6 +37,9 @@ class Folder:
         first, last = (bisect_left(self._names, (prefix.lower() + end,)) for end in ("", "\U0010ffff"))
         return [path for _, name in self._names[first:last] if (path := self.path / name).is_file()]
 
+    def named(self, stem: str, endings: Iterable[str]) -> list[Path]:
+        return [each for end in endings for each in self.starting_with(stem + end) if len(each.name) == len(stem + end)]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -40,6 +48,7 @@ class Request:
     name: str
     files: tuple[Path, ...]
     settings: ReadSettings
+    chosen: Collection[Path] = ()
 
     def shown(self, path: Path | None = None) -> str:
         """A file of the source, by default its first, as warnings name it."""
@@ -81,7 +90,7 @@ class Format:
     """A kind of file.
 
     `read` gives one source's hits in any order, with `hit_id`, `channel` and `record`. Its caller adds
-    `source` and `folder`, sorts, and numbers hits and events across the input.
+    `source` and `folder`, sorts, and numbers hits and events across the input. A hit table may name its own sources.
     """
 
     name: str
@@ -92,6 +101,8 @@ class Format:
     # Every file of the source that a file belongs to, the leading one first.
     parts: Callable[[Path, Folder], tuple[Path, ...]] = alone
     remedy: str = "Copy or export it again."
+    # A path whose stem names the source, given its files.
+    title: Callable[[tuple[Path, ...]], Path] = itemgetter(0)
 
 
 def damaged(origin: Path | str, cause: object) -> InputError:

@@ -3,9 +3,23 @@
 from pathlib import Path
 
 from tincry.errors import InputError
-from tincry.readers import audio, mistras, numpy_files, vallen
+from tincry.readers import (
+    audio,
+    digital_wave,
+    lvm,
+    mistras,
+    named_arrays,
+    numpy_files,
+    table_files,
+    tdms,
+    text_signals,
+    vallen,
+)  # fmt: skip
 from tincry.readers.format import HEAD_BYTES, Format, faults_of
+from tincry.readers.load_curves import is_load_curve
+from tincry.readers.settings import ReadSettings
 
+# The first that knows a file takes it, so plain columns of numbers come last.
 FORMATS = (
     vallen.FORMAT,
     mistras.FORMAT,
@@ -13,13 +27,23 @@ FORMATS = (
     numpy_files.NPY,
     audio.WAV,
     audio.FLAC,
+    tdms.FORMAT,
+    named_arrays.MATLAB,
+    named_arrays.HDF5,
+    digital_wave.FORMAT,
+    lvm.FORMAT,
+    table_files.WAVEFORMS,
+    table_files.TABLE,
+    text_signals.FORMAT,
 )
 
-READABLE = "tincry reads " + ", ".join(suffix for each in FORMATS for suffix in each.suffixes) + " files"
-WFS_ADVICE = "Export the stream from AEwin as CSV, and save its samples as .npy or .npz."
+READABLE = (
+    f"tincry reads {', '.join(suffix for each in FORMATS for suffix in each.suffixes)} files, "
+    "and hit tables and signals as text or in Excel"
+)
 
 
-def format_of(path: Path) -> Format | None:
+def format_of(path: Path, settings: ReadSettings) -> Format | None:
     """The format that a file's content shows."""
     with faults_of(path):
         with path.open("rb") as file:
@@ -27,7 +51,10 @@ def format_of(path: Path) -> Format | None:
         # Streams are framed like .DTA files, so only the name tells them apart.
         if path.suffix.lower() == ".wfs":
             return None
-        return next((each for each in FORMATS if each.recognise(path, head)), None)
+        known = next((each for each in FORMATS if each.recognise(path, head)), None)
+        if known in (None, text_signals.FORMAT) and settings.columns and table_files.is_table(path, settings.columns):
+            return table_files.TABLE
+        return known
 
 
 def refusal(path: Path) -> InputError:
@@ -36,7 +63,17 @@ def refusal(path: Path) -> InputError:
     if not path.stat().st_size:
         return InputError(f"{path} is empty. Copy or export it again.")
     if suffix == ".wfs":
-        return InputError(f"{path} is a Mistras waveform stream (.wfs), which tincry cannot read. {WFS_ADVICE}")
+        return InputError(
+            f"{path} is a Mistras waveform stream (.wfs), which tincry cannot read. Export it from AEwin as CSV."
+        )
+    if is_load_curve(path, {}):
+        return InputError(f"{path} is a load curve. Name the AE recording, and give this file with --load.")
+    if suffix in table_files.TABLE_SUFFIXES:
+        return InputError(
+            f"{path} is neither a hit table nor a signal that tincry knows, or is damaged. A hit table needs headings "
+            "such as 'Time (s)' and 'Amplitude (dB)', which read.columns in a recipe can map. A signal needs at least "
+            "64 rows of numbers, with a unit in any heading, as in 'Sensor 1 (V)'."
+        )
     for each in FORMATS:
         if suffix in each.suffixes:
             return InputError(f"{path} is damaged, or is not the {each.name} file it is named as. {each.remedy}")

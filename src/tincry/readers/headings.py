@@ -5,24 +5,37 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 # Sizes in SI units by spelling; the first spelling is the SI unit. Fractions keep 300 ms exactly equal to 0.3 s.
 Units = Mapping[str, Fraction]
 
 
-def _units(sizes: Mapping[str, str]) -> Units:
-    return {_plain(spelling): Fraction(size) for spellings, size in sizes.items() for spelling in spellings.split()}
+def units_of(sizes: Mapping[str, str]) -> Units:
+    return {unit_in(spelling): Fraction(size) for spellings, size in sizes.items() for spelling in spellings.split()}
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"(?:[^\W_]|%)+", unicodedata.normalize("NFKC", text).casefold()))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"(?:[^\W_]|%)+", _plain(text))
+def key_of(text: str) -> str:
+    """What is left of a heading without letter case, spaces and punctuation."""
+    return "".join(words_of(text))
 
 
-SECONDS = _units(
+def unit_in(text: str) -> str:
+    """A unit without its brackets.
+
+    >>> unit_in("[in MS]"), unit_in("(in)"), unit_in("-")
+    ('ms', 'in', '')
+    """
+    words = words_of(text)
+    return " ".join(words[1:] if len(words) > 1 and words[0] == "in" else words)
+
+
+SECONDS = units_of(
     {
         "s sec secs second seconds sek": "1",
         "ms msec millisecond milliseconds": "1e-3",
@@ -31,7 +44,7 @@ SECONDS = _units(
         "h hr hrs hour hours": "3600",
     }
 )
-METRES = _units(
+METRES = units_of(
     {
         "m metre metres meter meters": "1",
         "cm centimetre centimetres centimeter centimeters": "1e-2",
@@ -41,6 +54,15 @@ METRES = _units(
         "ft foot feet": "0.3048",
     }
 )
+HERTZ = units_of({"hz": "1", "khz": "1e3", "mhz": "1e6"})
+VOLTS = units_of({"v volt volts": "1", "mv millivolts": "1e-3", "uv µv microvolts": "1e-6"})
+NEWTONS = units_of(
+    {"n newton newtons": "1", "dan": "10", "kn": "1e3", "kgf": "9.80665", "lbf lb lbs": "4.4482216152605"}
+    | {"kip kips": "4448.2216152605"}
+)
+STRAIN = units_of({"mm/mm m/m in/in": "1", "%": "1e-2", "mm/m": "1e-3", "µm/m um/m µε ue microstrain": "1e-6"})
+# For a number that needs no unit.
+PLAIN = units_of({"- count counts": "1"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +81,8 @@ class Column:
 
     @property
     def stem(self) -> str:
-        return self.name.rpartition("_")[0] if self.units else self.name
+        stem, _, unit = self.name.rpartition("_")
+        return stem if stem and unit in (self.units or ()) else self.name
 
 
 @dataclass(frozen=True)
@@ -69,16 +92,6 @@ class Heading:
     unit: str
 
 
-def unit_in(text: str) -> str:
-    """A unit without its brackets.
-
-    >>> unit_in("[in MS]"), unit_in("(in)"), unit_in("-")
-    ('ms', 'in', '')
-    """
-    words = _words(text)
-    return " ".join(words[1:] if len(words) > 1 and words[0] == "in" else words)
-
-
 def headings_for(column: Column, cells: Sequence[str]) -> list[Heading]:
     """The cells that name the column best. More than one is a tie.
 
@@ -86,21 +99,27 @@ def headings_for(column: Column, cells: Sequence[str]) -> list[Heading]:
     [Heading(position=1, unit='ms')]
     """
     for name in (column.stem, *column.also):
-        units = [_unit_after("".join(_words(name)), cell, column.units) for cell in cells]
+        units = [_unit_after(key_of(name), cell, column.units) for cell in cells]
         if found := [Heading(position, unit) for position, unit in enumerate(units) if unit is not None]:
             return [each for each in found if cells[each.position] == column.name] or found
     return []
 
 
+def stated(columns: Sequence[Column], cells: Sequence[str]) -> list[Column]:
+    """Those of the columns that one heading names, with a known unit."""
+    matches = {column: headings_for(column, cells) for column in columns}
+    return [each for each, found in matches.items() if len(found) == 1 and found[0].unit in (each.units or ())]
+
+
 def _unit_after(name: str, heading: str, units: Units | None) -> str | None:
     """The unit that follows `name` in the heading, or None if the heading is another column's."""
-    words = _words(heading)
+    words = words_of(heading)
     if not words or not name.startswith(words[0]):
         return None
     if "".join(words) == name:
         return ""
     before, *bracketed = re.split(r"[(\[{]", heading, maxsplit=1)
-    if bracketed and "".join(_words(before)) == name:
+    if bracketed and key_of(before) == name:
         unit = unit_in(bracketed[0])
         return unit if units or not unit else None
     for count in (1, 2):

@@ -15,9 +15,11 @@ from tincry.errors import InputError
 from tincry.readers.arrays import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
 from tincry.readers.format import Request, faults_of
+from tincry.readers.hit_tables import read_hit_table
+from tincry.readers.raw_tables import RawTable
 from tincry.readers.repeats import without_copied_streams, without_repeated_hits
 from tincry.readers.settings import ReadSettings
-from tincry.readers.tables import FLAGS, read_table
+from tincry.readers.tables import FLAGS, by_source
 
 KEY_COLUMNS = ["hit_id", "source", "section", "channel", "record"]
 
@@ -47,9 +49,9 @@ def read(
     if not items:
         raise InputError("No input was given. Name at least one file or folder.")
 
-    found, skipped = find([Path(item) for item in items if isinstance(item, str | os.PathLike)])
-    names = shortest_names([each.files[0] for each in found])
-    parts = [_read_files(each, name, settings) for each, name in zip(found, names, strict=True)]
+    found, skipped = find([Path(item) for item in items if isinstance(item, str | os.PathLike)], settings)
+    names = shortest_names([each.title for each in found])
+    parts = [part for each, name in zip(found, names, strict=True) for part in _read_files(each, name, settings)]
     in_memory = [item for item in items if not isinstance(item, str | os.PathLike)]
     for number, item in enumerate(in_memory, start=1):
         parts += _read_memory(item, f"-{number}" if len(items) > 1 else "", settings)
@@ -60,14 +62,20 @@ def read(
     return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped))
 
 
-def _read_files(found: Found, name: str, settings: ReadSettings) -> Dataset:
+def _read_files(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:
     with faults_of(found.files[0]):
-        return found.format.read(Request(name, found.files, settings))
+        dataset = found.format.read(Request(name, found.files, settings, found.chosen))
+    parts = by_source(dataset)
+    if len(parts) > 1:
+        return parts
+    return [replace(parts[0], sources=(replace(parts[0].sources[0], load_file=found.load_file),))]
 
 
 def _read_memory(item: Any, suffix: str, settings: ReadSettings) -> list[Dataset]:
     if isinstance(item, pd.DataFrame):
-        return read_table(item, Request(f"table{suffix}", (), settings))
+        request = Request(f"table{suffix}", (), settings)
+        table = read_hit_table(RawTable.of(item, request.origin), request)
+        return by_source(replace(table, warnings=tuple(request.gain_not_used("it holds no samples"))))
     request = Request(f"array{suffix}", (), settings)
     if isinstance(item, Mapping):
         return [read_layout(item, request, "Arrays")]
@@ -82,14 +90,17 @@ def _read_memory(item: Any, suffix: str, settings: ReadSettings) -> list[Dataset
 def _refuse_equal_names(parts: Sequence[Dataset]) -> None:
     for name, count in Counter(part.sources[0].name for part in parts).items():
         if count > 1:
-            raise InputError(f"Two inputs have the source name {name!r}. Rename one of them.")
+            raise InputError(
+                f"Two inputs have the source name {name!r}: a table names its sources in its column 'source'. "
+                "Name only one of them, or rename one."
+            )
 
 
 def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
     """One source with the columns that all have, in time order."""
     source = part.sources[0]
     hits = _labelled(part.hits, source.name)
-    if source.files:
+    if source.files and "folder" not in hits:
         hits["folder"] = source.files[0].parent.name
     if len(hits):
         hits = hits[KEY_COLUMNS + [name for name in hits if name not in KEY_COLUMNS]]

@@ -1,13 +1,12 @@
-"""Hit tables that users bring, as a DataFrame or as the columns beside their waveforms."""
+"""The columns that users bring, in a table or beside their waveforms, checked as hits."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Source
+from tincry.data import Dataset
 from tincry.errors import InputError
-from tincry.readers.format import Request
 
 FLAGS = ("saturated", "truncated", "pulser")
 WHOLE_NUMBERS = ("section", "channel", "record")
@@ -31,33 +30,16 @@ MEASUREMENTS = (
 )
 
 
-def read_table(table: pd.DataFrame, request: Request) -> list[Dataset]:
-    """A dataset for each source in a table that has tincry's column names."""
-    table = table.rename(columns=str).reset_index(drop=True)
-    if not table.columns.is_unique:
-        twice = table.columns[table.columns.duplicated()][0]
-        raise InputError(f"{request.origin} has two columns named {twice!r}. Rename one of them.")
-    if not {"time_s", *MEASUREMENTS} & set(table):
-        raise InputError(
-            f"{request.origin} has no column that tincry knows. "
-            f"Name its columns, in these units, from: time_s, channel, {', '.join(MEASUREMENTS)}."
-        )
-    table = table.drop(columns="hit_id", errors="ignore")
-    if "source" not in table or table.empty:
-        return [_one_source(table, request)]
-    sources = table.groupby(table["source"].astype("str").fillna(request.name))
-    return [_one_source(rows, replace(request, name=str(name))) for name, rows in sources]
-
-
-def _one_source(table: pd.DataFrame, request: Request) -> Dataset:
-    hits = as_hits(table.drop(columns="source", errors="ignore"), request.origin)
-    if hits.duplicated(["channel", "record"]).any():
-        raise InputError(f"{request.origin}: two hits share a channel and a record. Rename the column 'record'.")
-    return Dataset(
-        hits=hits,
-        sources=(Source(request.name, "Table"),),
-        warnings=tuple(request.gain_not_used("it holds no samples")),
-    )
+def by_source(dataset: Dataset) -> list[Dataset]:
+    """A dataset for each source that a hit table names."""
+    [source], hits, parts = dataset.sources, dataset.hits, [dataset]
+    if "source" in hits and len(hits):
+        groups = hits.drop(columns="source").groupby(hits["source"].astype("str").fillna(source.name))
+        parts = [replace(dataset, hits=rows, sources=(replace(source, name=str(name)),)) for name, rows in groups]
+    for part in parts:
+        if len(part.hits) and not part.waveforms and part.hits.duplicated(["channel", "record"]).any():
+            raise InputError(f"{source.name}: two hits share a channel and a record. Rename the column 'record'.")
+    return parts
 
 
 def as_hits(columns: pd.DataFrame, origin: str) -> pd.DataFrame:
@@ -73,7 +55,8 @@ def as_hits(columns: pd.DataFrame, origin: str) -> pd.DataFrame:
         elif name == "event_id":
             hits[name] = _event_numbers(hits[name])
     positions = np.arange(len(hits))
-    return hits.assign(hit_id=positions, channel=hits.get("channel", 1), record=hits.get("record", positions))
+    within = hits.groupby("source", dropna=False).cumcount() if "source" in hits else positions
+    return hits.assign(hit_id=positions, channel=hits.get("channel", 1), record=hits.get("record", within))
 
 
 def _numbers(column: pd.Series, origin: str) -> pd.Series:

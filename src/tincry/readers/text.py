@@ -1,9 +1,12 @@
 """From the bytes of a text file to its cells."""
 
+import codecs
 import csv
 import locale
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +18,7 @@ from tincry.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", locale.getencoding()]
 # A heading holds a comma or a space more often than a tab or a semicolon.
 _SEPARATORS = "\t;|, "
+_HEAD_BYTES = 2**16
 
 
 def encoding_of(content: bytes, origin: Path) -> str:
@@ -24,6 +28,41 @@ def encoding_of(content: bytes, origin: Path) -> str:
     if match is None:
         raise InputError(f"{origin} is not text in an encoding that tincry knows. Save it as CSV UTF-8.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+@dataclass(frozen=True)
+class Head:
+    """The first lines of a text file. `unit` is the type of one code unit."""
+
+    lines: tuple[str, ...] = ()
+    unit: str = "u1"
+
+
+def head_of(path: Path, start: int = 0, size: int = _HEAD_BYTES) -> Head:
+    """The whole lines from byte `start` on, within `size` bytes. Empty for what is not text."""
+    status = path.stat()
+    return _head(path, start, size, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=8)
+def _head(path: Path, start: int, size: int, file_size: int, modified: int) -> Head:
+    with path.open("rb") as file:
+        content = file.read(_HEAD_BYTES)
+        if len(content) < file_size:
+            # Every encoding can be cut after an even number of bytes that ends in an ASCII one.
+            content = content[: next((n for n in range(len(content) & ~1, 0, -2) if content[n - 1] < 0x80), 0)]
+        try:
+            encoding = encoding_of(content, path)
+        except InputError:
+            return Head()
+        unit = "u1"
+        if "16" in encoding:
+            unit = ">u2" if encoding.endswith("be") or content.startswith(codecs.BOM_UTF16_BE) else "<u2"
+            encoding = "utf_16_be" if unit == ">u2" else "utf_16_le"
+        file.seek(start)
+        text = file.read(size).decode(encoding, "replace").removeprefix("\ufeff")
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    return Head() if "\0" in text[:256] else Head(tuple(lines[:-1] if start + size < file_size else lines), unit)
 
 
 def separator_of(headings: str) -> str:

@@ -14,6 +14,8 @@ from tincry.cut import DetectSettings, SegmentSettings, SelectSettings
 from tincry.errors import InputError, suggest
 from tincry.events import EventSettings
 from tincry.features import FeatureSettings, HitFeatureSettings
+from tincry.indices import IndexSettings
+from tincry.load import LoadSettings
 from tincry.locate import LocateSettings
 from tincry.prepare import PrepareSettings
 from tincry.readers import ReadSettings
@@ -34,6 +36,7 @@ class Recipe(Settings):
     figures: Literal["main", "all"] = "main"
     setup: Setup = Setup()
     read: ReadSettings = ReadSettings()
+    load: LoadSettings = LoadSettings()
     detect: DetectSettings = DetectSettings()
     segment: SegmentSettings = SegmentSettings()
     measure: HitFeatureSettings = HitFeatureSettings()
@@ -44,6 +47,7 @@ class Recipe(Settings):
     cluster: ClusterSettings = ClusterSettings()
     classify: ClassifySettings = ClassifySettings()
     locate: LocateSettings = LocateSettings()
+    indices: IndexSettings = IndexSettings()
     naming: NamingSettings = NamingSettings()
     compare: CompareSettings = CompareSettings()
 

@@ -61,12 +61,13 @@ def panels(
     return rows
 
 
-def gallery(figure: Figure, count: int, most_across: int, height: float) -> list[Axes]:
+def gallery(
+    figure: Figure, count: int, most_across: int, height: float, legend: Mapping[int, str] | None = None
+) -> list[Axes]:
     """So many titled panels, row by row."""
     across = min(count, most_across)
-    places = [
-        axes for row in panels(figure, [height] * -(-count // across), across, gap=0.6, title_lines=1) for axes in row
-    ]
+    rows = panels(figure, [height] * -(-count // across), across, gap=0.65, title_lines=1, legend=legend)
+    places = [axes for row in rows for axes in row]
     for axes in places[count:]:
         axes.remove()
     return places[:count]

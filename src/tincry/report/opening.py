@@ -13,6 +13,7 @@ from tincry.report.words import count, listed, percent, time_unit
 
 # Past this many, sentences on each cluster read worse than the table does.
 _CLUSTERS_IN_WORDS = 5
+_SET_ASIDE = ("outside the specimen's time span", "heard by a guard")
 
 
 def opening_sentences(view: View) -> list[str]:
@@ -23,6 +24,7 @@ def opening_sentences(view: View) -> list[str]:
         location_sentences,
         _clusters,
         _sections,
+        _loads,
         _energy,
         _relative_amplitudes,
     )
@@ -63,8 +65,10 @@ def _hits(view: View) -> Iterator[str]:
     yield f"{found}, {how_many} with a waveform."
     pulses = int(np.sum(view.column("pulser") == 1))
     removed = total - len(view.rows) - pulses
+    reasons = view.summary.get("counts", {}).get("left_out", {})
+    how = "removed by your filter" if set(reasons).isdisjoint(_SET_ASIDE) else "set aside"
     aside = [count(pulses, "pulser hit")] if pulses else []
-    aside += [f"{count(removed, 'hit')} removed by your filter"] if removed > 0 else []
+    aside += [f"{count(removed, 'hit')} {how}"] if removed > 0 else []
     if aside:
         left = f"{len(view.rows):,}" if len(view.rows) else "none"
         yield f"Without {listed(aside)}, that leaves {left} from the specimen."
@@ -74,6 +78,16 @@ def _sections(view: View) -> Iterator[str]:
     sections = Counter(clock.source for clock in view.clocks if len(clock.rows))
     if restarted := [source for source, number in sections.items() if number > 1]:
         yield f"Recording was started again within {listed(restarted, 2)}; each section is shown apart."
+
+
+def _loads(view: View) -> Iterator[str]:
+    loads = view.summary.get("loads", [])
+    for how in dict.fromkeys(each["offset_by"] for each in loads):
+        offsets = [f"{each['offset_s']:+.2f} s for {each['source']}" for each in loads if each["offset_by"] == how]
+        origin = "as you gave it" if how == "given" else f"found by {how}"
+        yield f"The load curve's times were shifted by {listed(offsets, 6)}, {origin}."
+    if outside := sum(each["hits_outside"] for each in loads):
+        yield f"The load is not known for {count(outside, 'hit')} before or after the load curve."
 
 
 def _clusters(view: View) -> Iterator[str]:

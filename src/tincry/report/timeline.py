@@ -28,7 +28,7 @@ class Load(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit.name})"
+        return f"{self.name} ({self.unit.name})" if self.unit.name else self.name
 
 
 def loads(view: View, clock: Clock) -> list[Load]:
@@ -38,9 +38,9 @@ def loads(view: View, clock: Clock) -> list[Load]:
         return [Load("load_n", "Load", unit_for(np.abs(newtons).max() / 10, Unit("kN", 1e-3), Unit("N", 1)))]
     columns = dict.fromkeys([*clock.parametrics, *view.run.hits])
     inputs = [
-        Load(column, column.removesuffix("_v").upper(), Unit("V", 1))
+        Load(column, column.removesuffix("_v").upper(), Unit("V" if column.endswith("_v") else "", 1))
         for column in columns
-        if re.fullmatch(r"pa(ra)?\d+_v", str(column))
+        if re.fullmatch(r"pa(ra)?\d+(_v)?", str(column))
     ]
     return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][:_MOST_INPUTS]
 

@@ -16,7 +16,7 @@ class Unit(NamedTuple):
     per_si: float
 
     def show(self, value: float) -> str:
-        return f"{number(value * self.per_si)} {self.name}"
+        return f"{number(value * self.per_si)} {self.name}".strip()
 
 
 def unit_for(size: float, *units: Unit) -> Unit:

@@ -7,6 +7,7 @@ from tincry.jobs import Jobs
 from tincry.store import Run
 from tincry.workflows.clustering import cluster_hits
 from tincry.workflows.gather import gather
+from tincry.workflows.indices import add_indices
 from tincry.workflows.location import locate_events
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.publish import check_out, publish
@@ -25,4 +26,5 @@ def analyze(
     study = gather(inputs, recipe, Jobs.of(jobs))
     locate_events(study)
     cluster_hits(study)
+    add_indices(study, study.hits["cluster"])
     return publish(study, "analyze", out)

@@ -13,11 +13,11 @@ from tincry.evidence.verdict import judge
 from tincry.features import model_columns
 from tincry.prepare import Projection, Space, band_frequencies, units_of
 from tincry.workflows import feature_maps, portraits
-from tincry.workflows.gather import Study
 from tincry.workflows.loudness import loudness_reproduces
 from tincry.workflows.model import new_model, packed
 from tincry.workflows.naming import name_clusters
 from tincry.workflows.pools import Pool, TooFew, describe, pool_of, stored_features, usable_hits
+from tincry.workflows.study import Study
 
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
 # A hit lies between two clusters if the second has this much of its membership.

@@ -9,7 +9,7 @@ from tincry.features.batch import SPAN_WINDOWS
 from tincry.features.images import Images
 from tincry.features.time_frequency import band_of
 from tincry.workflows.examples import Examples
-from tincry.workflows.gather import Study
+from tincry.workflows.study import Study
 
 _CENTROID_HITS, _COVERED_HITS, _SHOWN_CLASSES, _PATCHES = 500, 12, 8, 8
 

@@ -9,8 +9,9 @@ from tincry.evidence.ranking import CANDIDATE, summarise
 from tincry.evidence.scores import class_scores
 from tincry.workflows.evaluation import HeldOut, hold_out
 from tincry.workflows.examples import Examples, examples_of
-from tincry.workflows.gather import Study, features_of, settled
+from tincry.workflows.features import features_of, settled
 from tincry.workflows.pools import feature_choices
+from tincry.workflows.study import Study
 from tincry.workflows.train import finish_training, pipeline_of
 
 

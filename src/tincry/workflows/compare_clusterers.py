@@ -19,8 +19,8 @@ from tincry.prepare import Space
 from tincry.workflows.clustering import add_cluster_columns, cluster_pool, finish_clustering, fit_space
 from tincry.workflows.examples import MOST_CLASSES
 from tincry.workflows.feature_maps import add_search
-from tincry.workflows.gather import Study
 from tincry.workflows.pools import FITTED_ROWS, Pool, feature_choices, pool_of
+from tincry.workflows.study import Study
 
 
 @dataclass(frozen=True)

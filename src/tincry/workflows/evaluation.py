@@ -18,8 +18,8 @@ from tincry.evidence.scores import calibration, class_scores, fit_temperature, o
 from tincry.evidence.splits import Fold, random_fold
 from tincry.jobs import Jobs
 from tincry.workflows.examples import Examples
-from tincry.workflows.gather import Study
 from tincry.workflows.model import event_means
+from tincry.workflows.study import Study
 
 _CONFOUNDS = ("channel", "source", "time_s", "amplitude_db")
 # The learning curve and the importances come from this many folds.

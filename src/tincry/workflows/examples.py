@@ -9,9 +9,9 @@ from tincry.errors import InputError, suggest
 from tincry.evidence.splits import Split, held_out_split, one_fold
 from tincry.prepare import units_of
 from tincry.readers.side_tables import SideTable
-from tincry.workflows.gather import Study
 from tincry.workflows.labels import labels_of, set_labels, stage_order
 from tincry.workflows.pools import keys_of
+from tincry.workflows.study import Study
 
 MOST_CLASSES = 50
 MOST_HITS = 200_000

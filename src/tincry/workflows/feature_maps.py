@@ -9,8 +9,8 @@ from sklearn.metrics import silhouette_samples
 from tincry.dsp.axes import leading_components
 from tincry.evidence.indices import SCORED_ROWS
 from tincry.prepare import Projection, Space
-from tincry.workflows.gather import Study
 from tincry.workflows.pools import Pool
+from tincry.workflows.study import Study
 
 _LOADED_COMPONENTS = 4
 _MAPPED_COMPONENTS = 30

@@ -9,7 +9,7 @@ from tincry.errors import InputError, suggest
 from tincry.readers.headings import headings_for
 from tincry.readers.side_tables import SECONDS, Column, SideTable, name_of, name_rows, read_side_table
 from tincry.readers.source_names import match_sources
-from tincry.workflows.gather import Study
+from tincry.workflows.study import Study
 
 _SOURCE = Column("source", also=("file", "file name", "recording"))
 _LABEL = Column("label", required=True, also=("labels", "class", "stage"))

@@ -10,8 +10,9 @@ from tincry.locate import Arrivals, Layout, SpeedLaw, locate
 from tincry.locate.events import estimate_speed, typical_residual
 from tincry.locate.speed import calibrate
 from tincry.readers.sensors import XYZ
-from tincry.workflows.gather import Study, group_events
+from tincry.workflows.gather import group_events
 from tincry.workflows.sensors import Sensors, known_positions, sensors_of
+from tincry.workflows.study import Study
 
 PLACE_COLUMNS = ["location", "zone", *XYZ, "error_m", "residual_s"]
 # Until the speed is known, events are grouped as if it were this. A hit may then come this much late.

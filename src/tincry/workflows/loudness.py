@@ -12,8 +12,8 @@ from tincry.dsp import aic_onset
 from tincry.evidence.confounds import confound_scores
 from tincry.features import compute_sets
 from tincry.prepare import Space
-from tincry.workflows.gather import Study
 from tincry.workflows.pools import Pool
+from tincry.workflows.study import Study
 
 _LOUDNESS = {"amplitude_db", "snr_db"}
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")

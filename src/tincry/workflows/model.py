@@ -24,7 +24,8 @@ from tincry.state import Arrays, from_state, to_state
 from tincry.store import ModelFile, Run, read_model
 from tincry.store.model import damaged_model
 from tincry.store.run import plain
-from tincry.workflows.gather import Study, features_of
+from tincry.workflows.features import features_of
+from tincry.workflows.study import Study
 
 _ESTIMATORS = (
     CnnPipeline, Pipeline, Space, Preparation, BandShares, SensorJoiner, Projection, Familiarity,
@@ -76,7 +77,8 @@ def new_model(
         "sources": list(study.hits["source"].loc[table.index].unique()),
     }
     # The paths of this computer's files are of no use to whoever gets the model.
-    recipe = study.recipe.changed({"locate.sensors": "", "locate.positions": "", "naming.library": ""})
+    paths = ("locate.sensors", "locate.positions", "naming.library", "load.file", "load.specimens")
+    recipe = study.recipe.changed(dict.fromkeys(paths, ""))
     return Model(
         recipe.model_copy(update={"features": features}), plain(about), list(getattr(table, "columns", [])), parts
     )

@@ -7,9 +7,9 @@ from tincry.cluster.naming import UNKNOWN, names_by_library, names_by_number, na
 from tincry.errors import InputError, suggest
 from tincry.features import model_columns
 from tincry.store.workspace import workspace
-from tincry.workflows.gather import Study
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.pools import keys_of, usable_hits
+from tincry.workflows.study import Study
 
 _MATCHED_HITS = 20_000
 

@@ -18,6 +18,9 @@ class Options(TypedDict, total=False):
     rate_hz: float | None
     gain_db: float | None
     threshold_db: float | None
+    load: str | Path | None
+    load_offset_s: float | None
+    specimens: str | Path | None
     library: str | Path | None
     sensors: str | Path | None
     positions: str | Path | None
@@ -31,6 +34,9 @@ _KEYS = {
     "rate_hz": "read.rate_hz",
     "gain_db": "read.gain_db",
     "threshold_db": "detect.threshold_db",
+    "load": "load.file",
+    "load_offset_s": "load.offset_s",
+    "specimens": "load.specimens",
     "library": "naming.library",
     "sensors": "locate.sensors",
     "positions": "locate.positions",

@@ -9,7 +9,8 @@ from tincry.cluster.choose import LEAST_PER_CLUSTER
 from tincry.features import FeatureSettings, hit_columns
 from tincry.features.auto import usual_sets
 from tincry.prepare import band_frequencies, units_of
-from tincry.workflows.gather import Study, features_of, settled
+from tincry.workflows.features import features_of, settled
+from tincry.workflows.study import Study
 
 # A model learns from at most this many events or lone hits, drawn at random, and then assigns them all.
 FITTED_ROWS = 20_000

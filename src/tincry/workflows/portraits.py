@@ -11,7 +11,7 @@ from tincry.features.dwt import named_bands
 from tincry.features.sets import batches_of
 from tincry.features.time_frequency import images_of
 from tincry.prepare import band_frequencies
-from tincry.workflows.gather import Study
+from tincry.workflows.study import Study
 
 _SHOWN_SAMPLES = 4096
 _AVERAGED_IMAGES = 15

@@ -10,10 +10,11 @@ from tincry.errors import InputError
 from tincry.locate.bands import place_by_bands
 from tincry.locate.events import LOCATED
 from tincry.readers.sensors import XYZ
-from tincry.workflows.gather import Study, group_events
+from tincry.workflows.gather import group_events
 from tincry.workflows.labels import set_labels
 from tincry.workflows.location import errors_against, set_places
 from tincry.workflows.sensors import Sensors, known_positions, sensors_of
+from tincry.workflows.study import Study
 
 _BANDS = 8
 _SLOW_M_PER_S = 1500

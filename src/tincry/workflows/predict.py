@@ -17,18 +17,20 @@ from tincry.store.workspace import workspace
 from tincry.workflows.clustering import add_cluster_columns, assign
 from tincry.workflows.evaluation import score_predictions, set_predictions
 from tincry.workflows.examples import add_labels
-from tincry.workflows.gather import Study, gather
+from tincry.workflows.gather import gather
+from tincry.workflows.indices import add_indices
 from tincry.workflows.location import locate_events
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import keys_of, usable_hits
 from tincry.workflows.positions import place_events, regroup_as_trained
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.study import Study
 
 # What a model was made with, and a new test cannot change.
 _FIXED = ("measure", "features", "prepare", "cluster", "classify")
 # What describes one test, and must not be carried over to the next.
-_OF_ONE_TEST = ("read", "select", "setup", "locate")
+_OF_ONE_TEST = ("read", "select", "setup", "locate", "load")
 
 
 def predict(
@@ -62,6 +64,9 @@ def predict(
     if any(each is not None for each in (label, labels, stages)):
         add_labels(study, label, labels, stages)
         _score(study, hit_ids[study.hits["label"].loc[hit_ids].notna()], loaded)
+    numbers = {name: number for number, name in enumerate(loaded.about["classes"], 1)}
+    is_clustering = "clustering" in study.findings
+    add_indices(study, study.hits["cluster"] if is_clustering else study.hits["predicted"].map(numbers))
     return publish(study, "predict", out)
 
 

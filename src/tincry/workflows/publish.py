@@ -15,8 +15,8 @@ from tincry.events import event_table
 from tincry.report import write_report
 from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
 from tincry.store.run import plain
-from tincry.workflows.gather import Study
 from tincry.workflows.location import PLACE_COLUMNS
+from tincry.workflows.study import Study
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
 _EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence", *PLACE_COLUMNS]

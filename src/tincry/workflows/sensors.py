@@ -10,7 +10,7 @@ from tincry.locate import Layout, layout_of
 from tincry.readers.sensors import XYZ, read_positions, read_sensors
 from tincry.readers.side_tables import name_rows
 from tincry.readers.source_names import match_sources
-from tincry.workflows.gather import Study
+from tincry.workflows.study import Study
 
 # A listed time may have been read off a plot, or rounded.
 _TIME_TOLERANCE_S = 0.5

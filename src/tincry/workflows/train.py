@@ -22,7 +22,8 @@ from tincry.store.workspace import workspace
 from tincry.workflows.cnn_figures import explain_network
 from tincry.workflows.evaluation import HeldOut, evaluate, explain, fitted_on, hold_out
 from tincry.workflows.examples import Examples, add_labels, examples_of
-from tincry.workflows.gather import Study, features_of, gather, settled
+from tincry.workflows.features import features_of, settled
+from tincry.workflows.gather import gather
 from tincry.workflows.model import Model, new_model, packed
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import TooFew, describe, stored_features, usable_hits
@@ -30,6 +31,7 @@ from tincry.workflows.portraits import add_decompositions
 from tincry.workflows.positions import label_by_distance, place_events
 from tincry.workflows.publish import check_out, publish
 from tincry.workflows.sensors import sensors_of
+from tincry.workflows.study import Study
 
 
 def train(

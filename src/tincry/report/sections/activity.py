@@ -72,7 +72,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
         f"Open markers show where {view.nouns} start.": any(
             np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
         ),
-        "A parametric input may be the load, but it is known only in volts.": in_volts,
+        "A parametric input may be the load, but its scale is not known: see load.parametrics.": in_volts,
         "Each column has its own clock and scales.": len(clocks) > 1,
     }
     text += "".join(f" {note}" for note, applies in notes.items() if applies)

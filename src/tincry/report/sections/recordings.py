@@ -13,17 +13,22 @@ from tincry.report.words import MISSING, listed, number
 
 def blocks(view: View) -> Iterator[Block]:
     if view.sources:
+        loads = {each["source"]: each for each in view.summary.get("loads", [])}
         header = ["Recording", "Format", "How it was read", "Hits", "Waveforms"]
         caption = "The input. summary.json has each file's path and checksum."
-        yield Table(caption, header, [_source(source) for source in view.sources], text_columns=3)
+        yield Table(caption, header, [_source(source, loads) for source in view.sources], text_columns=3)
     if len(view.rows):
         yield _activity(view)
 
 
-def _source(source: dict[str, Any]) -> list[str]:
+def _source(source: dict[str, Any], loads: dict[str, Any]) -> list[str]:
     # A Windows path splits at either kind of slash, wherever the run was made.
     facts = [listed(PureWindowsPath(file["path"]).name for file in source.get("files", []))]
     facts += [f"{key}: {value}" for key, value in source.get("details", {}).items()]
+    if load := loads.get(source["name"]):
+        facts.append(
+            f"Load: {PureWindowsPath(load['file']).name}, shifted by {load['offset_s']:+.2f} s ({load['columns']})"
+        )
     if source.get("stream_s"):
         facts.append(f"{number(source['stream_s'])} s of continuous signal")
     if not source.get("calibrated", True):

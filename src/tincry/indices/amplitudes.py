@@ -1,0 +1,83 @@
+"""How fast the number of hits falls with their amplitude."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+_DB_PER_DECADE = 20
+_MODE_WIDTH_DB = 3
+_STEPS_SEEN = 20
+_MOST_WINDOWS = 400
+
+
+def _known(amplitudes_db: ArrayLike) -> np.ndarray:
+    values = np.asarray(amplitudes_db, float)
+    return values[np.isfinite(values)]
+
+
+def completeness(amplitudes_db: ArrayLike) -> tuple[float, float]:
+    """The amplitude from which no hits are missed, and the step in which amplitudes are stored, both in dB.
+
+    The first is where the fullest 3 dB end. The threshold thins the hits out up to about there.
+
+    >>> completeness([38, 40, 40, 40, 41, 41, 42, 42, 43, 43, 44])
+    (43.0, 1.0)
+    """
+    values = np.sort(_known(amplitudes_db))
+    if not len(values):
+        return np.nan, 0.0
+    ends = np.searchsorted(values, values + _MODE_WIDTH_DB - 1e-9)
+    level = values[min(ends[(ends - np.arange(len(values))).argmax()], len(values) - 1)]
+    return float(level), _step(values[values >= level])
+
+
+def _step(values: np.ndarray) -> float:
+    distinct = np.unique(values.round(6))
+    repeats = 1 < len(distinct) < 0.9 * len(values)
+    return float(np.median(np.diff(distinct[:_STEPS_SEEN]))) if repeats else 0.0
+
+
+def b_value(
+    amplitudes_db: ArrayLike, level_db: float | None = None, step_db: float | None = None
+) -> tuple[float, float]:
+    """The maximum-likelihood b-value of the amplitudes from `level_db` up, and its standard error.
+
+    >>> [round(each, 3) for each in b_value([40, 42, 44, 54], level_db=40, step_db=0)]
+    [1.737, 0.869]
+    """
+    values = _known(amplitudes_db)
+    level = completeness(values)[0] if level_db is None else level_db
+    values = values[values >= level - 1e-9]
+    if len(values) < 2 or not np.ptp(values):
+        return np.nan, np.nan
+    step = _step(values) if step_db is None else step_db
+    b = _DB_PER_DECADE * np.log10(np.e) / (values.mean() - (level - step / 2))
+    return float(b), float(b / np.sqrt(len(values)))
+
+
+def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 1) -> tuple[float, float]:
+    """Ib on the b-value's scale and its standard error, from the counts over mean − `below` σ and mean + `above` σ."""
+    values = _known(amplitudes_db)
+    if len(values) < 2 or not np.ptp(values):
+        return np.nan, np.nan
+    mean, deviation = values.mean(), values.std()
+    many, few = np.sum(values >= mean - below * deviation), np.sum(values >= mean + above * deviation)
+    if not few:
+        return np.nan, np.nan
+    per_log = _DB_PER_DECADE / ((below + above) * deviation)
+    return float(per_log * np.log10(many / few)), float(per_log * np.log10(np.e) * np.sqrt(1 / few - 1 / many))
+
+
+def moving_b_values(
+    amplitudes_db: ArrayLike, window: int = 100, level_db: float | None = None, below: float = 1, above: float = 1
+) -> pd.DataFrame:
+    """Both values and their errors in windows of complete hits, indexed by the position of each window's last hit."""
+    values = np.asarray(amplitudes_db, float)
+    level = completeness(values)[0] if level_db is None else level_db
+    places = np.flatnonzero(values >= level - 1e-9)
+    complete = values[places]
+    step = _step(complete)
+    ends = np.arange(len(places), window - 1, -max(window // 5, len(places) // _MOST_WINDOWS, 1))[::-1]
+    windows = (complete[end - window : end] for end in ends)
+    rows = [(*b_value(each, level, step), *improved_b_value(each, below, above)) for each in windows]
+    return pd.DataFrame(rows, places[ends - 1], ["b_value", "b_error", "ib_value", "ib_error"], float)

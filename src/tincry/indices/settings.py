@@ -1,0 +1,21 @@
+"""The constants of the damage indices. Laboratories and codes differ in all of them."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from tincry.settings import Auto, Settings
+
+
+class IndexSettings(Settings):
+    window_hits: Annotated[int, Field(ge=20, le=100_000)] = 100
+    completeness_db: float | Auto = "auto"
+    ib_below: NonNegativeFloat = 1.0
+    ib_above: PositiveFloat = 1.0
+    # The line between tension and shear, in kHz per ms/V and in kHz. With a slope of 0 there is none.
+    crack_slope: NonNegativeFloat = 0.0
+    crack_intercept_khz: float = 0.0
+    onset_hits: PositiveInt = 5
+    latest_share: Annotated[float, Field(gt=0, le=1)] = 0.2
+    latest_hits: PositiveInt = 100
+    severity_hits: Annotated[int, Field(ge=1, le=10_000)] = 20

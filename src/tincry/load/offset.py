@@ -1,0 +1,62 @@
+"""The offset between the two clocks, where the data leave no doubt. AE time = the machine's time + offset."""
+
+import numpy as np
+
+_TRIALS, _POINTS, _FEWEST_POINTS = 2000, 1000, 20
+# A match leaves less than this share of the variance unexplained. A rival leaves under twice as much as the best.
+_UNEXPLAINED, _RIVAL, _NOISE = 0.01, 2, 1e-5
+# A drop loses half of the peak load within this time, and a burst lasts no longer.
+_SUDDEN_S = 1.0
+_BURST_SHARE, _COVERED_SHARE = 0.8, 0.8
+
+
+def offset_by_channel(times: np.ndarray, values: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float | None:
+    """From an input that recorded the load in any scale. A plain ramp fits at any offset, and gives None."""
+    kept = np.unique(np.linspace(0, len(times) - 1, min(_POINTS, len(times))).astype(int))
+    if len(kept) < _FEWEST_POINTS or not np.ptp(times):
+        return None
+    times, values = times[kept], values[kept]
+    least = min(np.ptp(times), np.ptp(curve_s)) / 2
+    low, high = times[0] + least - curve_s[-1], times[-1] - least - curve_s[0]
+    offsets, step = np.linspace(low, high, _TRIALS, retstep=True)
+    misfits = np.array([_unexplained(times - each, values, curve_s, loads) for each in offsets])
+    fine = offsets[misfits.argmin()] + np.linspace(-step, step, 201)
+    fine_misfits = np.array([_unexplained(times - each, values, curve_s, loads) for each in fine])
+    best, rivals = fine[fine_misfits.argmin()], offsets[misfits <= _RIVAL * misfits.min() + _NOISE]
+    is_sure = fine_misfits.min() < _UNEXPLAINED and np.abs(rivals - best).max() <= max(0.01 * least, 2 * step)
+    return float(best) if is_sure else None
+
+
+def _unexplained(times: np.ndarray, values: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float:
+    inside = (times >= curve_s[0]) & (times <= curve_s[-1])
+    recorded, expected = values[inside], np.interp(times[inside], curve_s, loads)
+    if len(recorded) < _FEWEST_POINTS or not np.ptp(recorded) or not np.ptp(expected):
+        return 1.0
+    return 1 - float(np.corrcoef(recorded, expected)[0, 1]) ** 2
+
+
+def offset_by_break(times: np.ndarray, energies: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float | None:
+    """From one sudden drop that ends the loading, and one burst that holds most of the energy. `times` rise."""
+    drop_s = _drop(curve_s, np.abs(loads))
+    if drop_s is None or not len(times) or not energies.sum() > 0:
+        return None
+    burst_s = times[energies.argmax()]
+    share = energies[np.abs(times - burst_s) <= _SUDDEN_S].sum() / energies.sum()
+    # The hits before the break must fall within the test, and few may follow it.
+    others = times[np.abs(times - burst_s) > _SUDDEN_S] - burst_s + drop_s
+    covered = np.mean((others >= curve_s[0]) & (others <= drop_s)) if len(others) else 0
+    return float(burst_s - drop_s) if share >= _BURST_SHARE and covered >= _COVERED_SHARE else None
+
+
+def _drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:
+    """The middle of the steepest step of the fall, if the load stays down after it."""
+    peak = loads.max()
+    last_high = np.flatnonzero(loads >= peak / 2)[-1]
+    near = np.flatnonzero(np.abs(curve_s - curve_s[last_high]) <= _SUDDEN_S / 2)
+    if last_high == len(loads) - 1 or loads[near[0]] - loads[near[-1]] < peak / 2:
+        return None
+    # In a cyclic test the last of many quick unloadings is no break.
+    if (np.maximum.accumulate(loads[: near[0] + 1]) - loads[: near[0] + 1]).max() >= peak / 2:
+        return None
+    steepest = near[np.diff(loads[near]).argmin()]
+    return float(curve_s[steepest : steepest + 2].mean())

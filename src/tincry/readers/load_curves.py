@@ -1,0 +1,62 @@
+"""The testing machine's curve: time, load, and perhaps displacement and strain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from tincry.errors import InputError
+from tincry.readers.cells import without_surplus
+from tincry.readers.format import Folder
+from tincry.readers.headings import SECONDS, Column, headings_for, stated
+from tincry.readers.hit_headings import DEFORMATIONS, LOAD
+from tincry.readers.raw_tables import converted, find_columns, name_rows
+from tincry.readers.side_tables import SideTable, raw_table
+from tincry.readers.table_files import TABLE_SUFFIXES, headings_of
+
+_TIME = Column(
+    "time_s",
+    SECONDS,
+    required=True,
+    also=("test time", "elapsed time", "total time", "running time", "zeit", "prüfzeit"),
+)
+_LOAD = replace(LOAD, required=True)
+_SOUGHT = (_TIME, _LOAD, *DEFORMATIONS)
+_REMEDY = ' Or leave the file as it is, and map the heading: --set "read.columns.HEADING=load (kN)".'
+
+
+@dataclass(frozen=True)
+class LoadCurve:
+    """`table` has `time_s` on the machine's own clock, `load_n`, and perhaps `displacement_m` and `strain`."""
+
+    table: pd.DataFrame
+    understood: str
+
+
+def read_load_curve(table: SideTable, renamed: Mapping[str, str]) -> LoadCurve:
+    raw = raw_table(table, [*_SOUGHT, *(Column(name, {}, required=True) for name in renamed)]).with_units_in_headings()
+    written, raw = raw.headings, raw.renamed(renamed)
+    found = find_columns(raw, [_TIME, _LOAD, *stated(DEFORMATIONS, raw.headings)])
+    names = {each.position: column.name for column, each in found.items()}
+    cells = without_surplus(raw.cells, raw.separator, raw.origin)[list(names)]
+    curve = converted(replace(raw, cells=cells), found, remedy=_REMEDY).dropna(subset=["time_s", "load_n"])
+    if curve["time_s"].nunique() < 2:
+        raise InputError(f"{raw.origin} has fewer than two rows with a time and a load. Export it again.")
+    if (back := curve["time_s"].diff() < 0).any():
+        raise InputError(
+            f"{raw.origin}, {name_rows(curve.index[back][:1])}: the time runs backwards. Keep one test in each file."
+        )
+    meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
+    return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
+
+
+def is_load_curve(path: Path, renamed: Mapping[str, str]) -> bool:
+    headings = headings_of(path, _SOUGHT).renamed(renamed).headings
+    return bool(headings_for(_LOAD, headings) and headings_for(_TIME, headings))
+
+
+def load_file_beside(title: Path, folder: Folder, renamed: Mapping[str, str]) -> Path | None:
+    """`test.csv` or `test_load.csv` for the source `test`."""
+    files = (each for end in ("", "_load", "-load", " load") for each in folder.named(title.stem + end, TABLE_SUFFIXES))
+    return next((each for each in files if is_load_curve(each, renamed)), None)

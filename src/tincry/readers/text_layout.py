@@ -1,0 +1,138 @@
+"""Where the rows of numbers begin in a text file, and what stands above them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from tincry.errors import InputError
+from tincry.readers.headings import Column, headings_for, key_of, unit_in
+from tincry.readers.text import Head, head_of, separator_of, split
+from tincry.readers.text_columns import NUMBER, Layout, is_blank, narrowed
+
+_RUN, _SAMPLED_ROWS = 8, 200
+_NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
+_PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
+
+
+@dataclass(frozen=True)
+class Top:
+    """The lines above the numbers, and the first lines of numbers, none blank. `at` is the first one's line."""
+
+    path: Path
+    head: Head
+    above: list[str]
+    lines: list[str]
+    at: int
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        """The `KEY: value` lines."""
+        pairs = filter(None, map(_PAIR.match, self.above))
+        return {pair[1].strip(): pair[2].strip(' \t\r\n,;"') for pair in pairs}
+
+    def fact(self, *keys: str) -> str:
+        return next((value for name, value in self.facts.items() if key_of(name) in keys), "")
+
+    def quantity(self, column: Column, unit: str = "") -> tuple[str, float] | None:
+        """A stated number as it is written, and the size of its unit, which is `unit` if none is stated."""
+        for heading in headings_for(column, list(self.facts)):
+            written = re.sub(
+                r"(?<=^\d),(?=\d)|(?<=\d),(?=\d+$)", ".", [*self.facts.values()][heading.position], count=1
+            )
+            if number := NUMBER.match(written):
+                own = heading.unit or unit_in(re.split("[,;\t]", written[number.end() :])[0]) or unit
+                if own in (column.units or ()) and abs(float(number[0])) < 1e12:
+                    return number[0], float((column.units or {})[own])
+        return None
+
+    def layout(self) -> Layout:
+        separator = self._separator()
+        rows = [split(line.strip() if separator == " " else line, separator) for line in self.lines]
+        used = tuple(at for at, cell in enumerate(rows[0]) if cell)
+        decimal = "," if any("," in cell for row in rows for cell in row) else "."
+        return Layout(
+            self.path, self.head.unit, offset_of(self.path, self.head, self.at), separator, decimal, len(rows[0]), used
+        )
+
+    def headings(self, layout: Layout) -> list[str]:
+        """For each used column, its cells in the last lines above: a name, and perhaps a unit."""
+        rows: list[list[str]] = []
+        for line in reversed(self.above[-2:]):
+            line = line.lstrip("#% ")
+            cells = split(line, layout.separator)
+            if layout.separator == " ":
+                cells = re.findall(r"[^\s(\[]+(?: ?[(\[][^)\]]{1,20}[)\]])?|[(\[][^)\]]{1,20}[)\]]", line)
+            elif len(layout.used) == 1:
+                cells = [line.strip()] * layout.width
+            fits = len(cells) == layout.width if layout.separator == " " else len(cells) > layout.used[-1]
+            if _holds_numbers(line) and len(cells) > 1:
+                break
+            if not fits or re.search(r"[:=]", cells[layout.used[0]]) or (rows and not _are_units(rows[0])):
+                break
+            rows.insert(0, [cells[at] for at in layout.used])
+        return [" ".join(cells).strip() for cells in zip(*rows, strict=True)] or [""] * len(layout.used)
+
+    def _separator(self) -> str:
+        """A comma between whole numbers may be a decimal mark, and is then hidden from the search."""
+        text, first = "".join(self.lines), self.lines[0]
+        if re.search(r'[.;|"]|\S\t+\S|,[-+ \t\r\n]|,[0-9]+,', text) or "," not in text:
+            return separator_of(first)
+        is_decimal = re.search(r",0[0-9]|-0,|,[0-9]+[eE]", text) or len({each.count(",") for each in self.lines}) > 1
+        if not is_decimal and not self.above:
+            raise InputError(
+                f"{self.path}: the comma in {first.strip()!r} may be a decimal mark or may part two columns. "
+                "Put a line of headings on top."
+            )
+        if not is_decimal and "," in self.above[-1]:
+            return ","
+        return " " if len(first.split()) > 1 else ";"
+
+
+def _are_units(cells: Sequence[str]) -> bool:
+    return any(re.fullmatch(r"[muμ]?[sv]|sec|seconds?|volts?|k?n", unit_in(cell)) for cell in cells)
+
+
+def top_of(path: Path, skipped: int = 0) -> Top | None:
+    """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
+    head = head_of(path)
+    filled = [(at, line) for at, line in enumerate(head.lines) if not is_blank(line)]
+    run = 0
+    for place, (_, line) in enumerate(filled):
+        run = run + 1 if place >= skipped and _holds_numbers(line) else 0
+        if run == _RUN:
+            first = place - _RUN + 1
+            first += _is_caption([line for _, line in filled[first : first + _RUN]])
+            lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
+            above = [line for _, line in filled[:first]]
+            # A damaged row among the first must not pass for a heading, and those before it for a title.
+            if sum(map(_holds_numbers, above[skipped:])) < 3:
+                return Top(path, head, above, lines, filled[first][0])
+            return None
+    return None
+
+
+def _holds_numbers(line: str) -> bool:
+    return bool(_NUMBERS_ONLY.fullmatch(re.sub("(?i)nan|inf", "0", line)) and re.search("(?i)[0-9]|nan", line))
+
+
+def _is_caption(lines: list[str]) -> bool:
+    """Whether the first line counts the columns or the rows, or is a date, and is no row itself."""
+    first, *rest = ([token for token in re.split(r'[\s;|",]+', line) if token] for line in lines)
+    if re.match(r'[\s"]*[0-9]{1,4}([-.])[0-9]{1,2}\1[0-9]', lines[0]):
+        return True
+    if not all(token.isdigit() for token in first) or all(token.lstrip("-").isdigit() for row in rest for token in row):
+        return False
+    numbered = len(first) > 1 and [int(token) - int(first[0]) for token in first] == list(range(len(first)))
+    return numbered or (len(first) == 1 and len(first[0]) > 2 and all(len(row[0].split(".")[0]) < 3 for row in rest))
+
+
+def offset_of(path: Path, head: Head, line: int, start: int = 0) -> int:
+    """The byte at which a line of ASCII begins, in a `head` that was read from `start`."""
+    with path.open("rb") as file:
+        file.seek(start)
+        lines = narrowed(file.read(4 * sum(map(len, head.lines[: line + 1])) + 8), head.unit).splitlines(keepends=True)
+    units = sum(map(len, lines[:line])) or len(lines[0]) - len(head.lines[0])
+    return start + units * (1 if head.unit == "u1" else 2)

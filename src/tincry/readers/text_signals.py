@@ -1,0 +1,175 @@
+"""Signals as text: oscilloscope CSV, plain columns, one file a sensor, and AEwin's stream exports."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tincry.data import Dataset, Source
+from tincry.errors import InputError
+from tincry.readers.arrays import ArraySignal
+from tincry.readers.format import Folder, Format, Request, counted, cut_short
+from tincry.readers.headings import HERTZ, METRES, NEWTONS, SECONDS, VOLTS, Column, key_of, units_of, words_of
+from tincry.readers.stretches import Stretch, as_dataset
+from tincry.readers.text_columns import Layout, TextColumns
+from tincry.readers.text_layout import Top, top_of
+from tincry.readers.timing import even_times, last_digit, rate_from
+
+MOST_COLUMNS = 65
+_FEWEST_ROWS = 64
+_INTERVAL = Column("sample_interval_s", SECONDS, also=("sampling interval", "time step", "dt"))
+_RATE = Column("sample_rate_hz", HERTZ, also=("sampling rate", "sampling frequency", "rate", "fs"))
+_GAIN = Column("pre_amp_gain_db", units_of({"db": "1"}), also=("preamplifier gain",))
+_TIME_WORDS = {"time", "t", "x", "second", "seconds", "zeit", "sample", "samples", "index", "sequence"}
+_SIGNAL_NAME = re.compile(
+    r"(ch|chan|channel|c|sensor|s|kanal|dev\d+ai|ai)(\d+|[a-h])|\d+|(ae|signal|voltage|ampl|amplitude|value|data|y)\d*"
+)
+_OTHER_UNITS = {*METRES, *NEWTONS, "db", "mpa", "%"} - {"in"}
+# In any smaller unit, a step this short would mean 100 MHz or more.
+_LONGEST_BARE_STEP = 1.001e-5
+_STREAM_PART = re.compile(r"(?P<title>.*)_(?P<channel>\d{1,3})_(?P<first>\d{1,15})")
+_SENSOR_FILE = re.compile(r"(?i)(?P<title>.*?)[ _-]*(?<![a-z])(?:ch|channel|sensor)[ _-]?(?P<channel>\d{1,3})")
+
+
+@dataclass(frozen=True)
+class TextSignal:
+    """One file's channels. `stretches` have no rate (NaN) where the file states none."""
+
+    top: Top
+    stretches: list[Stretch]
+    gain_db: float | None
+    details: dict[str, str]
+    is_cut: bool
+
+
+def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[str], int | None, list[int]]:
+    """The headings, the column of times, and those of signals."""
+    by_key = {key_of(old): new for old, new in renamed.items()}
+    headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
+    words = [words_of(each) for each in headings]
+    time = next((at for at, own in enumerate(words) if len(words) > 1 and {*own[:1]} & _TIME_WORDS), None)
+    if not headings[0] and len(headings) > 1:
+        firsts = np.array([float(cells[0]) for cells in map(layout.picked, top.lines) if cells])
+        time = 0 if (firsts[1:] >= firsts[:-1]).all() and firsts[-1:] > firsts[:1] else time
+    signals = [
+        at
+        for at, own in enumerate(words)
+        if at != time
+        and not {*own[1:]} & _OTHER_UNITS
+        and (len(words) == 1 or not own or {*own} & {*VOLTS} or _SIGNAL_NAME.fullmatch("".join(own)) or own[0] == "ae")
+    ]
+    return headings, time, signals
+
+
+def _unit(heading: str, stated: str, units: Mapping) -> float | None:
+    return next((float(units[word]) for word in reversed(words_of(f"{stated} {heading}")) if word in units), None)
+
+
+def read_signal(path: Path, request: Request) -> TextSignal:
+    if (top := top_of(path)) is None:
+        raise InputError(f"{path} holds no rows of numbers. Export it again, or move it away.")
+    layout = top.layout()
+    headings, time, signals = _roles(top, layout, request.settings.columns)
+    if not signals:
+        raise InputError(f"{path} has no column that is a signal. Put its unit in its heading, as in 'Sensor 1 (V)'.")
+    columns = TextColumns.indexed(layout)
+    start_s, rate_hz = _clock(top, columns, time, "" if time is None else headings[time])
+    gain = top.quantity(_GAIN, "db")
+    gain_db = float(gain[0]) if gain and abs(float(gain[0])) <= 200 else None
+    attenuation = request.attenuation if gain_db is None else 10 ** (-gain_db / 20)
+    numbers = [re.search(r"\d{1,3}", headings[at] if len(layout.used) > 1 else "") for at in signals]
+    channels = [int(each[0]) for each in numbers if each]
+    if (own := top.fact("channelnumber")).isdecimal() and len(signals) == 1:
+        channels = [int(own[:6])]
+    elif len(set(channels)) < len(signals) or 0 in channels:
+        channels = list(range(1, len(signals) + 1))
+    meanings, stretches = dict.fromkeys(range(len(headings)), "not used") | {time: "time"}, []
+    for at, channel in zip(signals, channels, strict=True):
+        volts = _unit(headings[at], top.fact("signalunits", "verticalunits"), VOLTS)
+        store = ArraySignal(columns, (volts or 1) * attenuation, str(path))
+        stretches.append(Stretch(store, at, columns.shape[0], rate_hz, channel, start_s))
+        meanings[at] = f"channel {channel}" + " (no unit)" * (volts is None)
+    understood = ", ".join(f"{each[:40] or f'column {at + 1}'} → {meanings[at]}" for at, each in enumerate(headings))
+    return TextSignal(top, stretches, gain_db, {"Columns": understood}, columns.is_cut)
+
+
+def _clock(top: Top, columns: TextColumns, time: int | None, heading: str) -> tuple[float, float]:
+    """The first time and the rate, which is NaN if it cannot be known."""
+    start_s, rate_hz = 0.0, None
+    stated = top.fact("timeunits", "horizontalunits")
+    if time is not None:
+        first, step, doubt = even_times(columns, time)
+        if size := _unit(heading, stated, SECONDS) or float(0 < step < _LONGEST_BARE_STEP):
+            start_s, rate_hz = first * size, rate_from(step * size, doubt * size)
+    if interval := top.quantity(_INTERVAL, key_of(stated)):
+        (written, size) = interval
+        # Trailing zeros or many digits show where a number was rounded. A short one such as 2e-07 is exact.
+        doubt_s = last_digit(written) * size / 2
+        rate_hz = rate_from(float(written) * size, doubt_s) or rate_hz or rate_from(float(written) * size, 0)
+    elif (rate := top.quantity(_RATE)) and float(rate[0]) > 0:
+        rate_hz = float(rate[0]) * rate[1]
+    return start_s, rate_hz or np.nan
+
+
+def with_rate(stretch: Stretch, request: Request) -> Stretch:
+    return replace(stretch, rate_hz=request.given_rate()) if np.isnan(stretch.rate_hz) else stretch
+
+
+def _recognise(path: Path, head: bytes) -> bool:
+    if (top := top_of(path)) is None or len(top.lines) < _FEWEST_ROWS:
+        return False
+    try:
+        layout = top.layout()
+    except InputError:
+        return True
+    return 0 < len(layout.used) <= MOST_COLUMNS and bool(layout.picked(top.lines[0]) and _roles(top, layout, {})[2])
+
+
+def _naming(path: Path) -> re.Match | None:
+    top = top_of(path)
+    is_aewin = top is not None and top.fact("sampleintervalseconds", "preampgaindb")
+    return (_STREAM_PART.fullmatch(path.stem) if is_aewin else None) or _SENSOR_FILE.fullmatch(path.stem)
+
+
+def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
+    if not (named := _naming(path)):
+        return (path,)
+    alike = [
+        each for each in folder.starting_with(named["title"]) if each in folder.chosen and each.suffix == path.suffix
+    ]
+    parts = {each: own for each in alike if (own := named.re.fullmatch(each.stem)) and own["title"] == named["title"]}
+    return tuple(
+        sorted(
+            (each for each in parts if _recognise(each, b"")), key=lambda each: [*map(int, parts[each].groups()[1:])]
+        )
+    )
+
+
+def _title(files: tuple[Path, ...]) -> Path:
+    if len(files) == 1 or not (named := _naming(files[0])):
+        return files[0]
+    return files[0].with_name((named["title"] or files[0].parent.name) + files[0].suffix)
+
+
+def _read(request: Request) -> Dataset:
+    signals = [read_signal(path, request) for path in request.files]
+    stretches, warnings = [], []
+    for path, signal in zip(request.files, signals, strict=True):
+        own = [with_rate(each, request) for each in signal.stretches]
+        if (named := _naming(path)) and len(own) == 1:
+            own = [replace(own[0], channel=int(named["channel"]))]
+            if named.re is _STREAM_PART:
+                own = [replace(own[0], start_s=int(named["first"]) / own[0].rate_hz)]
+        stretches += own
+        warnings += [cut_short(request.shown(path), counted(own[0].n_samples, "row"))] * signal.is_cut
+    stated = signals[0].gain_db
+    if stated is not None and request.settings.gain_db != stated:
+        warnings += request.gain_not_used(f"it states {stated:g} dB")
+    calibrated = stated is not None or request.settings.gain_db != "auto"
+    source = Source(request.name, FORMAT.name, request.files, calibrated, signals[0].details)
+    return replace(as_dataset(request.name, stretches), sources=(source,), warnings=tuple(warnings))
+
+
+FORMAT = Format("Text signal", (), _recognise, _read, _parts, title=_title)

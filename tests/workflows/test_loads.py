@@ -1,0 +1,104 @@
+import exports
+import numpy as np
+import pandas as pd
+import pytest
+from command import tincry as command
+from drawn import drawn, tables
+
+import tincry
+from tincry.report.sections import indices, series
+
+SECONDS = np.arange(0, 100.05, 0.1)
+BREAKING = np.where(SECONDS < 99.95, 20 * SECONDS, 0)
+CYCLIC = np.interp(SECONDS, [0, 10, 20, 40, 60, 100], [0, 500, 0, 1000, 0, 2000])
+
+
+def write_curve(path, loads, way="semicolons"):
+    rows = exports.lines(np.c_[SECONDS, loads / 1e3, SECONDS / 100, SECONDS / 50], form="{:.4f}")
+    path.write_bytes(
+        exports.resaved("Maximum Load\t2.0\tkN\n\nTime\tLoad\tExtension\tStrain\ns\tkN\tmm\t%\n" + rows)[way]
+    )
+    return path
+
+
+def made_hits(offset, burst=True, count=300, seed=0):
+    random = np.random.default_rng(seed)
+    times, late = (
+        np.r_[-5, np.sort(random.uniform(5, 99, count - 2)), 99.95] + offset,
+        np.arange(count) % 2 * (np.arange(count) > count / 2),
+    )
+    hits = pd.DataFrame({"time_s": times, "amplitude_db": 40 + random.exponential(8.7, count), "energy_aj": 10.0})
+    hits = hits.assign(
+        duration_s=(1 + 20 * late) * random.uniform(1e-4, 1.2e-4, count), counts=random.integers(20, 24, count)
+    )
+    hits.loc[count - 1, "energy_aj"] = 1e7 if burst else 10
+    return hits.assign(rise_time_s=hits["duration_s"] / 5)
+
+
+@pytest.mark.parametrize("way", exports.resaved(""))
+def test_hits_carry_the_load_at_their_time_and_none_outside(tmp_path, way):
+    hits = tincry.analyze(
+        made_hits(30, count=5), load=write_curve(tmp_path / "load.csv", BREAKING, way), load_offset_s=30
+    ).hits
+    inside = hits["time_s"][1:-1] - 30
+    np.testing.assert_allclose(hits[["load_n", "displacement_m", "strain"]][1:-1], np.outer(inside, [20, 1e-5, 2e-4]))
+    assert np.isnan(hits["load_n"][0])
+
+
+def test_the_offset_comes_from_the_break_or_is_asked_for(tmp_path):
+    curve = write_curve(tmp_path / "load.csv", BREAKING)
+    [found] = tincry.analyze(made_hits(13.8), load=curve, clusters=1).summary["loads"]
+    assert found["offset_s"] == pytest.approx(13.8, abs=0.06)
+    for hits, loads in ((made_hits(13.8, burst=False), BREAKING), (made_hits(13.8), 20 * SECONDS)):
+        with pytest.raises(tincry.InputError, match="--load-offset"):
+            tincry.analyze(hits, load=write_curve(curve, loads))
+
+
+def test_a_recorded_input_gives_the_offset_unless_it_is_a_plain_ramp(tmp_path):
+    hits, noise = made_hits(7.3, burst=False), np.random.default_rng(0).normal(0, 0.005, 300)
+    recorded = hits.assign(para1=np.interp(hits["time_s"] - 7.3, SECONDS, CYCLIC) / 400 + 0.1 + noise)
+    run = tincry.analyze(recorded, load=write_curve(tmp_path / "load.csv", CYCLIC), clusters=1)
+    assert run.summary["loads"][0]["offset_s"] == pytest.approx(7.3, abs=0.05)
+    assert run.details["load_cycles"]["peak_load_n"].tolist() == [500, 1000, 2000]
+    assert {"indices", "intensity", "load-cycles", "ra-frequency"} == set(drawn(indices, run))
+    with pytest.raises(tincry.InputError, match="--load-offset"):
+        tincry.analyze(
+            hits.assign(para1=hits["time_s"] / 20 + noise), load=write_curve(tmp_path / "load.csv", 20 * SECONDS)
+        )
+
+
+def test_an_input_gets_a_name_and_a_scale_without_any_times():
+    table = pd.DataFrame({"PARA1": [1.0, 2.5], "AMP": 50, "COUN": 4})
+    run = tincry.analyze(table, settings={"load.parametrics.PARA1": {"name": "load_n", "scale": 2000, "offset": -10}})
+    assert run.hits["load_n"].tolist() == [1990, 4990]
+
+
+def test_a_series_is_compared_by_specimen_and_group(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    for seed, name in enumerate("abc"):
+        made_hits(10 * seed, burst=name != "c", seed=seed).to_csv(data / f"{name}.csv", index=False)
+    write_curve(data / "a_load.csv", BREAKING)
+    write_curve(tmp_path / "machine.csv", BREAKING)
+    (tmp_path / "series.csv").write_text(
+        "Source;Load file;Load offset (s);End (s);Lay-up\n"
+        "A;;;;<b>0</b>\nb.csv;machine.csv;;;<b>0</b>\nc;machine.csv;20;110;=90\n"
+    )
+    options = ["--specimens", tmp_path / "series.csv", "--clusters", 2, "--set", "indices.crack_slope=1"]
+    assert command("analyze", data, *options, "--out", tmp_path / "run").status == 0
+    run = tincry.store.load_run(tmp_path / "run")
+    assert [round(each["offset_s"]) for each in run.summary["loads"]] == [0, 10, 20]
+    assert (run.hits["selected"] == ((run.hits["source"] != "c") | (run.hits["time_s"] <= 110))).all()
+    by_specimen, by_group = tables(series, run)
+    slow = run.hits[(run.hits["source"] == "a") & (run.hits["cluster"] == 1)]
+    assert by_specimen.rows[0][1:4] == ["a", f"{len(slow) / 3:.3g}", f"{slow['load_n'].iloc[3]:,.0f}"]
+    assert [row[1:3] for row in by_group.rows] == [["<b>0</b>", "2"]] * 2 + [["=90", "1"]] * 2
+    assert "<b>0" not in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+    assert "'=90" in (tmp_path / "run" / "hits.csv").read_text(encoding="utf-8")
+    assert set(run.hits["crack_mode"]) == {"tensile", "shear"}
+
+
+def test_the_real_tensile_tests(real_data):
+    run = tincry.analyze(real_data / "pla-tensile", clusters=1)
+    offsets = {each["source"]: each["offset_s"] for each in run.summary["loads"]}
+    assert offsets == pytest.approx({"P0_2": 13.8, "P0_3": 389.2, "P0_90_2": 0, "P90_2": -0.8, "PQ_1": 6}, abs=0.11)
+    assert any("P0_1 is shown without its load" in each for each in run.summary["warnings"])
