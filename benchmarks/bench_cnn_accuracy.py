@@ -1,4 +1,4 @@
-"""Both CNN recipes on the paper's tasks. On two cores this takes hours; with a GPU, minutes."""
+"""Both CNN recipes on the paper's tasks. On two cores this takes about an hour."""
 
 import sys
 
@@ -10,7 +10,6 @@ import tincry
 from tincry.simulate import SCENARIOS, Scenario, simulate
 
 PLATES = REAL_DATA / "plate-location"
-EVERY_GROUP = {"classify.test_share": 0, "classify.folds": 7}
 
 
 def three_sines(recipe):
@@ -43,7 +42,7 @@ def damage(recipe):
 
 def on_the_plate(recipe, **changes):
     files = {"sensors": PLATES / "sensors-8.csv", "positions": PLATES / "positions.csv"}
-    return tincry.train(sorted(PLATES.glob("PLBS8*.pridb")), recipe=recipe, settings=EVERY_GROUP | changes, **files)
+    return tincry.train(sorted(PLATES.glob("PLBS8*.pridb")), recipe=recipe, settings=changes, **files)
 
 
 def close_or_far(recipe):
@@ -52,7 +51,7 @@ def close_or_far(recipe):
 
 def depth(recipe):
     return tincry.train(
-        sorted(REAL_DATA.glob("source-depth/position*")), label="depth", recipe=recipe, settings=EVERY_GROUP
+        sorted(REAL_DATA.glob("source-depth/position*")), label="depth", recipe=recipe
     )
 
 

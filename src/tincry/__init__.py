@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from tincry.workflows.compare import compare
     from tincry.workflows.predict import predict
     from tincry.workflows.train import train
+    from tincry.workflows.watching import watch
 
 __version__ = version("tincry")
-__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "compare", "predict", "read", "train"]
+__all__ = ["Dataset", "InputError", "Recording", "Waveforms", "analyze", "compare", "predict", "read", "train", "watch"]
 
 # Imported on first use, so that `tincry --help` answers at once.
 _HOMES = {
@@ -27,12 +28,13 @@ _HOMES = {
     "compare": "tincry.workflows.compare",
     "train": "tincry.workflows.train",
     "predict": "tincry.workflows.predict",
+    "watch": "tincry.workflows.watching",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
-    if name == "dsp":
-        return import_module("tincry.dsp")
+    if name in ("dsp", "indices"):
+        return import_module(f"tincry.{name}")
     raise AttributeError(f"module 'tincry' has no attribute {name!r}")

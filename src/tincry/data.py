@@ -100,12 +100,23 @@ class Waveforms:
         """These hits' waveforms, in this order."""
         return Waveforms(self.index.loc[hit_ids], self.stores)
 
-    def batches(self, samples: int = BATCH_SAMPLES) -> Iterator["Waveforms"]:
-        """Consecutive parts of about `samples` samples."""
-        lengths = self.index["n_samples"].to_numpy()
-        _, starts = np.unique((np.cumsum(lengths) - lengths) // samples, return_index=True)
-        for start, stop in zip(starts, [*starts[1:], len(self)], strict=False):
-            yield Waveforms(self.index.iloc[start:stop], self.stores)
+    def batches(self, samples: int = BATCH_SAMPLES) -> Iterator[tuple[np.ndarray, "Waveforms"]]:
+        """Parts of about `samples` samples, store by store, each with its positions in `index`.
+
+        A part has only its own stores and counts its hits from 0, so it stays the same when other inputs come or go.
+        """
+        order = np.argsort(self.index["store"].to_numpy(), kind="stable")
+        stores, lengths = (self.index[name].to_numpy()[order] for name in ("store", "n_samples"))
+        before = np.cumsum(lengths) - lengths
+        # Stores of one short waveform each share a part.
+        is_large = np.bincount(stores, lengths)[stores] >= samples // 32
+        opens = (np.diff(stores, prepend=-1) != 0) & (is_large | np.roll(is_large, 1))
+        numbers = (before - np.maximum.accumulate(before * opens)) // samples
+        for positions in np.split(order, np.flatnonzero(opens | (np.diff(numbers, prepend=0) != 0))):
+            if len(positions):
+                part = self.index.iloc[positions].reset_index(drop=True)
+                used, part["store"] = np.unique(part["store"], return_inverse=True)
+                yield positions, Waveforms(part, tuple(self.stores[each] for each in used))
 
     def read(self) -> list[np.ndarray]:
         """Every waveform, in the order of `index`. Take `batches` first where there are many."""
@@ -143,6 +154,8 @@ class Dataset:
     sources: tuple[Source, ...] = ()
     # Whole sentences for the user, each naming its file.
     warnings: tuple[str, ...] = ()
+    # Why each input that was passed over could not be read, by its name.
+    unread: dict[str, str] = field(default_factory=dict)
 
 
 def combine(datasets: Sequence[Dataset]) -> Dataset:
@@ -168,4 +181,5 @@ def combine(datasets: Sequence[Dataset]) -> Dataset:
         parametrics=pd.concat(curves, ignore_index=True) if curves else None,
         sources=tuple(source for each in datasets for source in each.sources),
         warnings=tuple(warning for each in datasets for warning in each.warnings),
+        unread={name: reason for each in datasets for name, reason in each.unread.items()},
     )

@@ -1,19 +1,40 @@
-"""One ordered, bounded map over the cores."""
+"""One ordered, bounded map over the cores, or over a cluster."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from threading import Lock
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Lock, local
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from tincry.errors import InputError
 
+if TYPE_CHECKING:
+    import numpy as np
+
 Result = TypeVar("Result")
+# What a task returns if it is to be kept: named arrays.
+Part: TypeAlias = dict[str, "np.ndarray"]
 
 # Told the name of the work, the parts done and the parts in all.
 Progress = Callable[[str, int, int], None]
+
+
+_thread = local()
+
+
+class Cluster(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many tasks to send at a time."""
+
+    def run(self, task: Callable[..., Result], arguments: tuple[Any, ...]) -> Result: ...
+
+
+class Keeper(Protocol):
+    def get_or_make(self, task: Callable[..., Part], arguments: tuple[Any, ...], make: Callable[[], Part]) -> Part: ...
 
 
 def core_count() -> int:
@@ -25,10 +46,17 @@ def core_count() -> int:
 
 @dataclass(frozen=True)
 class Jobs:
-    """Where work runs, and who hears of its progress. Threads suffice, as the kernels release the GIL."""
+    """Where work runs, and who hears of its progress. Threads suffice, as the kernels release the GIL.
+
+    A portable task is a top-level function of descriptions and settings. Only those go to a `cluster` or a `keeper`.
+    """
 
     workers: int | None = None
     progress: Progress | None = None
+    cluster: Cluster | None = None
+    keeper: Keeper | None = None
+    # The most samples in one batch of waveforms. No result depends on it.
+    batch_samples: int = 2**21
 
     @classmethod
     def of(cls, jobs: "Jobs | int | None") -> "Jobs":
@@ -41,12 +69,35 @@ class Jobs:
         self, task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], label: str = ""
     ) -> Iterator[Result]:
         """Yield `task(*each)` in order, with only a few results held at a time."""
-        workers = min(self.workers or core_count(), len(arguments))
+        workers = 1 if hasattr(_thread, "is_worker") else min(self.workers or core_count(), len(arguments))
         results = _in_threads(task, arguments, workers) if workers > 1 else (task(*each) for each in arguments)
         self.report(label, 0, len(arguments))
         for done, result in enumerate(results, start=1):
             self.report(label, done, len(arguments))
             yield result
+
+    def run(self, task: Callable[..., Result], *arguments: Any) -> Result:
+        """One portable task."""
+        return self.cluster.run(task, arguments) if self.cluster else task(*arguments)
+
+    def part(self, task: Callable[..., Part], *arguments: Any) -> Part:
+        """One portable task, unless its result has been kept."""
+        make = partial(self.run, task, *arguments)
+        return self.keeper.get_or_make(task, arguments, make) if self.keeper else make()
+
+    def spread(
+        self, task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], label: str = ""
+    ) -> Iterator[Result]:
+        """`map` for a task that does its work through `run` or `part`, and so may only wait for the cluster."""
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1):
+            yield from replace(self, workers=self.cluster.slots if self.cluster else self.workers).map(
+                task, arguments, label
+            )
+
+    def parts(self, task: Callable[..., Part], arguments: Sequence[tuple[Any, ...]], label: str = "") -> Iterator[Part]:
+        return self.spread(partial(self.part, task), arguments, label)
 
     def tally(self, label: str, total: int) -> Callable[[int], None]:
         """A counter for long tasks to add their own progress to."""
@@ -67,7 +118,7 @@ class Jobs:
 
 def _in_threads(task: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], workers: int) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_thread, "is_worker", True))
     try:
         for each in arguments:
             pending.append(pool.submit(task, *each))

@@ -179,4 +179,4 @@ def test_a_table_keeps_its_sources_and_is_not_changed():
     pd.testing.assert_frame_equal(table, before)
     pd.testing.assert_frame_equal(read(hits).hits, hits)
     with pytest.raises(InputError, match="no column that tincry knows"):
-        read(pd.DataFrame({"AMP": [1]}))
+        read(pd.DataFrame({"Pegel": [1]}))

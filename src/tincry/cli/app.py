@@ -1,6 +1,8 @@
 """The commands. Each imports its workflow when it runs, so that `--help` answers at once."""
 
 import io
+import json
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +29,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A Windows pipe's code page lacks most of the letters that a file name may hold.
             stream.reconfigure(errors="replace")
+    # A service manager's request to stop is taken as Ctrl+C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="tincry")
     except InputError as error:
@@ -94,6 +98,7 @@ def analyze(
     gain: o.Gain = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
+    scheduler: o.Scheduler = None,
     jobs: o.Workers = None,
 ) -> None:
     """Turn recordings into hits, features, clusters and a report."""
@@ -122,6 +127,7 @@ def compare(
     gain: o.Gain = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
+    scheduler: o.Scheduler = None,
     jobs: o.Workers = None,
 ) -> None:
     """Try methods, feature sets and PCA side by side."""
@@ -151,6 +157,7 @@ def train(
     gain: o.Gain = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
+    scheduler: o.Scheduler = None,
     jobs: o.Workers = None,
 ) -> None:
     """Learn classes or stages from labelled tests."""
@@ -179,6 +186,7 @@ def predict(
     rate: o.Rate = None,
     gain: o.Gain = None,
     threshold: o.Threshold = None,
+    scheduler: o.Scheduler = None,
     jobs: o.Workers = None,
 ) -> None:
     """Apply a saved model to a new test. With known labels, score it too."""
@@ -186,6 +194,32 @@ def predict(
     with working(jobs) as work:
         run = tincry.predict(model, inputs, out=o.folder_for(out, inputs, "-predicted"), jobs=work, **options)
     conclude(run)
+
+
+@app.command(epilog="Example: tincry watch running.pridb --model tincry-beech-model --set watch.hit_rate_above=200")
+def watch(
+    path: Annotated[Path, Argument(help="A file that grows, or a folder that gains files.")],
+    model: Annotated[Path | None, Option("--model", metavar="MODEL", help="Label the hits with this model.")] = None,
+    out: o.Out = None,
+    stop_after: Annotated[
+        float | None, Option(metavar="S", min=0, help="End when nothing has changed for so long. Default: at Ctrl+C.")
+    ] = None,
+    filter: o.Filter = None,
+    recipe: Annotated[str | None, Option(metavar="NAME|FILE", help="The settings, if there is no model.")] = None,
+    assignments: o.Assignments = None,
+    rate: o.Rate = None,
+    gain: o.Gain = None,
+    threshold: o.Threshold = None,
+    jobs: o.Workers = None,
+) -> None:
+    """Follow a running test. Each alert is one line of JSON."""
+    options = o.python_options(locals())
+    folder = o.folder_for(out, [options.pop("path")], "-live")
+    echo(f"Watching {path}; Ctrl+C stops. Report: {folder / 'report.html'}", err=True)
+    if faults := tincry.watch(
+        path, out=folder, model=model, on_alert=lambda each: echo(json.dumps(each)), jobs=jobs, **options
+    ):
+        raise InputError(next(iter(faults.values())))
 
 
 @app.command(epilog="Example: tincry simulate stream --out simulated --set duration_s=20")

@@ -41,6 +41,7 @@ Specimens = Annotated[
     Path | None, Option(metavar="CSV", help="Each source's load_file, load_offset_s, start_s, end_s and own columns.")
 ]
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
 
@@ -52,10 +53,10 @@ def settings_of(assignments: list[str] | None) -> dict[str, Any]:
 
 def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that its workflow takes, under their names in Python."""
-    names = {name: name for name in arguments.keys() - {"inputs", "model", "out", "jobs", "scheduler", "assignments"}}
+    names = {name: name for name in arguments.keys() - {"inputs", "model", "out", "jobs", "assignments"}}
     names |= {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db", "speed": "speed_m_per_s"}
-    names |= {"load_offset": "load_offset_s"}
-    given = {names[name]: value for name, value in arguments.items() if name in names}
+    names |= {"load_offset": "load_offset_s", "stop_after": "stop_after_s"}
+    given = {names[name]: value for name, value in arguments.items() if name in names and value is not None}
     return given | {"settings": settings_of(arguments["assignments"])}
 
 

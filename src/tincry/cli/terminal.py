@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from typer import echo
 
+from tincry.errors import InputError
 from tincry.jobs import Jobs
 
 if TYPE_CHECKING:
@@ -44,3 +45,5 @@ def conclude(run: "Run") -> None:
         echo(f"Model: {run.folder / 'model.tincry'}")
     if run.folder:
         echo(f"Report: {run.folder / 'report.html'}")
+    if unread := run.summary.get("unread"):
+        raise InputError(f"The results are without {len(unread)} of the inputs. {next(iter(unread.values()))}")

@@ -22,12 +22,15 @@ class Channel:
     band_hz: tuple[float, ...] = ()
     baseline: float = 0.0
 
+    def filtered(self, start: int, stop: int, state: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
+        """A chunk with its baseline, given the filter's state after the chunk before it."""
+        chunk, sections = self.recording.read(self.number, start, stop), self._sections()
+        return (chunk, None) if sections is None else bandpass(chunk, sections, state)
+
     def chunks(self, size: int = CHUNK_SAMPLES) -> Iterator[np.ndarray]:
-        sections, state = self._sections(), None
+        state = None
         for start in range(0, self.recording.n_samples, size):
-            chunk = self.recording.read(self.number, start, start + size)
-            if sections is not None:
-                chunk, state = bandpass(chunk, sections, state)
+            chunk, state = self.filtered(start, start + size, state)
             yield chunk
 
     def read(self, addresses: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
@@ -46,7 +49,7 @@ class Channel:
         for rows in np.split(np.arange(len(starts)), np.flatnonzero(apart) + 1):
             first = int(starts[rows[0]])
             span = self.recording.read(self.number, first, int(stops[rows].max()))
-            slices += [span[starts[row] - first : stops[row] - first].copy() for row in rows]
+            slices += [span[starts[row] - first : stops[row] - first] for row in rows]
         return slices
 
     def _sections(self) -> np.ndarray | None:

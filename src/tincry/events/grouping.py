@@ -45,6 +45,12 @@ def _group(clocks: np.ndarray, times: np.ndarray, channels: np.ndarray, window_s
     return events
 
 
+def loudest_of_each_event(hits: pd.DataFrame) -> pd.DataFrame:
+    """In their own order, with the hits that have no event."""
+    grouped = hits[hits["event_id"].notna()].sort_values("amplitude_db", ascending=False, kind="stable")
+    return hits.drop(grouped.index[grouped["event_id"].duplicated()])
+
+
 def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
     """A row for each event, with its first hit's time and channel, and the `shared` columns that its hits have."""
     if "event_id" not in hits or hits["event_id"].isna().all():

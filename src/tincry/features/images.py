@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from tincry.data import Waveforms
 from tincry.dsp.hilbert import share
 from tincry.features.batch import decomposed
-from tincry.features.sets import batches_of
+from tincry.features.sets import batches_of, tasks_of
 from tincry.features.settings import FeatureSettings
 from tincry.features.time_frequency import images_of
 from tincry.jobs import Jobs
@@ -54,14 +55,15 @@ class Images:
 def compute_images(
     waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, path: Path, jobs: Jobs
 ) -> Images:
-    tasks = [(part, onsets_s.loc[part.index.index].to_numpy(), settings) for part in waveforms.batches(_PART_SAMPLES)]
+    places, tasks = tasks_of(waveforms, onsets_s, settings, _PART_SAMPLES)
     digest = hashlib.sha256()
     with path.open("wb") as file:
-        for pixels in jobs.map(_image_part, tasks, "Making images"):
+        for pixels in jobs.spread(partial(jobs.run, _image_part), tasks, "Making images"):
             file.write(pixels.data)
             digest.update(pixels.data)
     shape = max(settings.image_imfs, 1), settings.image_size, settings.image_size
-    return Images(path, shape, np.arange(len(waveforms)), waveforms.index.index, digest.hexdigest())
+    rows = np.concatenate([np.empty(0, int), *places]).argsort()
+    return Images(path, shape, rows, waveforms.index.index, digest.hexdigest())
 
 
 def imf_images(samples: np.ndarray, rate_hz: float, settings: FeatureSettings) -> np.ndarray:

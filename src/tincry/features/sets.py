@@ -12,7 +12,7 @@ from tincry.features import dwt, time_frequency
 from tincry.features.batch import Batch
 from tincry.features.settings import FeatureSettings
 from tincry.features.spectrum import spectrum
-from tincry.jobs import Jobs
+from tincry.jobs import Jobs, Part
 
 FEATURE_SETS: dict[str, Callable[[Batch], pd.DataFrame]] = {
     "spectrum": spectrum,
@@ -41,12 +41,20 @@ def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSet
         )
     # Known beforehand, the columns let the table be filled in place and never copied.
     columns = reduce(pd.Index.intersection, (columns_at(rate, settings) for rate in rates))
-    tasks = [(part, onsets_s.loc[part.index.index].to_numpy(), settings) for part in waveforms.batches(_PART_SAMPLES)]
-    values, done = np.empty((len(waveforms), len(columns)), np.float32), 0
-    for table in jobs.map(_compute_part, tasks, "Computing features"):
-        values[done : done + len(table)] = table[columns]
-        done += len(table)
+    places, tasks = tasks_of(waveforms, onsets_s, settings, min(_PART_SAMPLES, jobs.batch_samples))
+    values = np.empty((len(waveforms), len(columns)), np.float32)
+    parts = jobs.parts(_compute_part, [(*task, list(columns)) for task in tasks], "Computing features")
+    for part, positions in zip(parts, places, strict=True):
+        values[positions] = part["values"]
     return pd.DataFrame(values, index=waveforms.index.index, columns=columns, copy=False)
+
+
+def tasks_of(
+    waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, samples: int
+) -> tuple[list[np.ndarray], list[tuple[Waveforms, np.ndarray, FeatureSettings]]]:
+    """Each part's positions in `waveforms`, and its arguments."""
+    onsets, parts = onsets_s.loc[waveforms.index.index].to_numpy(float), list(waveforms.batches(samples))
+    return [positions for positions, _ in parts], [(part, onsets[positions], settings) for positions, part in parts]
 
 
 def columns_at(rate_hz: float, settings: FeatureSettings) -> pd.Index:
@@ -65,9 +73,11 @@ def batches_of(
         yield rows, Batch([signals[row] for row in rows], rate, onsets[rows], settings)
 
 
-def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings) -> pd.DataFrame:
-    tables = [_compute(batch).set_axis(rows) for rows, batch in batches_of(waveforms, onsets_s, settings)]
-    return tables[0] if len(tables) == 1 else pd.concat(tables, join="inner").sort_index()
+def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings, columns: list[str]) -> Part:
+    values = np.empty((len(waveforms), len(columns)), np.float32)
+    for rows, batch in batches_of(waveforms, onsets_s, settings):
+        values[rows] = _compute(batch)[columns]
+    return {"values": values}
 
 
 def _compute(batch: Batch) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """The hit table, with the instrument's values beside those recomputed from the waveforms."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from tincry.data import Dataset, Waveforms, to_db
 from tincry.features.hit import derived_features, hit_features
 from tincry.features.settings import HitFeatureSettings
-from tincry.jobs import Jobs
+from tincry.jobs import Jobs, Part
 
 RECOMPUTED = "_recomputed"
 FLAGS = ("saturated", "truncated", "pulser")
@@ -28,14 +30,11 @@ def measure_hits(
             _fill(hits, name, pd.Series(values, hits.index))
     if not dataset.waveforms:
         return hits
-    known = hits.reindex(columns=["threshold_db", "duration_s"]).astype(float).fillna({"threshold_db": threshold_db})
-    tasks = [(part, known.loc[part.index.index], pdt_s, settings) for part in dataset.waveforms.batches()]
-    measured = pd.concat(jobs.map(_measure_part, tasks, "Measuring hits"))
-    for name, values in measured.items():
+    for name, values in _measured(dataset.waveforms, hits, settings, threshold_db, pdt_s, jobs):
         if name in FLAGS:
             hits[name] |= values.reindex(hits.index, fill_value=False)
             continue
-        if name in hits and not (hits[name].reindex(measured.index).fillna(values)).equals(values):
+        if name in hits and not (hits[name].reindex(values.index).fillna(values)).equals(values):
             hits[name + RECOMPUTED] = values
         _fill(hits, name, values)
     if "amplitude_db" in stored:
@@ -63,17 +62,40 @@ def _fill(hits: pd.DataFrame, name: str, values: pd.Series) -> None:
         hits[name] = pd.Series(numbers(hits[name]), hits.index).fillna(values)
 
 
-def _measure_part(
-    waveforms: Waveforms, known: pd.DataFrame, pdt_s: float, settings: HitFeatureSettings
-) -> pd.DataFrame:
+def _measured(
+    waveforms: Waveforms,
+    hits: pd.DataFrame,
+    settings: HitFeatureSettings,
+    threshold_db: float,
+    pdt_s: float,
+    jobs: Jobs,
+) -> Iterator[tuple[str, pd.Series]]:
+    """Filled in place and handed over a column at a time, so that the table is never held twice."""
+    known = hits.reindex(index=waveforms.index.index, columns=["threshold_db", "duration_s"]).astype(float)
+    known = known.fillna({"threshold_db": threshold_db}).to_numpy()
+    batches = list(waveforms.batches(jobs.batch_samples))
+    columns: Part = {}
+    tasks = [(batch, known[positions], pdt_s, settings) for positions, batch in batches]
+    for part, (positions, _) in zip(jobs.parts(_measure_part, tasks, "Measuring hits"), batches, strict=True):
+        for name, values in part.items():
+            if name not in columns:
+                columns[name] = np.empty(len(waveforms), values.dtype)
+            columns[name][positions] = values
+    hit_ids = pd.Index(waveforms.index.index.to_numpy())
+    for name in list(columns):
+        yield name, pd.Series(columns.pop(name), hit_ids, copy=False)
+
+
+def _measure_part(waveforms: Waveforms, known: np.ndarray, pdt_s: float, settings: HitFeatureSettings) -> Part:
     index = waveforms.index
-    return hit_features(
+    table = hit_features(
         waveforms.read(),
         index["rate_hz"].to_numpy(),
-        threshold_db=known["threshold_db"].to_numpy(),
+        threshold_db=known[:, 0],
         pretrigger=index["pretrigger"].to_numpy(),
-        duration_s=known["duration_s"].to_numpy(),
+        duration_s=known[:, 1],
         pdt_s=pdt_s,
         full_scale_v=index["full_scale_v"].to_numpy(),
         settings=settings,
-    ).set_axis(index.index.to_numpy())
+    )
+    return {name: column.to_numpy() for name, column in table.items()}

@@ -1,10 +1,15 @@
 """Indices from the strength and the shape of the hits, in their order in time."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import cumulative_trapezoid
+
+
+def latest_count(count: ArrayLike, share: float, most: int) -> Any:
+    return np.minimum(np.ceil(np.multiply(share, count) - 1e-9), most).astype(int)
 
 
 def historic_index(strengths: ArrayLike, share: float = 0.2, most: int = 100) -> np.ndarray:
@@ -15,7 +20,7 @@ def historic_index(strengths: ArrayLike, share: float = 0.2, most: int = 100) ->
     """
     totals = np.r_[0, np.cumsum(np.asarray(strengths, float))]
     counts = np.arange(1, len(totals))
-    latest = np.minimum(np.ceil(share * counts - 1e-9), most).astype(int)
+    latest = latest_count(counts, share, most)
     with np.errstate(invalid="ignore"):
         return (totals[1:] - totals[counts - latest]) / latest / (totals[1:] / counts)
 

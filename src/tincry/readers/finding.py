@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tincry.errors import InputError
 from tincry.readers.format import Folder, Format, counted, faults_of
-from tincry.readers.formats import READABLE, format_of, refusal
+from tincry.readers.formats import READABLE, format_of, is_named_as_recording, refusal
 from tincry.readers.load_curves import load_file_beside
 from tincry.readers.settings import ReadSettings
 from tincry.readers.table_files import TABLE
@@ -33,10 +33,10 @@ class Found:
         return self.format.title(self.files)
 
 
-def find(paths: Sequence[Path], settings: ReadSettings) -> tuple[list[Found], list[str]]:
-    """The sources at these paths, each once, and warnings of what was skipped."""
+def find(paths: Sequence[Path], settings: ReadSettings) -> tuple[list[Found], list[str], dict[str, str]]:
+    """The sources at these paths, each once; warnings of what was skipped; and the faults of what should be read."""
     # Unlike resolve(), this keeps the names that the user sees where there are links.
-    named = {path: _files_at(path) for path in (Path(os.path.abspath(each.expanduser())) for each in paths)}  # noqa: PTH100
+    named = {path: files_at(path) for path in (Path(os.path.abspath(each.expanduser())) for each in paths)}  # noqa: PTH100
     chosen = {file for files in named.values() for file in files}
     found: list[Found] = []
     taken: set[Path] = set()
@@ -55,27 +55,32 @@ def find(paths: Sequence[Path], settings: ReadSettings) -> tuple[list[Found], li
             taken.update(part.resolve() for part in parts)
         return known is not None
 
-    unread = []
+    faults: dict[Path, InputError] = {}
     for path, files in named.items():
-        with faults_of(path):
-            unknown = {file: file.relative_to(path).as_posix() for file in files if not take(file)}
-            unread += [(path, list(unknown.values()))] * (len(unknown) == len(files))
-            skipped |= {file.resolve(): f"{path.name}/{name}" for file, name in unknown.items()}
+        for file in files:
+            try:
+                with faults_of(file):
+                    if take(file):
+                        continue
+                    if file == path or is_named_as_recording(file):
+                        raise refusal(file)
+                skipped[file.resolve()] = f"{path.name}/{file.relative_to(path).as_posix()}"
+            except InputError as error:
+                faults[file] = error
+        if path.is_dir() and all(file.resolve() in skipped for file in files):
+            faults[path] = _nothing_in(path, [file.relative_to(path).as_posix() for file in files])
     taken.update(each.load_file.resolve() for each in found if each.load_file)
-    for path, names in unread:
-        if path.resolve() not in taken:
-            with faults_of(path):
-                raise _nothing_in(path, names) if path.is_dir() else refusal(path)
     names = [name for file, name in skipped.items() if file not in taken]
     warnings = [f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."] * bool(names)
     exports = _exports_among(found, named)
     if exports:
         listed = _listed([each.files[0].name for each in exports])
         warnings.append(f"Skipped {listed}: each is a table beside a recording of its name. Name one to read it.")
-    return [each for each in found if each not in exports], warnings
+    unread = {str(path): str(error) for path, error in faults.items() if path.resolve() not in taken}
+    return [each for each in found if each not in exports], warnings, unread
 
 
-def _files_at(path: Path) -> list[Path]:
+def files_at(path: Path) -> list[Path]:
     with faults_of(path):
         if path.is_dir():
             return list(_files_in(path, set()))

@@ -16,6 +16,7 @@ from tincry.readers.settings import ReadSettings
 
 # A recogniser sees this much of a file.
 HEAD_BYTES = 4096
+CUT_SHORT = "is cut short"
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def damaged(origin: Path | str, cause: object) -> InputError:
 
 
 def cut_short(shown: str, kept: str) -> str:
-    return f"{shown} is cut short; the {kept} before the cut were read."
+    return f"{shown} {CUT_SHORT}; the {kept} before the cut were read."
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from tincry.readers import (
     mistras,
     named_arrays,
     numpy_files,
+    raw_samples,
     table_files,
     tdms,
     text_signals,
@@ -51,10 +52,18 @@ def format_of(path: Path, settings: ReadSettings) -> Format | None:
         # Streams are framed like .DTA files, so only the name tells them apart.
         if path.suffix.lower() == ".wfs":
             return None
+        if settings.raw_type and path.suffix.lower() in raw_samples.FORMAT.suffixes:
+            return raw_samples.FORMAT
         known = next((each for each in FORMATS if each.recognise(path, head)), None)
         if known in (None, text_signals.FORMAT) and settings.columns and table_files.is_table(path, settings.columns):
             return table_files.TABLE
         return known
+
+
+def is_named_as_recording(path: Path) -> bool:
+    """In a folder, such a file that cannot be read is a fault. Archives and tables may hold anything."""
+    suffixes = {".wfs", *(suffix for each in FORMATS for suffix in each.suffixes)}
+    return path.suffix.lower() in suffixes - ({".npz", ".parquet"} if path.stat().st_size else set())
 
 
 def refusal(path: Path) -> InputError:
@@ -66,6 +75,8 @@ def refusal(path: Path) -> InputError:
         return InputError(
             f"{path} is a Mistras waveform stream (.wfs), which tincry cannot read. Export it from AEwin as CSV."
         )
+    if suffix in raw_samples.FORMAT.suffixes:
+        return InputError(f"{path} is not in a format that tincry knows. {raw_samples.FORMAT.remedy}")
     if is_load_curve(path, {}):
         return InputError(f"{path} is a load curve. Name the AE recording, and give this file with --load.")
     if suffix in table_files.TABLE_SUFFIXES:

@@ -71,6 +71,8 @@ def _hit_rows(raw: RawTable, id_at: int | None, dialect: str) -> tuple[pd.DataFr
     kinds = as_text(raw.cells[id_at]).str.lower()
     is_hit = kinds.isin(_LISTED_HITS if dialect == "Vallen" else ["1"])
     last = raw.cells[len(raw.headings) - 1]
+    if not is_hit.any() and len(kinds) and not kinds.str.fullmatch(r"\w{1,3}").any():
+        raise InputError(f"{raw.origin}: its rows do not begin with the ID that its headings name. Export it again.")
     # A column that counts the rows is the user's own.
     if kinds.is_unique and kinds.str.isdigit().all() and (last.notna() & last.ne("")).all():
         return raw.cells, None

@@ -12,6 +12,7 @@ import pandas as pd
 
 from tincry.data import Dataset, combine
 from tincry.errors import InputError
+from tincry.jobs import Jobs
 from tincry.readers.arrays import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
 from tincry.readers.format import Request, faults_of
@@ -40,35 +41,58 @@ def read(
     >>> read(np.zeros((3, 100)), rate_hz=1e6).hits["record"].tolist()
     [0, 1, 2]
     """
-    if isinstance(inputs, Dataset):
-        return inputs
     given = {key: value for key, value in {"rate_hz": rate_hz, "gain_db": gain_db}.items() if value is not None}
     settings = ReadSettings.checked((settings or ReadSettings()).model_dump() | given)
+    dataset = read_all(inputs, settings, Jobs())
+    for reason in dataset.unread.values():
+        raise InputError(reason)
+    return dataset
+
+
+def read_all(inputs: Any, settings: ReadSettings, jobs: Jobs, faulty: Mapping[str, str] | None = None) -> Dataset:
+    """As `read`, but one file's fault does not lose the others: it is listed in `unread`, with the `faulty` sources."""
+    if isinstance(inputs, Dataset):
+        return inputs
     single = isinstance(inputs, str | bytes | np.ndarray | Mapping | pd.DataFrame | pd.Series)
     items = [inputs] if single or not isinstance(inputs, Iterable) else list(inputs)
     if not items:
         raise InputError("No input was given. Name at least one file or folder.")
 
-    found, skipped = find([Path(item) for item in items if isinstance(item, str | os.PathLike)], settings)
+    found, skipped, unread = find([Path(item) for item in items if isinstance(item, str | os.PathLike)], settings)
     names = shortest_names([each.title for each in found])
-    parts = [part for each, name in zip(found, names, strict=True) for part in _read_files(each, name, settings)]
+    unread, parts = unread | dict(faulty or {}), []
+    tasks = [(_try_source, each, name, settings) for each, name in zip(found, names, strict=True) if name not in unread]
+    for own in jobs.spread(jobs.run, tasks, "Reading files"):
+        parts += [part for part in own if part.sources]
+        unread |= own[0].unread
     in_memory = [item for item in items if not isinstance(item, str | os.PathLike)]
     for number, item in enumerate(in_memory, start=1):
-        parts += _read_memory(item, f"-{number}" if len(items) > 1 else "", settings)
+        parts += [
+            _tidy(part, settings) for part in _read_memory(item, f"-{number}" if len(items) > 1 else "", settings)
+        ]
+    if not parts:
+        raise InputError(next(iter(unread.values())))
     _refuse_equal_names(parts)
-
-    parts = [_tidy(part, settings) for part in sorted(parts, key=lambda part: part.sources[0].name)]
+    parts = sorted(parts, key=lambda part: part.sources[0].name)
     dataset = without_repeated_hits(combine(_with_unique_events(without_copied_streams(parts))))
-    return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped))
+    return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped), unread=unread)
 
 
-def _read_files(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:
+def read_source(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:
+    """One dataset, or for a table that names its sources, one of each."""
     with faults_of(found.files[0]):
         dataset = found.format.read(Request(name, found.files, settings, found.chosen))
-    parts = by_source(dataset)
+    parts = [_tidy(part, settings) for part in by_source(dataset)]
     if len(parts) > 1:
         return parts
     return [replace(parts[0], sources=(replace(parts[0].sources[0], load_file=found.load_file),))]
+
+
+def _try_source(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:
+    try:
+        return read_source(found, name, settings)
+    except InputError as error:
+        return [Dataset(unread={name: str(error)})]
 
 
 def _read_memory(item: Any, suffix: str, settings: ReadSettings) -> list[Dataset]:

@@ -6,6 +6,7 @@ are those of all the hits around it.
 
 import filecmp
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import blake2b
 
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.data import Dataset, Source, Waveforms, combine
+from tincry.errors import InputError
 from tincry.readers.format import counted
 from tincry.readers.tables import MEASUREMENTS
 
@@ -151,10 +153,12 @@ def _equal_samples(waveforms: Waveforms | None, rows: pd.DataFrame) -> pd.Series
 
 def _digests(waveforms: Waveforms, hit_ids: pd.Index) -> pd.Series:
     """A fingerprint of each waveform; 0 for a flat one."""
-    in_order = hit_ids.sort_values()
-    digests = [
-        int.from_bytes(blake2b(signal.tobytes(), digest_size=8).digest()) if (signal != signal[:1]).any() else 0
-        for batch in waveforms.select(in_order).batches()
-        for signal in batch.read()
-    ]
-    return pd.Series(digests, in_order, dtype="uint64").loc[hit_ids]
+    in_order, digests = hit_ids.sort_values(), np.zeros(len(hit_ids), np.uint64)
+    for positions, batch in waveforms.select(in_order).batches():
+        # A damaged waveform is reported when it is measured, where its source can be set aside.
+        with suppress(InputError):
+            digests[positions] = [
+                int.from_bytes(blake2b(signal.tobytes(), digest_size=8).digest()) if (signal != signal[:1]).any() else 0
+                for signal in batch.read()
+            ]
+    return pd.Series(digests, in_order).loc[hit_ids]

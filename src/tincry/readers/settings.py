@@ -1,6 +1,6 @@
 """What the user can tell the readers."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat
 
@@ -17,3 +17,7 @@ class ReadSettings(Settings):
     columns: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
     # The array to read from a MATLAB or HDF5 file that holds several.
     variable: str = ""
+    # With a type, files named .raw, .bin, .pcm or .dat are bare little-endian samples.
+    raw_type: Literal["", "int8", "int16", "int32", "float32", "float64"] = ""
+    raw_channels: Annotated[int, Field(ge=1, le=256)] = 1
+    raw_full_scale_v: PositiveFloat | Auto = "auto"

@@ -1,5 +1,6 @@
 """Where the rows of numbers begin in a text file, and what stands above them."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from tincry.readers.text_columns import NUMBER, Layout, is_blank, narrowed
 
 _RUN, _SAMPLED_ROWS = 8, 200
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
+_REMARK = re.compile(r'(?i)(?<=[,;\t]) *"?(?!nan|inf)[^\W\d_][^\r\n]*')
 _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
 
 
@@ -49,12 +51,20 @@ class Top:
         return None
 
     def layout(self) -> Layout:
-        separator = self._separator()
-        rows = [split(line.strip() if separator == " " else line, separator) for line in self.lines]
-        used = tuple(at for at, cell in enumerate(rows[0]) if cell)
+        numbers = [_REMARK.sub("", line) for line in self.lines]
+        separator = self._separator(numbers)
+        rows = [split(line.strip() if separator == " " else line, separator) for line in numbers]
+        used = tuple(sorted({at for row in rows[:_RUN] for at, cell in enumerate(row) if cell}))
         decimal = "," if any("," in cell for row in rows for cell in row) else "."
         return Layout(
-            self.path, self.head.unit, offset_of(self.path, self.head, self.at), separator, decimal, len(rows[0]), used
+            self.path,
+            self.head.unit,
+            offset_of(self.path, self.head, self.at),
+            separator,
+            decimal,
+            len(rows[0]),
+            used,
+            numbers != self.lines,
         )
 
     def headings(self, layout: Layout) -> list[str]:
@@ -75,12 +85,12 @@ class Top:
             rows.insert(0, [cells[at] for at in layout.used])
         return [" ".join(cells).strip() for cells in zip(*rows, strict=True)] or [""] * len(layout.used)
 
-    def _separator(self) -> str:
+    def _separator(self, lines: list[str]) -> str:
         """A comma between whole numbers may be a decimal mark, and is then hidden from the search."""
-        text, first = "".join(self.lines), self.lines[0]
+        text, first = "".join(lines), lines[0]
         if re.search(r'[.;|"]|\S\t+\S|,[-+ \t\r\n]|,[0-9]+,', text) or "," not in text:
             return separator_of(first)
-        is_decimal = re.search(r",0[0-9]|-0,|,[0-9]+[eE]", text) or len({each.count(",") for each in self.lines}) > 1
+        is_decimal = re.search(r",0[0-9]|-0,|,[0-9]+[eE]", text) or len({each.count(",") for each in lines}) > 1
         if not is_decimal and not self.above:
             raise InputError(
                 f"{self.path}: the comma in {first.strip()!r} may be a decimal mark or may part two columns. "
@@ -105,16 +115,21 @@ def top_of(path: Path, skipped: int = 0) -> Top | None:
         if run == _RUN:
             first = place - _RUN + 1
             first += _is_caption([line for _, line in filled[first : first + _RUN]])
-            lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
-            above = [line for _, line in filled[:first]]
             # A damaged row among the first must not pass for a heading, and those before it for a title.
-            if sum(map(_holds_numbers, above[skipped:])) < 3:
-                return Top(path, head, above, lines, filled[first][0])
-            return None
+            alike = (at for at in range(skipped, first) if _is_like(filled[at][1], line))
+            first = next(alike, first)
+            lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
+            return Top(path, head, [line for _, line in filled[:first]], lines, filled[first][0])
     return None
 
 
+def _is_like(line: str, row: str) -> bool:
+    shapes = [re.sub(r"[^,;|\t.]", "", each.strip()) for each in (line, row)]
+    return _holds_numbers(line) and shapes[0] == shapes[1] and not _is_caption([line, row])
+
+
 def _holds_numbers(line: str) -> bool:
+    line = _REMARK.sub("", line)
     return bool(_NUMBERS_ONLY.fullmatch(re.sub("(?i)nan|inf", "0", line)) and re.search("(?i)[0-9]|nan", line))
 
 
@@ -134,5 +149,6 @@ def offset_of(path: Path, head: Head, line: int, start: int = 0) -> int:
     with path.open("rb") as file:
         file.seek(start)
         lines = narrowed(file.read(4 * sum(map(len, head.lines[: line + 1])) + 8), head.unit).splitlines(keepends=True)
-    units = sum(map(len, lines[:line])) or len(lines[0]) - len(head.lines[0])
+    mark = 3 if lines[0].startswith(codecs.BOM_UTF8) else int(lines[0][0] == 255)
+    units = sum(map(len, lines[:line])) or mark
     return start + units * (1 if head.unit == "u1" else 2)

@@ -50,7 +50,7 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
     headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
     words = [words_of(each) for each in headings]
     time = next((at for at, own in enumerate(words) if len(words) > 1 and {*own[:1]} & _TIME_WORDS), None)
-    if not headings[0] and len(headings) > 1:
+    if time is None and len(headings) > 1:
         firsts = np.array([float(cells[0]) for cells in map(layout.picked, top.lines) if cells])
         time = 0 if (firsts[1:] >= firsts[:-1]).all() and firsts[-1:] > firsts[:1] else time
     signals = [
@@ -58,7 +58,13 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
         for at, own in enumerate(words)
         if at != time
         and not {*own[1:]} & _OTHER_UNITS
-        and (len(words) == 1 or not own or {*own} & {*VOLTS} or _SIGNAL_NAME.fullmatch("".join(own)) or own[0] == "ae")
+        and (
+            (len(words) == 1 and not layout.commented)
+            or not own
+            or {*own} & {*VOLTS}
+            or _SIGNAL_NAME.fullmatch("".join(own))
+            or own[0] == "ae"
+        )
     ]
     return headings, time, signals
 

@@ -20,6 +20,7 @@ from tincry.locate import LocateSettings
 from tincry.prepare import PrepareSettings
 from tincry.readers import ReadSettings
 from tincry.recipes.comparing import CompareSettings
+from tincry.recipes.watching import WatchSettings
 from tincry.settings import Settings, overridden, read_toml
 
 
@@ -34,6 +35,7 @@ class Recipe(Settings):
     description: str = ""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     figures: Literal["main", "all"] = "main"
+    keep_parts: bool = True
     setup: Setup = Setup()
     read: ReadSettings = ReadSettings()
     load: LoadSettings = LoadSettings()
@@ -49,6 +51,7 @@ class Recipe(Settings):
     locate: LocateSettings = LocateSettings()
     indices: IndexSettings = IndexSettings()
     naming: NamingSettings = NamingSettings()
+    watch: WatchSettings = WatchSettings()
     compare: CompareSettings = CompareSettings()
 
     @model_validator(mode="after")

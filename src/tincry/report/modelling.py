@@ -20,7 +20,8 @@ _SPLITS = {
 
 def cautions(view: View) -> list[str]:
     """What must be read before any figure."""
-    sentences = list(view.evaluation.get("caveats", []))
+    sentences = [f"Not analysed: {reason}" for reason in view.summary.get("unread", {}).values()]
+    sentences += view.evaluation.get("caveats", [])
     found = view.summary.get("prediction", {})
     if found.get("hits") and (share := found["unfamiliar"] / found["hits"]) >= _MANY_UNFAMILIAR:
         sentences.append(

@@ -39,6 +39,7 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
         comparison=comparison_sentences(view),
         model=model_sentences(view),
         applied="prediction" in view.summary,
+        live="watch" in view.summary,
         verdicts=verdicts(view),
         findings=opening_sentences(view),
         warnings=view.summary.get("warnings", []),

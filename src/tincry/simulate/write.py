@@ -100,7 +100,7 @@ def _write_signals(simulation: Simulation, path: Path, jobs: Jobs) -> None:
             shape = (recording.n_samples, len(recording.channels))
             _write_rows(archive, "signal", shape, jobs.map(_stream_rows, blocks, "Writing the stream"))
         else:
-            batches = [(batch,) for batch in dataset.waveforms.batches(BLOCK_SAMPLES)]
+            batches = [(batch,) for _, batch in dataset.waveforms.batches(BLOCK_SAMPLES)]
             shape = (len(dataset.waveforms), acquisition.record_samples)
             _write_rows(archive, "waveforms", shape, jobs.map(_waveform_rows, batches, "Writing waveforms"))
             arrays["pretrigger_s"] = acquisition.pretrigger_samples / acquisition.rate_hz

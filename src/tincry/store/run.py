@@ -1,11 +1,13 @@
 """The run folder: built beside its target and swapped in whole."""
 
+import glob
 import json
 import math
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ from tincry.store.model import MODEL_FILE, ModelFile, write_model
 from tincry.store.spreadsheet import write_csv
 
 FORMAT_VERSION = 1
+_ABANDONED_S = 6 * 3600
 # Files that a desktop drops into any folder that it shows.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -38,11 +41,15 @@ class Run:
 
 
 def write_run(run: Run, folder: Path) -> None:
-    """Write a run's tables into `folder`, last of all: `summary.json` lists every file there as tincry's own."""
     for name, table in (("hits", run.hits), ("events", run.events)):
         if table is not None:
             table.to_parquet(folder / f"{name}.parquet", index=False)
             write_csv(table, folder / f"{name}.csv")
+    write_facts(run, folder)
+
+
+def write_facts(run: Run, folder: Path) -> None:
+    """All but the hits and events. It comes last: `summary.json` lists every file in `folder` as tincry's own."""
     (folder / "details").mkdir(exist_ok=True)
     for name, table in run.details.items():
         table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
@@ -57,6 +64,7 @@ def write_run(run: Run, folder: Path) -> None:
 def load_run(folder: str | Path) -> Run:
     """Open a run folder."""
     folder = Path(folder)
+    _recover(folder.resolve())
     summary = _summary_of(folder)
     if summary is None:
         raise InputError(f"{folder} is not a tincry run. Name the folder that `tincry analyze` wrote.")
@@ -78,6 +86,7 @@ def load_run(folder: str | Path) -> Run:
 
 def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a target whose replacement would lose anything but an earlier run."""
+    _recover(target.resolve())
     if not target.exists():
         return
     if not target.is_dir():
@@ -88,6 +97,16 @@ def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{target} is not empty and is not a tincry run. Choose another folder with --out.")
     if Path.cwd().is_relative_to(target.resolve()):
         raise InputError(f"{target} is the folder that you are working in. Choose another with --out.")
+
+
+def _recover(target: Path) -> None:
+    """Undo what a killed run left: the earlier run moved aside, or its own half-written folder."""
+    for left in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.[no][el][wd]"):
+        with suppress(OSError):
+            if left.suffix == ".old" and not target.exists():
+                left.rename(target)
+            elif time.time() - left.stat().st_mtime > _ABANDONED_S:
+                shutil.rmtree(left)
 
 
 @contextmanager

@@ -13,17 +13,17 @@ _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 _ROWS_AT_A_TIME = 100_000
 
 
-def write_csv(table: pd.DataFrame, target: Path | BinaryIO) -> None:
+def write_csv(table: pd.DataFrame, target: Path | BinaryIO, header: bool = True) -> None:
     """UTF-8 with a byte-order mark, without which Excel garbles µ and accents."""
     if isinstance(target, Path):
         with target.open("wb") as file:
             return write_csv(table, file)
-    target.write("\ufeff".encode())
+    target.write("\ufeff".encode() * header)
     names = _as_text(pa.array(map(str, table.columns), pa.string())).to_pylist()
     for start in range(0, max(len(table), 1), _ROWS_AT_A_TIME):
         part = pa.Table.from_pandas(table.iloc[start : start + _ROWS_AT_A_TIME], preserve_index=False)
         part = pa.table([_as_text(column) for column in part.columns], names=names)
-        pyarrow.csv.write_csv(part, target, pyarrow.csv.WriteOptions(include_header=start == 0))
+        pyarrow.csv.write_csv(part, target, pyarrow.csv.WriteOptions(include_header=header and not start))
 
 
 def _as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

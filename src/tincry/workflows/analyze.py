@@ -11,10 +11,16 @@ from tincry.workflows.indices import add_indices
 from tincry.workflows.location import locate_events
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.scheduler import connected
 
 
 def analyze(
-    inputs: Any, *, out: str | Path | None = None, jobs: Jobs | int | None = None, **options: Unpack[Options]
+    inputs: Any,
+    *,
+    out: str | Path | None = None,
+    jobs: Jobs | int | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[Options],
 ) -> Run:
     """Measure, locate and cluster the hits in `inputs`: anything that `tincry.read` takes.
 
@@ -23,8 +29,9 @@ def analyze(
     """
     recipe = recipe_of(options)
     check_out(out, inputs)
-    study = gather(inputs, recipe, Jobs.of(jobs))
-    locate_events(study)
-    cluster_hits(study)
-    add_indices(study, study.hits["cluster"])
-    return publish(study, "analyze", out)
+    with connected(jobs, scheduler) as work:
+        study = gather(inputs, recipe, work, out)
+        locate_events(study)
+        cluster_hits(study)
+        add_indices(study, study.hits["cluster"])
+        return publish(study, "analyze", out)

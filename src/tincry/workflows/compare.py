@@ -14,6 +14,7 @@ from tincry.workflows.gather import gather
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import TooFew
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.scheduler import connected
 
 
 def compare(
@@ -25,6 +26,7 @@ def compare(
     group: str | None = None,
     out: str | Path | None = None,
     jobs: Jobs | int | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> Run:
     """Try the recipe's `[compare]` grid. With labels, given as for `train`, every fit is scored against them.
@@ -34,17 +36,18 @@ def compare(
     """
     recipe = recipe_of(options)
     check_out(out, inputs)
-    study = gather(inputs, recipe.model_copy(update={"figures": "all"}), Jobs.of(jobs))
-    study.supervised = recipe.compare.task == "classify" or group is not None
-    labelled = any(each is not None for each in (label, labels, stages))
-    if labelled or study.supervised:
-        add_labels(study, label, labels, stages)
-    try:
-        if study.supervised:
-            compare_classifiers(study, label or "label", group, staged=stages is not None)
-        else:
-            compare_clusterers(study, label or "label" if labelled else None)
-    except TooFew as reason:
-        raise InputError(f"There is nothing to compare. {reason}") from None
-    study.recipe = recipe
-    return publish(study, "compare", out)
+    with connected(jobs, scheduler) as work:
+        study = gather(inputs, recipe.model_copy(update={"figures": "all"}), work, out)
+        study.supervised = recipe.compare.task == "classify" or group is not None
+        labelled = any(each is not None for each in (label, labels, stages))
+        if labelled or study.supervised:
+            add_labels(study, label, labels, stages)
+        try:
+            if study.supervised:
+                compare_classifiers(study, label or "label", group, staged=stages is not None)
+            else:
+                compare_clusterers(study, label or "label" if labelled else None)
+        except TooFew as reason:
+            raise InputError(f"There is nothing to compare. {reason}") from None
+        study.recipe = recipe
+        return publish(study, "compare", out)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tincry import indices
+from tincry.events.grouping import loudest_of_each_event
 from tincry.indices import IndexSettings
 from tincry.workflows.study import CLOCK, Study
 
@@ -49,8 +50,7 @@ def add_indices(study: Study, clusters: pd.Series | None = None) -> None:
 def _once_an_event(hits: pd.DataFrame) -> pd.DataFrame:
     """In order, with `place` counting the hits, for tables that have no times."""
     hits = hits.sort_values("time_s", kind="stable").assign(place=np.arange(1, len(hits) + 1))
-    grouped = hits[hits["event_id"].notna()].sort_values("amplitude_db", ascending=False, kind="stable")
-    return hits.drop(grouped.index[grouped["event_id"].duplicated()])
+    return loudest_of_each_event(hits)
 
 
 def _indices_of(

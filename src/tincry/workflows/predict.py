@@ -25,12 +25,14 @@ from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import keys_of, usable_hits
 from tincry.workflows.positions import place_events, regroup_as_trained
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.scheduler import connected
 from tincry.workflows.study import Study
 
 # What a model was made with, and a new test cannot change.
 _FIXED = ("measure", "features", "prepare", "cluster", "classify")
 # What describes one test, and must not be carried over to the next.
-_OF_ONE_TEST = ("read", "select", "setup", "locate", "load")
+_OF_ONE_TEST = ("read", "select", "setup", "locate", "load", "keep_parts")
+_LACKING = "lacks the model's features"
 
 
 def predict(
@@ -42,6 +44,7 @@ def predict(
     stages: SideTable | None = None,
     out: str | Path | None = None,
     jobs: Jobs | int | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> Run:
     """Give each hit `predicted`, `confidence` and `unfamiliar`. `model` is a model file, a run folder or a run.
@@ -51,23 +54,22 @@ def predict(
     loaded = load_model(model)
     recipe = recipe_for(loaded, options)
     check_out(out, [*(inputs if isinstance(inputs, list | tuple) else [inputs]), model])
-    study = gather(inputs, recipe, Jobs.of(jobs))
-    if (used := loaded.recipe.select.filter) and not recipe.select.filter:
-        study.warnings.append(f"The model was fitted on hits with {used}. Give --filter to choose hits here too.")
-    sensors = regroup_as_trained(study, loaded.about) if "sensor_table" in loaded.about else None
-    if sensors is None:
-        locate_events(study)
-    with workspace(None) as study.workspace:
-        hit_ids, probabilities = apply_model(study, loaded)
-    if sensors:
-        place_events(study, sensors, loaded.about, hit_ids, probabilities)
-    if any(each is not None for each in (label, labels, stages)):
-        add_labels(study, label, labels, stages)
-        _score(study, hit_ids[study.hits["label"].loc[hit_ids].notna()], loaded)
-    numbers = {name: number for number, name in enumerate(loaded.about["classes"], 1)}
-    is_clustering = "clustering" in study.findings
-    add_indices(study, study.hits["cluster"] if is_clustering else study.hits["predicted"].map(numbers))
-    return publish(study, "predict", out)
+    with connected(jobs, scheduler) as work:
+        study = gather(inputs, recipe, work, out)
+        if (used := loaded.recipe.select.filter) and not recipe.select.filter:
+            study.warnings.append(f"The model was fitted on hits with {used}. Give --filter to choose hits here too.")
+        sensors = regroup_as_trained(study, loaded.about) if "sensor_table" in loaded.about else None
+        if sensors is None:
+            locate_events(study)
+        with workspace(None) as study.workspace:
+            hit_ids, probabilities = apply_model(study, loaded)
+        if sensors:
+            place_events(study, sensors, loaded.about, hit_ids, probabilities)
+        if any(each is not None for each in (label, labels, stages)):
+            add_labels(study, label, labels, stages)
+            _score(study, hit_ids[study.hits["label"].loc[hit_ids].notna()], loaded)
+        add_indices(study, group_numbers(study))
+        return publish(study, "predict", out)
 
 
 def recipe_for(model: Model, options: Options) -> Recipe:
@@ -80,51 +82,73 @@ def recipe_for(model: Model, options: Options) -> Recipe:
 
 def apply_model(study: Study, model: Model) -> tuple[pd.Index, np.ndarray]:
     """Returns the hits that got a prediction, and their probabilities."""
-    hit_ids, lacking = usable_hits(study, model.recipe.features)
-    if hit_ids.empty and len(lacking):
+    hit_ids, probabilities = label_hits(study, model)
+    if hit_ids.empty and (study.hits["left_out"] == _LACKING).any():
         needs = "waveforms" if model.recipe.features.sets else f"the columns {', '.join(model.recipe.features.columns)}"
         raise InputError(f"The model needs {needs}, which these hits lack. Train one on what they have.")
-    study.leave_out(lacking, "lacks the model's features")
+    describe_predictions(study, model.about)
+    if "clustering" in study.findings:
+        study.findings["clustering"]["explained_variance"] = model.parts["view"].shares_[:3]
+    return hit_ids, probabilities
+
+
+def label_hits(study: Study, model: Model) -> tuple[pd.Index, np.ndarray]:
+    hit_ids, lacking = usable_hits(study, model.recipe.features)
+    study.leave_out(lacking, _LACKING)
     if model.about["on_segments"] and "segments" not in study.findings:
         raise InputError("The model learnt from segments of a continuous recording, and this input has only hits.")
-    classes = np.array(model.about["classes"], object)
+    classes, parts = np.array(model.about["classes"], object), model.parts
     probabilities, unfamiliar = np.empty((0, len(classes))), np.empty(0, bool)
     if len(hit_ids):
         table, keys = table_for(model, study, hit_ids), keys_of(study, hit_ids)
         probabilities, unfamiliar = model.assess(table, keys)
         if model.about["kind"] == "clustering":
-            classes = classes[model.parts["numbers"] - 1]
-            _apply_clustering(study, model, table, keys)
+            classes = classes[parts["numbers"] - 1]
+            add_cluster_columns(study)
+            assign(study, table, keys, parts["space"], parts["clusterer"], parts["numbers"], parts["view"])
+            if names := _names(model.about):
+                study.make_room_for("mechanism")
+                study.hits["mechanism"] = study.hits["cluster"].map(names, na_action="ignore").astype("str")
     set_predictions(study, hit_ids, classes, probabilities)
     study.make_room_for("unfamiliar")
     study.hits["unfamiliar"] = study.hits.index.isin(hit_ids[unfamiliar])
-    counts = study.hits["predicted"].value_counts().reindex(list(dict.fromkeys(model.about["classes"])), fill_value=0)
-    study.findings["model"] = model.about
-    study.findings["prediction"] = {"hits": len(hit_ids), "unfamiliar": unfamiliar.sum(), "classes": counts.to_dict()}
-    if model.about["staged"] and "time_s" in study.hits:
-        timed = study.hits.loc[hit_ids, ["source", "section", "time_s", "predicted"]].dropna()
-        for (source, section), own in timed.groupby(["source", "section"], observed=True):
-            spans = stage_spans(own["time_s"].to_numpy(), own["predicted"].to_numpy(object))
-            study.add_detail("stages", spans.assign(source=source, section=section))
     return hit_ids, probabilities
 
 
-def _apply_clustering(study: Study, model: Model, table: pd.DataFrame, keys: pd.DataFrame) -> None:
-    parts, about = model.parts, model.about
-    add_cluster_columns(study)
-    assign(study, table, keys, parts["space"], parts["clusterer"], parts["numbers"], parts["view"])
-    clusters = sorted(study.hits["cluster"].dropna().unique())
-    found = {"k": len(parts["numbers"]), "clusters": clusters, "assigned": len(table), "applied": True}
-    found |= {key: about[key] for key in ("basis", "method", "features")} | {
-        "explained_variance": parts["view"].shares_[:3]
+def _names(about: dict[str, Any]) -> dict[int, str]:
+    return {int(number): name for number, name in about.get("names", {}).items()}
+
+
+def describe_predictions(study: Study, about: dict[str, Any]) -> None:
+    """The findings, from the hits' columns alone."""
+    hits, labelled = study.hits, study.hits["predicted"].count()
+    counts = hits["predicted"].value_counts().reindex(list(dict.fromkeys(about["classes"])), fill_value=0)
+    study.findings["model"] = about
+    study.findings["prediction"] = {
+        "hits": labelled,
+        "unfamiliar": hits["unfamiliar"].sum(),
+        "classes": counts.to_dict(),
     }
-    if names := {int(number): name for number, name in about.get("names", {}).items()}:
-        study.make_room_for("mechanism")
-        study.hits["mechanism"], found["names"] = (
-            study.hits["cluster"].map(names, na_action="ignore").astype("str"),
-            names,
-        )
-    study.findings["clustering"] = found
+    if about["kind"] == "clustering" and labelled:
+        found = {
+            "k": len(about["classes"]),
+            "clusters": sorted(hits["cluster"].dropna().unique()),
+            "assigned": labelled,
+        }
+        found |= {key: about[key] for key in ("basis", "method", "features")} | {"applied": True}
+        study.findings["clustering"] = found | ({"names": _names(about)} if _names(about) else {})
+    if about["staged"] and "time_s" in hits:
+        timed = hits[["source", "section", "time_s", "predicted"]].dropna()
+        for (source, section), own in timed.groupby(["source", "section"], observed=True):
+            spans = stage_spans(own["time_s"].to_numpy(), own["predicted"].to_numpy(object))
+            study.add_detail("stages", spans.assign(source=source, section=section))
+
+
+def group_numbers(study: Study) -> pd.Series:
+    """Each hit's cluster, or the number of its predicted class."""
+    if "clustering" in study.findings:
+        return study.hits["cluster"]
+    return study.hits["predicted"].map({name: at for at, name in enumerate(study.findings["model"]["classes"], 1)})
 
 
 def _score(study: Study, hit_ids: pd.Index, model: Model) -> None:

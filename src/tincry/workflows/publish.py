@@ -1,6 +1,5 @@
 """From a finished study to a run, and its folder."""
 
-import hashlib
 import os
 import platform
 from dataclasses import replace
@@ -20,7 +19,7 @@ from tincry.workflows.study import Study
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
 _EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence", *PLACE_COLUMNS]
-_LEADING_COLUMNS = (
+LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
     "cluster_confidence", "second_cluster", "mechanism", "label", "predicted", "confidence", "unfamiliar",
     "left_out", "selected", "saturated", "truncated", "pulser",
@@ -37,15 +36,13 @@ def check_out(out: str | Path | None, inputs: Any) -> None:
 
 def publish(study: Study, command: str, out: str | Path | None) -> Run:
     """The study as a run, written to `out` with its report if a folder is given."""
-    hits = study.hits.reset_index(drop=True)
-    leading = [name for name in _LEADING_COLUMNS if name in hits]
-    hits = hits[leading + [name for name in hits if name not in leading]]
+    hits = in_order(study.hits)
     run = Run(
         hits,
         plain(_summary(study, command)),
         study.recipe.to_toml(),
         study.details,
-        event_table(hits, _EVENT_COLUMNS),
+        events_of(hits),
         study.model,
     )
     if out is None:
@@ -54,6 +51,15 @@ def publish(study: Study, command: str, out: str | Path | None) -> Run:
         write_report(run, folder, study.jobs)
         write_run(run, folder)
     return replace(run, folder=Path(out))
+
+
+def in_order(hits: pd.DataFrame) -> pd.DataFrame:
+    leading = [name for name in LEADING_COLUMNS if name in hits]
+    return hits[leading + [name for name in hits if name not in leading]].reset_index(drop=True)
+
+
+def events_of(hits: pd.DataFrame) -> pd.DataFrame | None:
+    return event_table(hits, _EVENT_COLUMNS)
 
 
 def _summary(study: Study, command: str) -> dict[str, Any]:
@@ -83,27 +89,17 @@ def _sources(study: Study) -> list[dict[str, Any]]:
     dataset = study.dataset
     names = study.hits.get("source", pd.Series(index=study.hits.index, dtype="str"))
     hits, waveforms = names.value_counts(), names[study.has_waveform].value_counts()
-    paths = [path for source in dataset.sources for path in source.files]
-    files = dict(zip(paths, study.jobs.map(_fingerprint, [(path,) for path in paths]), strict=True))
+    files = {path: {key: each[key] for key in each if key != "stamp"} for path, each in study.fingerprints.items()}
     return [
         {
             "name": source.name,
             "format": source.format,
             "calibrated": source.calibrated,
             "details": source.details,
-            "files": [files[path] for path in source.files],
+            "files": [files.get(path, {"path": str(path)}) for path in source.files],
             "hits": hits.get(source.name, 0),
             "waveforms": waveforms.get(source.name, 0),
             "stream_s": sum(each.n_samples / each.rate_hz for each in dataset.recordings if each.source == source.name),
         }
         for source in dataset.sources
     ]
-
-
-def _fingerprint(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        return {
-            "path": str(path),
-            "bytes": path.stat().st_size,
-            "sha256": hashlib.file_digest(file, "sha256").hexdigest(),
-        }

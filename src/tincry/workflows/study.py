@@ -27,6 +27,7 @@ class Study:
     warnings: list[str] = field(default_factory=list)
     findings: dict[str, Any] = field(default_factory=dict)
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
+    fingerprints: dict[Path, dict[str, Any]] = field(default_factory=dict)
     model: ModelFile | None = None
     # Whether the features will serve a classifier.
     supervised: bool = False

@@ -30,6 +30,7 @@ from tincry.workflows.pools import TooFew, describe, stored_features, usable_hit
 from tincry.workflows.portraits import add_decompositions
 from tincry.workflows.positions import label_by_distance, place_events
 from tincry.workflows.publish import check_out, publish
+from tincry.workflows.scheduler import connected
 from tincry.workflows.sensors import sensors_of
 from tincry.workflows.study import Study
 
@@ -43,6 +44,7 @@ def train(
     group: str | None = None,
     out: str | Path | None = None,
     jobs: Jobs | int | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> Run:
     """Train a classifier on labels from a column, a table joined by hit, time spans, or `positions` and `sensors`.
@@ -53,25 +55,29 @@ def train(
     check_out(out, inputs)
     if recipe.classify.method == "cnn":
         require_torch()
-    study, placing = gather(inputs, recipe, Jobs.of(jobs)), {}
-    if recipe.locate.positions:
-        if any(each is not None for each in (label, labels, stages)):
-            raise InputError("--positions gives the labels by itself. Drop --label, --labels and --stages.")
-        placing, group = label_by_distance(study), group or "position"
-    else:
-        add_labels(study, label, labels, stages)
-    features, hit_ids = _features_for_labels(study)
-    examples = examples_of(study, hit_ids, group, staged=stages is not None)
-    features, pipeline = settled(study, examples.keys.index, features), pipeline_of(recipe, examples)
-    # Folds already run side by side, but PyTorch needs its threads.
-    with workspace(out) as study.workspace, threadpool_limits(1, "blas" if isinstance(pipeline, CnnPipeline) else None):
-        table = features_of(study, examples.keys.index, features)
-        held = hold_out(study, pipeline, table, examples)
-        model = finish_training(study, features, table, examples, pipeline, held, placing)
-        if placing:
-            probabilities = softmax(held.scores[examples.tested] / model.parts["temperature"], axis=1)
-            place_events(study, sensors_of(study), model.about, table.index[examples.tested], probabilities)
-        return publish(study, "train", out)
+    with connected(jobs, scheduler) as work:
+        study, placing = gather(inputs, recipe, work, out), {}
+        if recipe.locate.positions:
+            if any(each is not None for each in (label, labels, stages)):
+                raise InputError("--positions gives the labels by itself. Drop --label, --labels and --stages.")
+            placing, group = label_by_distance(study), group or "position"
+        else:
+            add_labels(study, label, labels, stages)
+        features, hit_ids = _features_for_labels(study)
+        examples = examples_of(study, hit_ids, group, staged=stages is not None)
+        features, pipeline = settled(study, examples.keys.index, features), pipeline_of(recipe, examples)
+        # Folds already run side by side, but PyTorch needs its threads.
+        with (
+            workspace(out) as study.workspace,
+            threadpool_limits(1, "blas" if isinstance(pipeline, CnnPipeline) else None),
+        ):
+            table = features_of(study, examples.keys.index, features)
+            held = hold_out(study, pipeline, table, examples)
+            model = finish_training(study, features, table, examples, pipeline, held, placing)
+            if placing:
+                probabilities = softmax(held.scores[examples.tested] / model.parts["temperature"], axis=1)
+                place_events(study, sensors_of(study), model.about, table.index[examples.tested], probabilities)
+            return publish(study, "train", out)
 
 
 def pipeline_of(recipe: Recipe, examples: Examples) -> Pipeline | CnnPipeline:

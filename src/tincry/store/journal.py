@@ -1,0 +1,99 @@
+"""What `watch` has done so far. New rows, their alerts and the place reached are committed together or not at all."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from tincry.errors import InputError
+from tincry.store.spreadsheet import write_csv
+
+JOURNAL_FILE = "journal.sqlite"
+_LOCK_FILE = ".watching"
+_TABLES = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, rows INTEGER, data BLOB);
+CREATE TABLE IF NOT EXISTS alerts (id INTEGER PRIMARY KEY, line TEXT);
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
+"""
+
+
+class Journal:
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self._folder, self._connection = folder, connection
+
+    def facts(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value in self._connection.execute("SELECT name, value FROM facts")}
+
+    def commit(self, facts: dict[str, Any], rows: pd.DataFrame | None = None, alerts: Sequence[str] = ()) -> None:
+        with self._connection as connection:
+            if rows is not None and len(rows):
+                connection.execute("INSERT INTO chunks (rows, data) VALUES (?, ?)", (len(rows), _packed(rows)))
+            connection.executemany("INSERT INTO alerts (line) VALUES (?)", [(line,) for line in alerts])
+            connection.executemany("REPLACE INTO facts VALUES (?, ?)", [(key, json.dumps(facts[key])) for key in facts])
+
+    def alerts(self) -> Iterator[str]:
+        return (line for (line,) in self._connection.execute("SELECT line FROM alerts ORDER BY id"))
+
+    def last_chunk(self) -> int:
+        return self._connection.execute("SELECT coalesce(max(id), 0) FROM chunks").fetchone()[0]
+
+    def chunks(self, after: int, last: int) -> Iterator[pa.Table]:
+        """One query each: a reader that lingers would keep the log from being folded back."""
+        for number in range(after + 1, last + 1):
+            [(data,)] = self._connection.execute("SELECT data FROM chunks WHERE id = ?", (number,)).fetchall()
+            yield pa.ipc.open_stream(data).read_all()
+
+    def append_csv(self, columns: Sequence[str]) -> None:
+        """Bring hits.csv up to date. While a spreadsheet has it locked, the rows wait in the journal."""
+        [(stored,)] = self._connection.execute("SELECT coalesce(max(value), '[0, 0]') FROM facts WHERE name = 'csv'")
+        (done, size), last, path = json.loads(stored), self.last_chunk(), self._folder / "hits.csv"
+        try:
+            with path.open("ab") as file:
+                done, size = (done, size) if file.tell() >= size else (0, 0)
+                file.truncate(size)
+                if not size:
+                    write_csv(pd.DataFrame(columns=columns), file)
+                for chunk in self.chunks(done, last):
+                    write_csv(chunk.to_pandas().reindex(columns=columns), file, header=False)
+        except PermissionError:
+            return
+        self.commit({"csv": [last, path.stat().st_size]})
+
+
+def _packed(rows: pd.DataFrame) -> bytes:
+    table, sink = pa.Table.from_pandas(rows, preserve_index=False).replace_schema_metadata(), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+@contextmanager
+def open_journal(folder: Path) -> Iterator[Journal]:
+    try:
+        with closing(sqlite3.connect(folder / JOURNAL_FILE, timeout=30)) as connection:
+            connection.executescript(_TABLES)
+            yield Journal(folder, connection)
+    except (sqlite3.Error, OSError) as error:
+        raise InputError(f"Cannot write {folder}: {error}. Check the free space, and start again to go on.") from None
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """SQLite's lock works on every system, and ends with its process."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / _LOCK_FILE, timeout=0)
+    except (sqlite3.Error, OSError) as error:
+        raise InputError(f"Cannot write {folder}: {error}. Choose another folder with --out.") from None
+    with closing(lock):
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            raise InputError(f"Another `tincry watch` is writing {folder}. Stop it, or choose another --out.") from None
+        yield

@@ -1,0 +1,75 @@
+"""Work on other machines, through dask.distributed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+from uuid import uuid4
+
+from threadpoolctl import threadpool_limits
+
+from tincry.errors import InputError
+from tincry.jobs import Jobs
+from tincry.store.parts import code_digest
+
+_CONNECT_S = 15
+_MOST_AT_ONCE = 512
+
+
+class _Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    @property
+    def slots(self) -> int:
+        """Enough to keep busy the workers that there are now, and some that are still to come."""
+        return min(2 * sum(self._client.nthreads().values()) + 8, _MOST_AT_ONCE)
+
+    def run(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+
+        # Wrapped, the arguments are not searched for Dask's own objects.
+        call = partial(_on_worker, code_digest(), task, arguments)
+        try:
+            return self._client.submit(call, key=f"{task.__name__.strip('_')}-{uuid4().hex}").result()
+        except (KilledWorker, FutureCancelledError, ConnectionError) as error:
+            raise ConnectionError(
+                f"The cluster lost a part of the work ({error}). Run again to go on from here."
+            ) from None
+
+
+def _on_worker(digest: str, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    if digest != code_digest():
+        raise ConnectionError("A worker has another version of tincry. Install the same one on every machine.")
+    # Set for good: a worker's threads would undo each other's limits.
+    threadpool_limits(1)
+    return task(*arguments)
+
+
+@contextmanager
+def connected(jobs: Jobs | int | None, address: str | None) -> Iterator[Jobs]:
+    """These jobs, with the scheduler at `address` if one is given."""
+    if not address:
+        yield Jobs.of(jobs)
+        return
+    if not find_spec("distributed"):
+        raise InputError('--scheduler needs Dask. Install it, in tincry\'s folder, with: pip install ".[distributed]"')
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No scheduler answers at {address} ({error}). Start one with `dask scheduler`.") from None
+    try:
+        with client:
+            jobs = Jobs.of(jobs)
+            jobs.report("Waiting for a worker", 0, 1)
+            client.wait_for_workers(1)
+            jobs.report("Waiting for a worker", 1, 1)
+            yield replace(jobs, cluster=_Cluster(client))
+    # Kept apart until here, so that it is never taken for the fault of one input.
+    except ConnectionError as error:
+        raise InputError(f"{address}: {error}") from None

@@ -1,0 +1,220 @@
+"""Look, analyse what is new, commit it, and tell of it."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Unpack
+
+import pandas as pd
+
+from tincry.errors import InputError
+from tincry.features import hit_columns
+from tincry.jobs import Jobs
+from tincry.readers.format import faults_of
+from tincry.recipes import Recipe
+from tincry.store import Run
+from tincry.store.journal import JOURNAL_FILE, Journal, open_journal, sole_writer
+from tincry.store.run import plain
+from tincry.workflows.gather import group_events, measure, select_hits
+from tincry.workflows.loads import add_loads
+from tincry.workflows.model import Model, load_model
+from tincry.workflows.options import Options, recipe_of
+from tincry.workflows.predict import label_hits, recipe_for
+from tincry.workflows.publish import LEADING_COLUMNS, in_order
+from tincry.workflows.specimens import read_specimens
+from tincry.workflows.study import Study
+from tincry.workflows.watching.alerts import Alert, alerts_for
+from tincry.workflows.watching.following import Followed, Follower, News
+from tincry.workflows.watching.reporting import Reporter, refresh
+
+_PAUSE_S = 0.1
+# A file that is being written may be unreadable for a moment.
+_FAULT_S = 3.0
+# Small, so that even a tenth of a second of signal is shared between the cores.
+_BATCH_SAMPLES = 2**18
+
+
+def watch(
+    path: str | Path,
+    *,
+    out: str | Path,
+    model: str | Path | Run | None = None,
+    stop_after_s: float | None = None,
+    on_alert: Callable[[Alert], None] | None = None,
+    jobs: Jobs | int | None = None,
+    **options: Unpack[Options],
+) -> dict[str, str]:
+    """Follow a growing file, or a folder that gains files, into the run folder `out`. Called again, it goes on.
+
+    It ends at Ctrl+C, or when nothing has changed for `stop_after_s`. Returns why any file could not be read.
+    """
+    path, out = Path(path).absolute(), Path(out).resolve()
+    loaded = None if model is None else load_model(model)
+    recipe = recipe_for(loaded, options) if loaded else recipe_of(options)
+    _check(path, out, recipe, loaded)
+    with sole_writer(out), open_journal(out) as journal, TemporaryDirectory(prefix="tincry-") as workspace:
+        work = replace(Jobs.of(jobs), progress=None, batch_samples=_BATCH_SAMPLES)
+        watcher = _Watcher(path, out, recipe, loaded, work, journal, Path(workspace), on_alert or (lambda _: None))
+        reporter = Reporter(out, recipe.watch.report_s)
+        try:
+            with suppress(KeyboardInterrupt):
+                watcher.run(reporter, stop_after_s)
+        finally:
+            reporter.stop()
+        journal.append_csv(watcher.columns)
+        refresh(out)
+        return watcher.told
+
+
+def _check(path: Path, out: Path, recipe: Recipe, model: Model | None) -> None:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. If the test has not begun, name the folder that it will write to.")
+    if path.resolve().is_relative_to(out) or (
+        out.exists() and not (out / JOURNAL_FILE).exists() and (out.is_file() or any(out.glob("[!.]*")))
+    ):
+        raise InputError(f"{out} holds other files than those of an earlier watch. Choose another folder with --out.")
+    if recipe.locate.sensors or recipe.load.file or recipe.load.specimens or (model and "sensor_table" in model.about):
+        raise InputError("watch neither locates events nor reads load files. Use analyze or predict after the test.")
+
+
+class _Watcher:
+    def __init__(
+        self,
+        path: Path,
+        out: Path,
+        recipe: Recipe,
+        model: Model | None,
+        jobs: Jobs,
+        journal: Journal,
+        workspace: Path,
+        on_alert: Callable[[Alert], None],
+    ) -> None:
+        self._path, self._recipe, self._model, self._jobs = path, recipe, model, jobs
+        self._journal, self._workspace, self._on_alert = journal, workspace, on_alert
+        facts, about = journal.facts(), model.about if model else None
+        settings = recipe.model_dump_json(exclude={"watch", "indices", "figures"})
+        identity = hashlib.sha256(json.dumps([str(path), about, settings]).encode()).hexdigest()
+        if facts.get("identity", identity) != identity:
+            raise InputError(f"{out} holds a watch of another path, model or settings. Choose another with --out.")
+        journal.commit({"identity": identity, "recipe": recipe.to_toml(), "model": about, "faults": {}})
+        self._totals = facts.get("totals", {"hits": 0, "events": 0})
+        self._warnings = facts.get("warnings", [])
+        self._follower = Follower(path, out, recipe, {key: facts[key] for key in facts if key.startswith("source ")})
+        self._faulty_since: dict[str, float] = {}
+        self._is_behind = False
+        self.told: dict[str, str] = {}
+        self.columns = list(dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"]))
+
+    def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
+        self._journal.append_csv(self.columns)
+        changed_at = time.monotonic()
+        while True:
+            began, faults, backlog_s = time.monotonic(), {}, 0.0
+            try:
+                with faults_of(self._path):
+                    changed_at = began if self._follower.look() else changed_at
+            except InputError as error:
+                faults[str(self._path)] = str(error)
+            final = stop_after_s is not None and began - changed_at >= stop_after_s
+            open_ = {key: each for key, each in self._follower.sources.items() if not each.is_finished}
+            for key, source in open_.items():
+                backlog_s = max(backlog_s, self._advance(key, source, final, faults))
+            self._tell_of_faults(self._follower.faults | faults, final)
+            self._tell_of_backlog(backlog_s)
+            if final and all(each.is_finished or each.cursor["name"] in faults for each in open_.values()):
+                return
+            reporter.keep_current(self._totals["hits"] + len(self.told))
+            if not backlog_s and not final:
+                time.sleep(max(_PAUSE_S - (time.monotonic() - began), _PAUSE_S / 5))
+
+    def _advance(self, key: str, source: Followed, final: bool, faults: dict[str, str]) -> float:
+        """Nothing moves on unless it is committed. Gives the backlog in seconds."""
+        cursor, needs_waveforms = deepcopy(source.cursor), bool(self._model and self._model.recipe.features.sets)
+        try:
+            with faults_of(source.found.files[0]):
+                news = source.news(cursor, self._recipe, needs_waveforms, final)
+                study = self._measured(news) if news and len(news.dataset.hits) else None
+        except InputError as error:
+            if self._path.is_file() and "--rate" in str(error):
+                raise
+            faults[cursor["name"]] = str(error)
+            return 0.0
+        if news is None:
+            return 0.0
+        try:
+            if study and self._model:
+                label_hits(study, self._model)
+        except InputError as error:
+            if self._path.is_file():
+                raise
+            faults[cursor["name"]] = str(error)
+            return 0.0
+        if cursor != source.cursor:
+            self._commit(key, cursor, news, study)
+            source.cursor.update(cursor)
+        return news.backlog_s
+
+    def _measured(self, news: News) -> Study:
+        study = Study(self._recipe, self._jobs, news.dataset, news.dataset.hits, workspace=self._workspace)
+        if news.dataset.recordings and self._recipe.segment.length_s:
+            study.findings["segments"] = {}
+        measure(study, news.stored)
+        if news.dataset.parametrics is not None or self._recipe.load.parametrics:
+            add_loads(study, read_specimens(study))
+        group_events(study)
+        select_hits(study, study.hits.index[:0])
+        return study
+
+    def _commit(self, key: str, cursor: dict[str, Any], news: News, study: Study | None) -> None:
+        [source], totals, rows, alerts = news.dataset.sources, dict(self._totals), None, []
+        about = cursor.get("about", {"hits": 0, "waveforms": 0})
+        if study:
+            events, numbers = pd.factorize(study.hits.get("event_id", pd.Series(pd.NA, study.hits.index)))
+            event_ids = pd.Series(events + totals["events"], study.hits.index, "Int64").mask(events < 0)
+            rows = in_order(study.hits.assign(hit_id=study.hits["hit_id"] + totals["hits"], event_id=event_ids))
+            totals = {"hits": totals["hits"] + len(rows), "events": totals["events"] + len(numbers)}
+            about = {"hits": about["hits"] + len(rows), "waveforms": about["waveforms"] + len(study.waveforms)}
+            found = alerts_for(rows, cursor.setdefault("memory", {}), self._recipe)
+            alerts = [plain(each | {"source": source.name}) for each in found]
+        files = [{"path": str(each)} for each in source.files[:10]]
+        cursor["about"] = about | {
+            "name": source.name,
+            "format": source.format,
+            "calibrated": source.calibrated,
+            "files": files,
+        }
+        warnings = list(dict.fromkeys([*self._warnings, *news.dataset.warnings, *(study.warnings if study else [])]))
+        self._tell({key: cursor, "totals": totals, "warnings": warnings}, alerts, rows)
+        self._totals, self._warnings = totals, warnings
+        if study:
+            self._journal.append_csv(self.columns)
+
+    def _tell(self, facts: dict[str, Any], alerts: list[Alert], rows: pd.DataFrame | None = None) -> None:
+        self._journal.commit(facts, rows, [json.dumps(each) for each in alerts])
+        for alert in alerts:
+            self._on_alert(alert)
+
+    def _tell_of_faults(self, faults: dict[str, str], final: bool) -> None:
+        now = time.monotonic()
+        self._faulty_since = {name: self._faulty_since.get(name, now) for name in faults}
+        lasting = {name: faults[name] for name, since in self._faulty_since.items() if final or now - since >= _FAULT_S}
+        if lasting.keys() != self.told.keys():
+            new = [name for name in lasting if name not in self.told]
+            self._tell(
+                {"faults": lasting}, [{"alert": "unreadable", "source": name, "reason": lasting[name]} for name in new]
+            )
+            self.told = lasting
+
+    def _tell_of_backlog(self, backlog_s: float) -> None:
+        if backlog_s > self._recipe.watch.behind_s and not self._is_behind:
+            self._is_behind = True
+            self._tell({}, [{"alert": "behind", "seconds": round(backlog_s, 1)}])
+        elif self._is_behind and not backlog_s:
+            self._is_behind = False
+            self._tell({}, [{"alert": "caught up"}])

@@ -1,0 +1,163 @@
+"""The run folder of a watch, drawn from its journal. It runs as a process of its own, so that labels never wait."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from tincry.data import Dataset
+from tincry.jobs import Jobs
+from tincry.recipes import Recipe
+from tincry.report import write_report
+from tincry.store.journal import Journal, open_journal
+from tincry.store.run import plain, write_facts
+from tincry.workflows.indices import add_indices
+from tincry.workflows.predict import describe_predictions, group_numbers
+from tincry.workflows.publish import events_of, publish
+from tincry.workflows.study import Study
+
+_ROWS_IN_A_GROUP = 20_000
+# The report may take this share of the time.
+_DUTY = 0.25
+_DRAFT = ".draft-"
+
+
+class Reporter:
+    def __init__(self, folder: Path, every_s: float) -> None:
+        self._folder, self._every_s = folder, every_s
+        self._process: subprocess.Popen[bytes] | None = None
+        self._started, self._due, self._shown = 0.0, 0.0, -1
+        for draft in folder.glob(f"{_DRAFT}*"):
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def keep_current(self, version: int) -> None:
+        now = time.monotonic()
+        if self._process and self._process.poll() is not None:
+            self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / _DUTY)
+        if not self._process and now >= self._due and version != self._shown:
+            # -P keeps the working folder off the path. In a group of its own, it does not hear Ctrl+C.
+            flags = sum(getattr(subprocess, name, 0) for name in ("IDLE_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP"))
+            command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._folder)]
+            self._process = subprocess.Popen(command, creationflags=flags, process_group=None if flags else 0)
+            self._started, self._shown = now, version
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    refresh(Path(sys.argv[1]))
+
+
+def refresh(folder: Path) -> None:
+    """Each file is replaced whole. One that a program holds open stays as it is until next time."""
+    with open_journal(folder) as journal, TemporaryDirectory(prefix=_DRAFT, dir=folder) as temporary:
+        draft, facts = Path(temporary), journal.facts()
+        recipe = Recipe.checked(tomllib.loads(facts["recipe"]))
+        recent, total = _write_tables(journal, draft, recipe.watch.report_hits)
+        run = publish(_study(recent, total, facts, recipe), "watch", None)
+        cursors = [each for name, each in facts.items() if name.startswith("source ")]
+        run.summary["sources"] = [each["about"] for each in cursors if "about" in each]
+        run.summary["counts"]["waveforms"] = int(recent.get("record_length_s", pd.Series()).count())
+        run.summary["watch"] = {"hits": total, "shown": len(recent)}
+        with (draft / "alerts.jsonl").open("w", encoding="utf-8") as file:
+            file.writelines(line + "\n" for line in journal.alerts())
+        write_report(run, draft)
+        write_facts(run, draft)
+        for path in sorted(
+            (each for each in draft.rglob("*") if each.is_file()), key=lambda each: each.name == "summary.json"
+        ):
+            target = folder / path.relative_to(draft)
+            target.parent.mkdir(exist_ok=True)
+            with suppress(PermissionError):
+                path.replace(target)
+
+
+def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFrame, int]:
+    """All hits and events, a group of rows at a time. Gives the latest hits, and the number of all."""
+    last = journal.last_chunk()
+    schemas = list(dict.fromkeys(chunk.schema for chunk in journal.chunks(0, last)))
+    if not schemas:
+        flags = dict.fromkeys(("saturated", "truncated", "pulser", "selected"), "bool")
+        empty = pd.DataFrame(columns=["hit_id", "source", "left_out", *flags]).astype(flags | {"hit_id": "int64"})
+        empty.to_parquet(draft / "hits.parquet", index=False)
+        return empty, 0
+    schema, total = _common(schemas), 0
+    recent, writers = schema.empty_table(), {}
+    with ExitStack() as stack:
+        for group in _groups(journal.chunks(0, last), schema):
+            total, recent = total + len(group), pa.concat_tables([recent, group])
+            recent = recent.slice(max(len(recent) - most, 0))
+            hits = _frame(group)
+            for name, table in (("hits", hits), ("events", events_of(hits))):
+                if table is not None:
+                    rows = pa.Table.from_pandas(table, preserve_index=False)
+                    if name not in writers:
+                        writers[name] = stack.enter_context(
+                            pyarrow.parquet.ParquetWriter(draft / f"{name}.parquet", rows.schema)
+                        )
+                    writers[name].write_table(rows.cast(writers[name].schema))
+    return _frame(recent), total
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    whole = [name for name in ("event_id", "cluster", "second_cluster") if name in table.column_names]
+    return table.to_pandas().astype(dict.fromkeys(whole, "Int64"))
+
+
+def _common(schemas: list[pa.Schema]) -> pa.Schema:
+    """A column that is a number in one file and text in another becomes text."""
+    fields: dict[str, pa.Field] = {}
+    for field in (field for schema in schemas for field in schema):
+        try:
+            pair = [pa.schema([each]) for each in (fields.get(field.name, field), field)]
+            fields[field.name] = pa.unify_schemas(pair, promote_options="permissive")[0]
+        except pa.ArrowException:
+            fields[field.name] = field.with_type(pa.large_string())
+    return pa.schema(fields.values())
+
+
+def _groups(chunks: Iterator[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
+    group, count = [], 0
+    for chunk in chunks:
+        columns = [chunk[each.name] if each.name in chunk.column_names else pa.nulls(len(chunk)) for each in schema]
+        group.append(chunk if chunk.schema == schema else pa.table(columns, schema.names).cast(schema))
+        count += len(chunk)
+        if count >= _ROWS_IN_A_GROUP:
+            yield pa.concat_tables(group).combine_chunks()
+            group, count = [], 0
+    if group:
+        yield pa.concat_tables(group).combine_chunks()
+
+
+def _study(hits: pd.DataFrame, total: int, facts: dict[str, Any], recipe: Recipe) -> Study:
+    study = Study(
+        recipe, Jobs(1), Dataset(), hits.set_axis(hits["hit_id"].to_numpy()), warnings=facts.get("warnings", [])
+    )
+    if total > len(hits):
+        study.warnings.append(
+            f"This report shows the latest {len(hits):,} of {total:,} hits. The tables hold them all."
+        )
+    if facts.get("faults"):
+        study.findings["unread"] = facts["faults"]
+    if recipe.segment.length_s and "event_count" in hits:
+        study.findings["segments"] = plain({"count": len(hits), **recipe.segment.model_dump()})
+    if facts["model"] and total:
+        describe_predictions(study, facts["model"])
+    add_indices(study, group_numbers(study) if "model" in study.findings else None)
+    return study
