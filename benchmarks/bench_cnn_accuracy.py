@@ -50,9 +50,7 @@ def close_or_far(recipe):
 
 
 def depth(recipe):
-    return tincry.train(
-        sorted(REAL_DATA.glob("source-depth/position*")), label="depth", recipe=recipe
-    )
+    return tincry.train(sorted(REAL_DATA.glob("source-depth/position*")), label="depth", recipe=recipe)
 
 
 TASKS = {each.__name__: each for each in (three_sines, damage, close_or_far, on_the_plate, depth)}

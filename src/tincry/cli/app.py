@@ -222,6 +222,21 @@ def watch(
         raise InputError(next(iter(faults.values())))
 
 
+@app.command(epilog="Example: tincry view tincry-demo")
+def view(
+    run: Annotated[Path, Argument(help="A run folder.")],
+    inputs: Annotated[
+        Path | None, Option(metavar="DIR", help="Where the recordings are now, if they have moved.")
+    ] = None,
+    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="Default: 8642, or any free one.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Look at a run's hits in the browser, and label them."""
+    from tincry.explorer import serve
+
+    serve(run, inputs, port, not no_browser, lambda address: echo(f"The explorer is at {address} until Ctrl+C."))
+
+
 @app.command(epilog="Example: tincry simulate stream --out simulated --set duration_s=20")
 def simulate(
     scenario: Annotated[str | None, Argument(help="A name or a TOML file. Leave it out to list the names.")] = None,

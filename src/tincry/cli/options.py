@@ -22,7 +22,9 @@ Filter = Annotated[
 ]
 Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="A column of known classes, or source or folder.")]
-Labels = Annotated[Path | None, Option(metavar="CSV", help="A table with a label for each hit, event or source.")]
+Labels = Annotated[
+    Path | None, Option(metavar="CSV|RUN", help="A table of labels, or a run that was labelled in view.")
+]
 Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
 Library = Annotated[Path | None, Option(metavar="MODEL", help="Name the clusters by this reference library.")]

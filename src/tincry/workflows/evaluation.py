@@ -17,6 +17,8 @@ from tincry.evidence.matching import confusion
 from tincry.evidence.scores import calibration, class_scores, fit_temperature, overall_scores
 from tincry.evidence.splits import Fold, random_fold
 from tincry.jobs import Jobs
+from tincry.report.words import percent
+from tincry.store.labels import FROM_CLUSTER
 from tincry.workflows.examples import Examples
 from tincry.workflows.model import event_means
 from tincry.workflows.study import Study
@@ -81,11 +83,22 @@ def evaluate(study: Study, pipeline: Any, table: pd.DataFrame, examples: Example
         "description": split.description,
         "folds": len(folds),
         "random_accuracy": _accuracy(random_scores, examples.codes[random.test]),
-        "caveats": split.caveats,
+        "caveats": [*_inherited_labels(study, hit_ids), *split.caveats],
     }
     scores = confound_scores(study.hits.loc[hit_ids], examples.labels, _CONFOUNDS)
     study.details["confound_scores"], study.findings["confounds"] = scores.assign(basis="labels"), explaining(scores)
     return {"temperature": temperature, "usual_distance": usual_distance(held.distances[tested])}
+
+
+def _inherited_labels(study: Study, hit_ids: pd.Index) -> list[str]:
+    share = (study.hits.reindex(index=hit_ids, columns=["label_origin"]) == FROM_CLUSTER).to_numpy().mean()
+    if not share:
+        return []
+    effect = "is only learning that clustering back" if share >= 0.5 else "partly learns that clustering back"
+    return [
+        f"{percent(share)} of the labels were inherited from clusters, so the model {effect}. Its accuracy says how "
+        "well it copies the clusters, not that they are kinds of damage."
+    ]
 
 
 def set_predictions(study: Study, hit_ids: pd.Index, classes: np.ndarray, probabilities: np.ndarray) -> None:

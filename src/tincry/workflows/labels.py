@@ -1,6 +1,7 @@
 """Each hit's label, as text: from a column, from a table joined by hit, or from spans of time."""
 
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from tincry.errors import InputError, suggest
 from tincry.readers.headings import headings_for
 from tincry.readers.side_tables import SECONDS, Column, SideTable, name_of, name_rows, read_side_table
 from tincry.readers.source_names import match_sources
+from tincry.store.labels import SUFFIX, Labels, labels_path
+from tincry.workflows.given_labels import GivenLabels
 from tincry.workflows.study import Study
 
 _SOURCE = Column("source", also=("file", "file name", "recording"))
@@ -38,6 +41,8 @@ def labels_of(
     """
     if stages is not None and label is None and labels is None:
         found = _from_spans(study, stages)
+    elif stages is None and (path := _explorers_labels(labels)):
+        found = _from_explorer(study, path)
     elif stages is None and labels is not None:
         found = _from_table(study, labels, label)
     elif stages is None and label is not None:
@@ -111,11 +116,36 @@ def _described(table: pd.DataFrame, key: list[str]) -> str:
     return ", ".join(f"no {name}" if pd.isna(value) else f"{name} {value!r}" for name, value in values.items())
 
 
+def _explorers_labels(labels: SideTable | None) -> Path | None:
+    """They are named by their file, or by the run that they lie beside."""
+    if not isinstance(labels, str | Path) or not (Path(labels).is_dir() or Path(labels).suffix == SUFFIX):
+        return None
+    if not (path := labels_path(Path(labels)) if Path(labels).is_dir() else Path(labels)).is_file():
+        raise InputError(f"{path} does not exist. Label some hits with `tincry view` first, or name a table of labels.")
+    return path
+
+
+def _from_explorer(study: Study, path: Path) -> pd.Series:
+    labels = Labels(path)
+    given = GivenLabels(labels, study.hits, study.dataset.sources)
+    table = given.table(labels.step_ids()).astype("str")
+    advice = "Hits are known by their recording and trigger, so give the run's recipe.toml to --recipe."
+    if table["label"].isna().all():
+        raise InputError(f"No label in {path} belongs to one of these hits. {advice}")
+    if given.unmatched:
+        study.warnings.append(f"{given.unmatched:,} of the labels in {path} belong to none of these hits. {advice}")
+    study.make_room_for("label_origin")
+    study.hits["label_origin"] = table["label_origin"]
+    return _spelt_alike(study, table["label"])
+
+
 def _from_table(study: Study, labels: SideTable, column: str | None) -> pd.Series:
     origin = name_of(labels)
     wanted = _LABEL if column is None else Column(column, required=True)
     keys = [key for key in _KEYS if not headings_for(key, [wanted.name])]
-    table = read_side_table(labels, [*keys, wanted], others=False).rename(columns={wanted.name: "label"})
+    table = read_side_table(labels, [*keys, wanted, Column("label_origin")], others=False).rename(
+        columns={wanted.name: "label"}
+    )
     key = _most_exact_key(study, table, origin)
     written = _labelled_rows(study, table, origin)
     rows = _with_own_sources(study, written, origin)
@@ -130,7 +160,10 @@ def _from_table(study: Study, labels: SideTable, column: str | None) -> pd.Serie
             "Check that the table was made for these recordings."
         )
     _refuse_two_labels(matches, key, rows.index.name, origin)
-    joined = matches[[*key, "label"]].merge(hits, on=key)
+    joined = matches[[*key, "label", "row"]].merge(hits, on=key)
+    if "label_origin" in rows:
+        study.make_room_for("label_origin")
+        study.hits["label_origin"] = joined.set_index("hit")["row"].map(rows["label_origin"])
     if "record" in key and (shared := joined[joined.duplicated(key)]).size:
         absent = " and ".join(name for name in ("source", "channel") if name not in key)
         raise InputError(f"{origin}: several hits have {_described(shared, key)}. Add {absent} to tell them apart.")

@@ -1,0 +1,73 @@
+"""The labels that a user gave in the explorer. They lie beside the run, so replacing it does not lose them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from tincry.errors import InputError
+
+LABELS_FORMAT = 1
+SUFFIX = ".labels"
+KEY = ["source", "channel", "record"]
+# Whether a label was set on the hit, or came with the name of its cluster.
+ON_HIT, FROM_CLUSTER = "hit", "cluster"
+_TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, tab TEXT, label TEXT, origin TEXT, hits BLOB, undone INTEGER DEFAULT 0
+);
+PRAGMA user_version = {LABELS_FORMAT};
+COMMIT;
+"""
+
+
+def labels_path(run: Path) -> Path:
+    return run.resolve().with_name(run.resolve().name + SUFFIX)
+
+
+class Labels:
+    """A list of steps, each giving some hits a label. No step is ever changed, so no writer can undo another's."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=20)) as connection, connection:
+                version = connection.execute("PRAGMA user_version").fetchone()[0]
+                if version > LABELS_FORMAT:
+                    raise InputError(f"{self.path} was written by a newer tincry. Upgrade tincry to open it.")
+                if not version:
+                    connection.executescript(_TABLES)
+                yield connection
+        except sqlite3.Error as error:
+            raise InputError(
+                f"The labels in {self.path} cannot be read or saved ({error}). Check that file and its folder."
+            ) from None
+
+    def add(self, hits: pd.DataFrame, label: str, origin: str, tab: str) -> None:
+        """`hits` has `KEY` and `time_s`. An empty label takes away that of its origin."""
+        with self._opened() as connection:
+            step = tab, label, origin, hits.to_parquet(index=False)
+            connection.execute("INSERT INTO steps (tab, label, origin, hits) VALUES (?, ?, ?, ?)", step)
+
+    def undo(self, tab: str) -> bool:
+        """Take back this tab's latest step, if it has one."""
+        latest = "SELECT max(id) FROM steps WHERE tab = ? AND NOT undone"
+        with self._opened() as connection:
+            return connection.execute(f"UPDATE steps SET undone = 1 WHERE id = ({latest})", (tab,)).rowcount > 0
+
+    def step_ids(self) -> tuple[int, ...]:
+        if not self.path.exists():
+            return ()
+        with self._opened() as connection:
+            return tuple(each for (each,) in connection.execute("SELECT id FROM steps WHERE NOT undone ORDER BY id"))
+
+    def step(self, number: int) -> tuple[str, str, bytes]:
+        """Its label, its origin, and its hits as Parquet."""
+        with self._opened() as connection:
+            return connection.execute("SELECT label, origin, hits FROM steps WHERE id = ?", (number,)).fetchone()

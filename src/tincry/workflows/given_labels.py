@@ -1,0 +1,63 @@
+"""The explorer's labels, laid on the hits of any run of the same recordings."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tincry.data import Source
+from tincry.readers.source_names import match_sources
+from tincry.store.labels import FROM_CLUSTER, KEY, ON_HIT, Labels
+
+_SAME_TIME_S = 1e-6
+
+
+@dataclass(frozen=True)
+class _Step:
+    label: str
+    origin: str
+    rows: np.ndarray
+    unmatched: int
+
+
+class GivenLabels:
+    """A label on a hit stands over one from its cluster. Otherwise the later stands."""
+
+    def __init__(self, labels: Labels, hits: pd.DataFrame, sources: Sequence[Source]) -> None:
+        self._labels, self._hits, self._sources = labels, hits, sources
+        self._steps: dict[int, _Step] = {}
+        self._keys: pd.MultiIndex | None = None
+
+    def table(self, step_ids: Sequence[int]) -> pd.DataFrame:
+        """`label` and `label_origin` as categories, indexed like the hits."""
+        self._steps = {number: self._steps.get(number) or self._matched(number) for number in step_ids}
+        names = pd.Index(sorted({step.label for step in self._steps.values()} - {""}), dtype="str")
+        codes = {origin: np.full(len(self._hits), -1) for origin in (ON_HIT, FROM_CLUSTER)}
+        for step in self._steps.values():
+            codes[step.origin][step.rows] = names.get_indexer([step.label])[0]
+        own = codes[ON_HIT] >= 0
+        label = np.where(own, codes[ON_HIT], codes[FROM_CLUSTER])
+        origin = pd.Categorical.from_codes(np.where(label < 0, -1, own), [FROM_CLUSTER, ON_HIT])
+        label = pd.Categorical.from_codes(label, names).remove_unused_categories()
+        return pd.DataFrame({"label": label, "label_origin": origin}, self._hits.index)
+
+    @property
+    def unmatched(self) -> int:
+        """How often a step named a hit that is not among these."""
+        return sum(step.unmatched for step in self._steps.values())
+
+    def _matched(self, number: int) -> _Step:
+        label, origin, content = self._labels.step(number)
+        marked = pd.read_parquet(io.BytesIO(content))
+        marked["source"] = match_sources(marked["source"], self._sources, str(self._labels.path))
+        if self._keys is None:
+            self._keys = pd.MultiIndex.from_frame(self._hits[KEY])
+        rows = self._keys.get_indexer(pd.MultiIndex.from_frame(marked[KEY]))
+        if "time_s" in self._hits and len(self._hits):
+            # Another test that was saved under the same name has other times.
+            rows[
+                np.abs(self._hits["time_s"].to_numpy(float)[rows] - marked["time_s"].to_numpy(float)) > _SAME_TIME_S
+            ] = -1
+        return _Step(label, origin, rows[rows >= 0], int(np.sum(rows < 0)))

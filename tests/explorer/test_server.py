@@ -1,0 +1,117 @@
+import http.client
+import json
+import shutil
+from urllib.parse import urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from served import served
+from signals import burst
+
+import tincry
+from tincry.explorer.plots import plotted
+from tincry.explorer.portrait import portrait
+from tincry.explorer.questions import Choice, HitQuestion, Labelling, PlotQuestion
+from tincry.explorer.signals import Signals
+from tincry.explorer.table import HitTable
+from tincry.store import load_run
+
+
+def opened(folder, moved_to=None):
+    table = HitTable(load_run(folder), folder)
+    return table, Signals(table.run, table.sources, moved_to)
+
+
+def test_only_its_own_page_is_answered_and_no_other_file(run):
+    with served(run.folder) as address:
+        assert urlsplit(address).hostname == "127.0.0.1"
+
+        def status(path, body=None, **headers):
+            connection = http.client.HTTPConnection(urlsplit(address).netloc)
+            headers = {"Content-Type": "application/json"} | {
+                key.replace("_", "-"): each for key, each in headers.items()
+            }
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            with connection.getresponse() as response:
+                connection.close()
+                return response.status
+
+        labelling = json.dumps({"tab": "", "label": "x", "row": 0})
+        assert status("/") == status("/api/about", "{}", Origin=address.rstrip("/")) == 200
+        for foreign in ({"Origin": "http://example.test"}, {"Host": "example.test"}, {"Sec_Fetch_Site": "same-site"}):
+            assert status("/api/label", labelling, **foreign) == status("/api/export", **foreign) == 403
+        assert status("/api/label", labelling, Content_Type="text/plain") == 403
+        assert {status(path) for path in ("/../server.py", "/%2e%2e/server.py", "/summary.json")} == {404}
+        assert status("/api/label", json.dumps({"tab": "", "row": -1})) == status("/api/hit", "[") == 400
+    assert not run.folder.with_name("run.labels").exists()
+
+
+def test_a_selection_covers_the_hits_that_are_not_drawn(run):
+    random = np.random.default_rng(0)
+    hits = run.hits.sample(20_000, replace=True, random_state=0, ignore_index=True)
+    hits = hits.assign(
+        hit_id=hits.index, counts=random.uniform(1, 1000, 20_000), duration_s=random.uniform(0, 1e-3, 20_000)
+    )
+    table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
+    axes = {"x": {"column": "counts", "log": True}, "y": {"column": "duration_s"}}
+    choice = Choice(channel=2, region=axes | {"corners": [(0, 0), (3, 0), (3, 900)]})
+    inside = (hits["duration_s"] * 1e6 < 300 * np.log10(hits["counts"])) & (hits["channel"] == 2)
+    assert table.chosen(choice).tolist() == hits.index[inside].tolist()
+    plot = plotted(table, PlotQuestion(choice=choice, **axes))
+    assert len(plot["rows"]) < 2600 < inside.sum()
+    assert plot["selected"].tolist() == inside[plot["rows"]].tolist()
+    assert np.nansum(10 ** plot["density"]["z"]) == pytest.approx((hits["channel"] == 2).sum(), rel=0.01)
+    row, place, count = table.stepped(HitQuestion(choice=choice, order="confidence"))
+    assert (hits["cluster_confidence"][row], place, count) == (
+        hits["cluster_confidence"][inside].min(),
+        0,
+        inside.sum(),
+    )
+
+
+def test_labels_outlive_a_rerun_and_feed_train_and_the_library(run, tmp_path):
+    table, _ = opened(run.folder)
+    table.label(Labelling(tab="a", label="odd", row=0))
+    for cluster, name in (("1", "matrix"), ("2", "fibre")):
+        table.label(Labelling(tab="a", label=name, cluster=cluster))
+    table.label(Labelling(tab="b", label="odd", row=5))
+    expected = run.hits["cluster"].map({1: "matrix", 2: "fibre"}).mask(run.hits.index.isin([0, 5]), "odd")
+    np.savez(tmp_path / "data" / "a.npz", waveforms=[burst(2e5)], rate_hz=2e6)
+    tincry.analyze(tmp_path / "data", clusters=3, out=run.folder)
+    labelled = opened(run.folder)[0].labelled
+    assert labelled["label"].tolist()[1:] == expected.tolist()
+    assert labelled["label_origin"].value_counts()["hit"] == 2
+    quick = {"classify.method": "lda", "features.sets": ["spectrum"], "setup": {"specimen": "a", "sensors": "b"}}
+    library = tincry.train(
+        tmp_path / "data", labels=run.folder, settings=quick, filter="record > 5", out=tmp_path / "library"
+    )
+    assert "only learning that clustering back" in library.summary["evaluation"]["caveats"][0]
+    named = tincry.analyze(tmp_path / "data" / "é test.npz", clusters=2, library=library.folder)
+    assert named.summary["clustering"]["names"] == {"1": "matrix", "2": "fibre"}
+
+
+def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(run, tmp_path):
+    with np.load(tmp_path / "data" / "é test.npz") as file:
+        arrays = dict(file)
+    shutil.move(tmp_path / "data", tmp_path / "elsewhere")
+    table, signals = opened(run.folder)
+    shown = portrait(table, signals, 3)
+    assert "--inputs" in signals.missing()
+    assert ("--inputs" in shown["problem"], ["Channel", "2"] in shown["features"]) == (True, True)
+    table, signals = opened(run.folder, tmp_path / "elsewhere")
+    np.testing.assert_allclose(signals.of(table.hits.iloc[3])[0], arrays["waveforms"][3], rtol=1e-6)
+    np.savez(tmp_path / "elsewhere" / "é test.npz", **arrays | {"waveforms": 2 * arrays["waveforms"]})
+    assert "have changed" in portrait(*opened(run.folder, tmp_path / "elsewhere"), 3)["problem"]
+
+
+@pytest.mark.parametrize("settings", [{"detect.bandpass_hz": [5e4, 5e5]}, {"segment.length_s": 0.002}])
+def test_hits_and_segments_are_cut_again_from_their_stream(run, tmp_path, settings):
+    signal = np.random.default_rng(0).normal(1e-3, 1e-5, 40_000)
+    signal[20_000 : 20_000 + len(burst(2e5))] += burst(2e5)
+    np.save(tmp_path / "stream.npy", signal)
+    hits = tincry.analyze(tmp_path / "stream.npy", rate_hz=2e6, settings=settings, out=run.folder).hits
+    table, signals = opened(run.folder)
+    loudest = hits.iloc[hits["amplitude_db"].argmax()]
+    assert np.abs(signals.of(loudest)[0]).max() == pytest.approx(1e-6 * 10 ** (loudest["amplitude_db"] / 20), rel=1e-5)
+    assert pd.notna(portrait(table, signals, loudest["hit_id"])["threshold"])

@@ -1,0 +1,58 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from command import tincry as command
+from typer.main import get_command
+
+from tincry.cli.app import app
+from tincry.recipes import Recipe
+from tincry.store import load_run
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+# For each tutorial: a run that it makes, and what must hold of it.
+PROMISES = {
+    "which-mechanism": ("coupon-run", lambda found: found["clustering"]["names"]["3"] == "fibre break"),
+    "which-stage": ("second-stages", lambda found: found["evaluation"]["accuracy"] > 0.8),
+    "where": ("plate-run", lambda found: found["location"]["speeds_m_per_s"] == pytest.approx([5394], rel=0.01)),
+}
+
+
+@pytest.mark.parametrize("name", PROMISES)
+def test_a_tutorials_commands_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in re.findall(r"(?m)^tincry (.*)", PAGES[ROOT / "docs" / f"{name}.md"]):
+        outcome = command(*shlex.split(line))
+        assert outcome.status == 0, outcome.err
+    folder, holds = PROMISES[name]
+    assert holds(load_run(folder).summary)
+
+
+def test_every_link_leads_somewhere():
+    for page, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            path = (page.parent / target).resolve() if target else page
+            headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(path, ""))
+            assert path.exists(), (page.name, target)
+            assert anchor in ["", *(re.sub(r"[^\w -]", "", each).replace(" ", "-").lower() for each in headings)], (
+                page.name,
+                anchor,
+            )
+
+
+def test_every_setting_and_option_is_documented_and_every_command_has_an_example():
+    text = "".join(PAGES.values())
+
+    def keys(values):
+        return [
+            key for name, each in values.items() for key in ([name, *keys(each)] if isinstance(each, dict) else [name])
+        ]
+
+    assert [key for key in keys(Recipe().model_dump()) if not re.search(rf"[`.\[]{key}\b", text)] == []
+    for name, each in get_command(app).commands.items():
+        assert f"Example: tincry {name}" in command(name, "--help").out
+        assert [
+            option for parameter in each.params for option in parameter.opts if option[0] == "-" and option not in text
+        ] == []
