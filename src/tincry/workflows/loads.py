@@ -24,7 +24,7 @@ def add_loads(study: Study, specimens: pd.DataFrame) -> None:
             "Name each load file like its recording, or list them with --specimens."
         )
     parametrics = _name_inputs(study, pd.DataFrame(columns=[*CLOCK, "time_s"]) if parametrics is None else parametrics)
-    rows_of, inputs_of = (table.groupby("source").indices for table in (study.hits, parametrics))
+    rows_of, inputs_of = (table.groupby("source").indices if len(table) else {} for table in (study.hits, parametrics))
     curves = []
     for source in sources:
         own = specimens.loc[source.name].dropna()

@@ -39,7 +39,7 @@ def read_specimens(study: Study) -> pd.DataFrame:
     table = table.set_index("source").reindex(names)
     users = table.drop(columns=OWN)
     study.details["specimens"] = users.rename_axis("source").reset_index()
-    for name in users:
+    for name in users if len(study.hits) else ():
         column = f"specimen_{name}" if name in study.hits else name
         study.hits[column] = study.hits["source"].map(users[name]).astype("str")
     return table
