@@ -1,5 +1,7 @@
 """What a user stored with format 1 must open in every later release. Never make these files again."""
 
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 
 import tincry
+from tincry.explorer.table import HitTable
 from tincry.recipes import load_recipe
 from tincry.report import write_report
 from tincry.store import load_run
@@ -17,9 +20,19 @@ ANSWERS = pd.read_csv(FOLDER / "answers.csv")
 
 @pytest.mark.parametrize("name", ANSWERS["model"].unique())
 def test_a_model_predicts_as_it_did(name):
+    if name == "cnn.tincry" and not os.environ.get("CI"):
+        pytest.importorskip("torch")
     hits, then = tincry.predict(FOLDER / name, FOLDER / "tones.npz").hits, ANSWERS[ANSWERS["model"] == name]
     assert hits["predicted"].tolist() == then["predicted"].tolist()
     np.testing.assert_allclose(hits["confidence"], then["confidence"], atol=0.02)
+
+
+def test_labels_open_with_their_origin(tmp_path):
+    shutil.copy(FOLDER / "run.labels", tmp_path)
+    run = load_run(FOLDER / "run")
+    labelled = HitTable(run, tmp_path / "run").labelled.astype("str")
+    assert labelled.iloc[0].tolist() == ["noise", "hit"]
+    assert ((labelled["label"] == "matrix") == (run.hits["cluster"] == 1))[1:].all()
 
 
 def test_a_run_folder_opens_whole(tmp_path):

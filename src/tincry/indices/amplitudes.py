@@ -69,7 +69,7 @@ def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 
 
 
 def moving_b_values(
-    amplitudes_db: ArrayLike, window: int = 100, level_db: float | None = None, below: float = 1, above: float = 1
+    amplitudes_db: ArrayLike, window: int = 50, level_db: float | None = None, below: float = 1, above: float = 1
 ) -> pd.DataFrame:
     """Both values and their errors in windows of complete hits, indexed by the position of each window's last hit."""
     values = np.asarray(amplitudes_db, float)

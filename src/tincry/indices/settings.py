@@ -8,7 +8,7 @@ from tincry.settings import Auto, Settings
 
 
 class IndexSettings(Settings):
-    window_hits: Annotated[int, Field(ge=20, le=100_000)] = 100
+    window_hits: Annotated[int, Field(ge=20, le=100_000)] = 50
     completeness_db: float | Auto = "auto"
     ib_below: NonNegativeFloat = 1.0
     ib_above: PositiveFloat = 1.0

@@ -49,7 +49,7 @@ def offset_by_break(times: np.ndarray, energies: np.ndarray, curve_s: np.ndarray
 
 
 def _drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:
-    """The middle of the steepest step of the fall, if the load stays down after it."""
+    """Where the steepest step of the fall begins, so that the break bears the load that caused it."""
     peak = loads.max()
     last_high = np.flatnonzero(loads >= peak / 2)[-1]
     near = np.flatnonzero(np.abs(curve_s - curve_s[last_high]) <= _SUDDEN_S / 2)
@@ -59,4 +59,4 @@ def _drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:
     if (np.maximum.accumulate(loads[: near[0] + 1]) - loads[: near[0] + 1]).max() >= peak / 2:
         return None
     steepest = near[np.diff(loads[near]).argmin()]
-    return float(curve_s[steepest : steepest + 2].mean())
+    return float(curve_s[steepest])

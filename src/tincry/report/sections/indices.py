@@ -53,8 +53,11 @@ def blocks(view: View) -> Iterator[Block]:
         )
         yield Plot(drawing.numbered("load-cycles", index), caption, partial(_cycles, view, clock))
         yield _cycle_table(_own(view, "load_cycles", clock))
-    if len(shaped := view.known(view.rows, *_SHAPE)):
-        caption = "Average frequency against RA. Tensile cracks tend to the upper left, and shear to the lower right."
+    shaped = view.known(view.rows, *_SHAPE)
+    # A blip that just touched the threshold has no real frequency.
+    if len(shaped := shaped[~(view.column("counts")[shaped] < 3)]):
+        caption = "Average frequency against RA, for hits of three counts or more. Tensile cracks tend to the "
+        caption += "upper left, and shear to the lower right."
         caption += " No dividing line holds for every test; set yours with indices.crack_slope." * (
             not settings["crack_slope"]
         )
@@ -170,7 +173,7 @@ def _crack_modes(view: View, rows: np.ndarray, figure: Figure) -> None:
     rows, settings = rows[drawing.sample(view, rows)], view.summary["indices"]
     [[axes]] = drawing.panels(figure, [2.2], legend=view.legend(view.clusters_among(rows)))
     ra, frequency = view.column(_SHAPE[0])[rows] * 1e3, view.column(_SHAPE[1])[rows] / 1e3
-    # A hit of one count has no real frequency, and a few such would squeeze the rest into a corner.
+    # A few extreme hits would squeeze the rest into a corner.
     right, top = (1.3 * np.quantile(each, 0.97) or 1 for each in (ra, frequency))
     drawing.scatter(axes, ra, frequency, view.cluster[rows])
     if settings["crack_slope"]:
