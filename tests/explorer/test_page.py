@@ -5,6 +5,8 @@ import pandas as pd
 from browser import browser_page
 from served import served
 
+from tincry.explorer.table import HitTable
+
 SCRIPT = "<script>alert(1)</script>"
 ALL_PLOTS_MARK = """count => [...document.querySelectorAll("figure .chart")].every(
     chart => chart.data.filter(each => each.showlegend).flatMap(each => each.customdata).length == count
@@ -61,6 +63,17 @@ def test_select_open_label_restart_and_find_the_label(run):
             page.click("#undo")
             expect(page.locator("#hit-label")).to_have_text(SCRIPT)
             other.close()
+            page.fill("#label", "quick")
+            page.locator("#label").blur()
+            for key in ["ArrowRight", "Enter"] * 3:
+                page.keyboard.press(key)
+            expect(page.locator("#place")).to_contain_text("5 of")
+            expect(page.locator("#hit-label")).to_have_text("quick")
+            quick = HitTable(run, run.folder).labelled["label"] == "quick"
+            assert set(run.hits.index[quick]) == set(late["amplitude_db"].nlargest(5).index[2:])
+            for _ in range(3):
+                page.keyboard.press("Control+z")
+            expect(page.locator("#labels option[value=quick]")).to_have_count(0)
         with served(run.folder, port=urlsplit(address).port):
             page.reload()
             page.wait_for_selector("#hit[data-row]")

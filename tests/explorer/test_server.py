@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from served import served
-from signals import burst
+from signals import burst, two_tones
 
 import tincry
 from tincry.explorer.plots import plotted
@@ -44,6 +44,7 @@ def test_only_its_own_page_is_answered_and_no_other_file(run):
         assert status("/api/label", labelling, Content_Type="text/plain") == 403
         assert {status(path) for path in ("/../server.py", "/%2e%2e/server.py", "/summary.json")} == {404}
         assert status("/api/label", json.dumps({"tab": "", "row": -1})) == status("/api/hit", "[") == 400
+        assert status("/api/label", labelling, Tincry_Run="an earlier run") == 400
     assert not run.folder.with_name("run.labels").exists()
 
 
@@ -89,6 +90,16 @@ def test_labels_outlive_a_rerun_and_feed_train_and_the_library(run, tmp_path):
     assert "only learning that clustering back" in library.summary["evaluation"]["caveats"][0]
     named = tincry.analyze(tmp_path / "data" / "é test.npz", clusters=2, library=library.folder)
     assert named.summary["clustering"]["names"] == {"1": "matrix", "2": "fibre"}
+
+
+def test_labels_stay_when_a_namesake_comes_and_an_inherited_one_can_be_taken_off(run, tmp_path):
+    table, _ = opened(run.folder)
+    size = table.label(Labelling(tab="a", label="matrix", cluster="1"))
+    assert table.label(Labelling(tab="a", row=int(run.hits["cluster"].argmin()))) == 1
+    (tmp_path / "data" / "a").mkdir()
+    np.savez(tmp_path / "data" / "a" / "é test.npz", **two_tones(seed=1))
+    hits = tincry.analyze(tmp_path / "data", clusters=2, out=run.folder).hits
+    assert hits["source"][opened(run.folder)[0].labelled["label"].notna()].tolist() == ["data/é test"] * (size - 1)
 
 
 def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(run, tmp_path):

@@ -4,11 +4,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from command import tincry as command
+from exports import aewin_waveform
 from instrument_files import RATE_HZ, Hit, write_dta, write_vallen
 from signals import burst
 
@@ -83,6 +85,7 @@ def assert_as_predicted(live, whole):
     columns = [*KEYS, "time_s", "amplitude_db", "rms_v", "predicted", "confidence"]
     pd.testing.assert_frame_equal(live[columns], whole[columns], rtol=1e-5)
     assert live["hit_id"].is_unique
+    assert pd.factorize(live["event_id"])[0].tolist() == pd.factorize(whole["event_id"])[0].tolist()
 
 
 @pytest.mark.parametrize("kind", ["segments", "hits"])
@@ -99,7 +102,7 @@ def test_raw_samples_get_the_labels_of_the_finished_file_across_restarts(tmp_pat
 
 def event_hits(count=30):
     random = np.random.default_rng(0)
-    pitches = [(n, channel, (1e5, 3e5)[n % 2]) for n in range(count) for channel in (1, 2)]
+    pitches = [(n, channel, (1e5, 3e5)[n % 2]) for n in range(count) for channel in (1, 2)[: 1 + (n < 3 or n > 20)]]
     return [Hit(n + c * 2e-5, c, burst(hz) + random.normal(0, 1e-5, len(burst(hz)))) for n, c, hz in pitches]
 
 
@@ -110,8 +113,8 @@ def test_a_half_written_mistras_record_is_waited_for(tmp_path, follow, models):
     assert_as_predicted(run, tincry.predict(models["hits"], path))
 
 
-@pytest.mark.parametrize("kind", ["segments", "hits"])
-def test_a_vallen_file_whose_waveforms_lag(tmp_path, follow, models, kind):
+@pytest.mark.parametrize(("kind", "order"), [("segments", 1), ("hits", 1), ("hits", -1)])
+def test_a_vallen_pair_of_which_one_lags(tmp_path, follow, models, kind, order):
     pieces = stream(1).T.reshape(2, 24, -1)
     records = [Hit(n * pieces.shape[2] / RATE_HZ, c + 1, pieces[c, n], pretrigger=0) for n in range(24) for c in (0, 1)]
     write_vallen(tmp_path / "whole.pridb", records if kind == "segments" else event_hits())
@@ -126,7 +129,7 @@ def test_a_vallen_file_whose_waveforms_lag(tmp_path, follow, models, kind):
     for suffix, table in tables:
         shutil.copy(tmp_path / f"whole{suffix}", tmp_path / f"test{suffix}")
         copy(suffix, table, 0)
-    steps = [lambda each=each, last=last: copy(*each, last) for last in range(9, 80, 11) for each in tables]
+    steps = [lambda each=each, last=last: copy(*each, last) for last in range(9, 80, 11) for each in tables[::order]]
     run, _ = follow(tmp_path / "test.pridb", steps, restarts=(6,), model=models[kind])
     assert_as_predicted(run, tincry.predict(models[kind], tmp_path / "test.pridb"))
 
@@ -142,6 +145,30 @@ def test_a_folder_that_gains_files_one_of_them_damaged(tmp_path, follow):
     assert [(each["alert"], "bad.DTA" in each["reason"]) for each in alerts] == [("unreadable", True)]
     with pytest.raises(tincry.InputError, match="another path, model or settings"):
         tincry.watch(tmp_path, out=tmp_path / "live", threshold_db=40)
+
+
+def test_copies_count_once_and_another_test_under_the_same_name_is_refused(tmp_path, follow):
+    (data := tmp_path / "data").mkdir()
+    write_dta(data / "a.DTA", event_hits(3))
+    follow(data, [])
+    (edited := tmp_path / "live" / "hits.csv").write_text(
+        "my notes," + edited.read_text(encoding="utf-8"), encoding="utf-8"
+    )
+    (data / "a.DTA").rename(data / "b.DTA")
+    write_dta(data / "a.DTA", [replace(hit, time_s=hit.time_s + 1) for hit in event_hits(5)])
+    run, alerts = follow(data, [])
+    assert (len(run.hits), len(pd.read_csv(edited)), "another test" in alerts[0]["reason"]) == (6, 6, True)
+    assert edited.with_stem("hits (yours)").read_text(encoding="utf-8").startswith("my notes")
+    with pytest.raises(tincry.InputError, match="belongs to `tincry watch`"):
+        tincry.analyze(data, out=run.folder)
+
+
+def test_waveform_files_in_any_order_after_a_start_with_wrong_settings(tmp_path, follow):
+    (data := tmp_path / "data").mkdir()
+    for number, options in ((10, {}), (10, {"rate_hz": RATE_HZ}), (2, {"rate_hz": RATE_HZ})):
+        (data / f"test_1_{number}_{number}000000.txt").write_text(aewin_waveform(number * burst(1e5), header=False))
+        run, _ = follow(data, [], **options)
+    assert run.hits[["source", "record"]].to_numpy().tolist() == [["test", 10], ["test", 2]]
 
 
 def test_a_killed_watch_goes_on_and_says_that_it_is_behind(tmp_path):

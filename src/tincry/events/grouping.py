@@ -9,16 +9,18 @@ from tincry.dsp.compiled import kernel
 USUAL_WINDOW_S = 200e-6
 
 
-def with_events(hits: pd.DataFrame, window_s: float) -> pd.Series:
+def with_events(hits: pd.DataFrame, window_s: float, partial: bool = False) -> pd.Series:
     """The `event_id` of every hit: the file's own, or else by time where several channels were recording.
 
-    An event opens with a hit, and takes the first hit of each other channel within `window_s` of it.
+    An event opens with a hit, and takes the first hit of each other channel within `window_s` of it. `partial` hits
+    are only some of a recording's, which may have more channels than they show.
     """
     events = hits["event_id"].astype("Int64") if "event_id" in hits else pd.Series(index=hits.index, dtype="Int64")
     if "time_s" not in hits:
         return events
     sources = hits["source"]
-    groupable = (hits["channel"].groupby(sources, observed=True).transform("nunique") > 1) & hits["time_s"].notna()
+    several = hits["channel"].groupby(sources, observed=True).transform("nunique") > 1
+    groupable = (several | partial) & hits["time_s"].notna()
     groupable &= events.isna().groupby(sources, observed=True).transform("all") & ~hits["pulser"]
     own = hits.loc[groupable, ["source", "section", "time_s", "channel"]]
     clocks, times = own.groupby(["source", "section"], observed=True).ngroup().to_numpy(), own["time_s"].to_numpy(float)

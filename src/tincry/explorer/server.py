@@ -1,5 +1,6 @@
 """The web server. It listens on loopback, and answers only its own page."""
 
+import hashlib
 import io
 import socket
 import webbrowser
@@ -85,8 +86,11 @@ def _json(value: Any) -> Response:
     )
 
 
-def _answering(kind: type[Question], answer: Callable[[Question], Any]) -> _Endpoint:
+def _answering(run_id: str, kind: type[Question], answer: Callable[[Question], Any]) -> _Endpoint:
     async def endpoint(request: Request) -> Response:
+        # A tab that was left open knows hits by their rows in an earlier run.
+        if request.headers.get("tincry-run", "") not in ("", run_id):
+            raise InputError("The run has changed since this page was loaded. Reload the page.")
         if int(request.headers.get("content-length", _MOST_BYTES)) >= _MOST_BYTES:
             raise InputError("The question is too long.")
         question = kind.model_validate_json(await request.body())
@@ -112,6 +116,7 @@ class _Explorer:
         if run.hits.empty:
             raise InputError(f"{folder} has no hits to look at.")
         self._folder, self.table = folder, HitTable(run, folder)
+        self.run_id = hashlib.sha256(f"{folder.resolve()}{run.summary}".encode(errors="replace")).hexdigest()
         self._signals = Signals(run, self.table.sources, inputs)
 
     def warm_up(self) -> None:
@@ -120,11 +125,12 @@ class _Explorer:
 
     def about(self, _: Settings) -> dict[str, Any]:
         table, sensors = self.table, self.table.run.details.get("sensors", pd.DataFrame(columns=["channel"]))
-        inputs = (
-            " ".join(f'"{each.files[0]}"' for each in table.sources if each.files) if len(table.sources) < 3 else ""
-        )
+        files = [path for source in table.sources for path in source.files]
+        places = files if len(files) <= 4 else dict.fromkeys(path.parent for path in files)
+        inputs = " ".join(f'"{each}"' for each in places)
         folder = self._folder.resolve()
         return {
+            "id": self.run_id,
             "title": folder.name,
             "hits": len(table.hits),
             "columns": {name: shown(name)[0] for name in table.numeric},
@@ -178,16 +184,18 @@ def make_app(run: str | Path, inputs: Path | None = None) -> Starlette:
     files = {f"/{path.name}": path for path in _STATIC.iterdir()} | {"/": _STATIC / "index.html"}
     files["/plotly.js"] = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
     table = explorer.table
-    questions = {
-        "about": _answering(Settings, explorer.about),
-        "counts": _answering(Choice, explorer.counts),
-        "plot": _answering(PlotQuestion, lambda question: plotted(table, question)),
-        "hit": _answering(HitQuestion, explorer.hit),
-        "label": _answering(Labelling, table.label),
-        "undo": _answering(Labelling, lambda question: table.labels.undo(question.tab)),
+    questions: dict[str, tuple[Any, Callable[[Any], Any]]] = {
+        "about": (Settings, explorer.about),
+        "counts": (Choice, explorer.counts),
+        "plot": (PlotQuestion, lambda question: plotted(table, question)),
+        "hit": (HitQuestion, explorer.hit),
+        "label": (Labelling, table.label),
+        "undo": (Labelling, lambda question: table.labels.undo(question.tab)),
     }
     routes = [Route(address, _file(path)) for address, path in files.items()] + [Route("/api/export", explorer.export)]
-    routes += [Route(f"/api/{name}", endpoint, methods=["POST"]) for name, endpoint in questions.items()]
+    routes += [
+        Route(f"/api/{name}", _answering(explorer.run_id, *each), methods=["POST"]) for name, each in questions.items()
+    ]
     Thread(target=explorer.warm_up, daemon=True).start()
     refusals: dict[Any, Any] = dict.fromkeys((InputError, ValidationError), _refusal)
     return Starlette(routes=routes, middleware=[Middleware(_OwnPageOnly)], exception_handlers=refusals)

@@ -35,7 +35,7 @@ class HitTable:
             for each in run.summary["sources"]
         ]
         self.labels = Labels(labels_path(folder))
-        self._given, self._lock = GivenLabels(self.labels, run.hits, self.sources), Lock()
+        self._given, self._lock = GivenLabels(self.labels, run.hits), Lock()
         self._labelled: tuple[tuple[int, ...], pd.DataFrame] | None = None
         self._groups: dict[str, pd.Categorical] = {}
         self._inside: tuple[Region | None, np.ndarray] = None, np.empty(0, bool)
@@ -183,7 +183,7 @@ class HitTable:
             raise InputError(f"There is no hit {row}.")
 
     def label(self, labelling: Labelling) -> int:
-        """Gives the number of hits that were labelled."""
+        """Gives the number of these hits that now have the label."""
         if labelling.cluster is not None and "cluster" in self.colourings:
             rows, origin = np.flatnonzero(self._in_group("cluster", labelling.cluster)), FROM_CLUSTER
         elif labelling.row is not None:
@@ -202,7 +202,7 @@ class HitTable:
         if len(rows):
             keys = self.hits.reindex(columns=[*KEY, "time_s"]).iloc[rows]
             self.labels.add(keys, labelling.label, origin, labelling.tab)
-        return len(rows)
+        return int(self.labelled["label"].iloc[rows].astype("str").fillna("").eq(labelling.label).sum())
 
     def exported(self, rows: np.ndarray) -> pd.DataFrame:
         """With the user's labels as `label`. Those that the input had are kept as `label_input`."""

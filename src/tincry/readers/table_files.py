@@ -105,7 +105,7 @@ def _read(request: Request) -> Dataset:
 
 def _title(files: tuple[Path, ...]) -> Path:
     named = aewin_waveforms.NAME.fullmatch(files[0].stem)
-    return files[0].with_stem(named["test"]) if named and len(files) > 1 else files[0]
+    return files[0].with_stem(named["test"]) if named and aewin_waveforms.is_waveform(files[0]) else files[0]
 
 
 TABLE = Format("Hit table", (".parquet",), lambda path, head: is_table(path), _read, _table_parts)

@@ -15,6 +15,7 @@ from tincry.readers.format import Folder, Format, Request, counted, cut_short, d
 from tincry.readers.vallen_records import TICK_S, TradbWaveforms, read_records, recordings_of, stream_channels
 
 TABLES = {".pridb": "ae_data", ".tradb": "tr_data"}
+HIT_TABLE, NO_TRADB = "Hit table", "has no readable .tradb file beside it"
 # Values of SetType. A date is written whenever recording starts.
 PARAMETRIC, HIT, DATE = 1, 2, 5
 # Bits of Status, as in vallenae's HitFlags.
@@ -182,6 +183,7 @@ def _read(request: Request) -> Dataset:
             hits, records = hits[~hits["Chan"].isin(streams)], records[~pieces]
         if hits.empty:
             hits = paired = records
+            details |= {HIT_TABLE: "empty"} if len(records) else {}
         else:
             paired = _pair(hits, records)
             if unpaired := len(records) - len(paired):
@@ -191,9 +193,9 @@ def _read(request: Request) -> Dataset:
                 )
         waveforms = _waveforms(tradb, paired)
     elif (hits["TRAI"] > 0).any():
-        warnings.append(f"{request.shown()} has no readable .tradb file beside it, so its hits have no waveforms.")
+        warnings.append(f"{request.shown()} {NO_TRADB}, so its hits have no waveforms.")
     if not pridb:
-        details["Hit table"] = "none, as no .pridb file lies beside it"
+        details[HIT_TABLE] = "none, as no .pridb file lies beside it"
 
     return Dataset(
         hits=_hit_table(hits),

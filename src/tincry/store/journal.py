@@ -2,23 +2,29 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from tincry.errors import InputError
+from tincry.store.run import JOURNAL_FILE, unused_name
 from tincry.store.spreadsheet import write_csv
 
-JOURNAL_FILE = "journal.sqlite"
+_VALUES = ["channel", "time_s", "amplitude_db", "duration_s", "energy_aj"]
+_TAIL_BYTES = 1024
 _LOCK_FILE = ".watching"
 _TABLES = """
 PRAGMA journal_mode = WAL;
+PRAGMA user_version = 1;
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, rows INTEGER, data BLOB);
 CREATE TABLE IF NOT EXISTS alerts (id INTEGER PRIMARY KEY, line TEXT);
+CREATE TABLE IF NOT EXISTS seen (digest INTEGER PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
 
@@ -34,8 +40,25 @@ class Journal:
         with self._connection as connection:
             if rows is not None and len(rows):
                 connection.execute("INSERT INTO chunks (rows, data) VALUES (?, ?)", (len(rows), _packed(rows)))
+                digests = _digests(rows)
+                pairs = zip(digests.tolist(), rows["source"].loc[digests.index], strict=True)
+                connection.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", pairs)
             connection.executemany("INSERT INTO alerts (line) VALUES (?)", [(line,) for line in alerts])
             connection.executemany("REPLACE INTO facts VALUES (?, ?)", [(key, json.dumps(facts[key])) for key in facts])
+
+    def forget(self) -> dict[str, Any]:
+        """Start afresh. Only for a journal without rows."""
+        self._connection.executescript("DELETE FROM facts WHERE name != 'csv'; DELETE FROM alerts;")
+        return {}
+
+    def repeats(self, hits: pd.DataFrame) -> np.ndarray:
+        """Marks one source's hits that another has brought already, equal in channel, time and three measurements."""
+        digests = _digests(hits)
+        query = "SELECT digest FROM seen WHERE source != ? AND digest IN (SELECT value FROM json_each(?))"
+        known = [
+            each for (each,) in self._connection.execute(query, (hits["source"].iloc[0], json.dumps(digests.tolist())))
+        ]
+        return hits.index.isin(digests.index[digests.isin(known)])
 
     def alerts(self) -> Iterator[str]:
         return (line for (line,) in self._connection.execute("SELECT line FROM alerts ORDER BY id"))
@@ -51,11 +74,17 @@ class Journal:
 
     def append_csv(self, columns: Sequence[str]) -> None:
         """Bring hits.csv up to date. While a spreadsheet has it locked, the rows wait in the journal."""
-        [(stored,)] = self._connection.execute("SELECT coalesce(max(value), '[0, 0]') FROM facts WHERE name = 'csv'")
-        (done, size), last, path = json.loads(stored), self.last_chunk(), self._folder / "hits.csv"
+        query = "SELECT coalesce(max(value), '[0, 0, 0]') FROM facts WHERE name = 'csv'"
+        done, size, tail = json.loads(self._connection.execute(query).fetchall()[0][0])
+        last, path = self.last_chunk(), self._folder / "hits.csv"
         try:
+            if path.exists() and _tail_of(path, size) != tail:
+                # The user has saved changes into it.
+                path.rename(unused_name(path))
+            done, size = (done, size) if path.exists() else (0, 0)
+            if not size:
+                self.commit({"csv": [0, 0, 0]})
             with path.open("ab") as file:
-                done, size = (done, size) if file.tell() >= size else (0, 0)
                 file.truncate(size)
                 if not size:
                     write_csv(pd.DataFrame(columns=columns), file)
@@ -63,7 +92,19 @@ class Journal:
                     write_csv(chunk.to_pandas().reindex(columns=columns), file, header=False)
         except PermissionError:
             return
-        self.commit({"csv": [last, path.stat().st_size]})
+        self.commit({"csv": [last, size := path.stat().st_size, _tail_of(path, size)]})
+
+
+def _digests(hits: pd.DataFrame) -> pd.Series:
+    values = hits.reindex(columns=_VALUES).astype(float).dropna()
+    return pd.util.hash_pandas_object(values, index=False).astype("int64")
+
+
+def _tail_of(path: Path, size: int) -> int:
+    """A checksum of the last bytes before `size`."""
+    with path.open("rb") as file:
+        file.seek(max(size - _TAIL_BYTES, 0))
+        return zlib.crc32(file.read(min(size, _TAIL_BYTES)))
 
 
 def _packed(rows: pd.DataFrame) -> bytes:

@@ -50,7 +50,7 @@ class Labels:
             ) from None
 
     def add(self, hits: pd.DataFrame, label: str, origin: str, tab: str) -> None:
-        """`hits` has `KEY` and `time_s`. An empty label takes away that of its origin."""
+        """`hits` has `KEY` and `time_s`. An empty label takes away that of its origin, and any inherited one."""
         with self._opened() as connection:
             step = tab, label, origin, hits.to_parquet(index=False)
             connection.execute("INSERT INTO steps (tab, label, origin, hits) VALUES (?, ?, ?, ?)", step)

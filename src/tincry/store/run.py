@@ -22,6 +22,7 @@ from tincry.store.model import MODEL_FILE, ModelFile, write_model
 from tincry.store.spreadsheet import write_csv
 
 FORMAT_VERSION = 1
+JOURNAL_FILE = "journal.sqlite"
 _ABANDONED_S = 6 * 3600
 # Files that a desktop drops into any folder that it shows.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -91,6 +92,8 @@ def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
         return
     if not target.is_dir():
         raise InputError(f"{target} is a file. Choose a folder with --out.")
+    if (target / JOURNAL_FILE).exists():
+        raise InputError(f"{target} belongs to `tincry watch`. Choose another folder with --out.")
     if any(path.resolve().is_relative_to(target.resolve()) for path in inputs):
         raise InputError(f"{target} holds an input of this run. Choose another folder with --out.")
     if _summary_of(target) is None and any(path.name not in _LITTER for path in target.iterdir()):
@@ -154,11 +157,16 @@ def _carry_over_users_files(old: Path, new: Path) -> None:
     """Notes and workbooks that a user saved into a run outlive it."""
     own = (_summary_of(old) or {}).get("files", [])
     for name in _files_in(old) - {*own, "summary.json"}:
-        kept = new / name
-        while kept.exists():
-            kept = kept.with_name(f"{kept.stem} (yours){kept.suffix}")
+        kept = unused_name(new / name)
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(old / name, kept, follow_symlinks=False)
+
+
+def unused_name(path: Path) -> Path:
+    """For a user's file."""
+    while path.exists():
+        path = path.with_name(f"{path.stem} (yours){path.suffix}")
+    return path
 
 
 def _files_in(folder: Path) -> set[str]:

@@ -123,7 +123,7 @@ def _warn_of_idle_settings(study: Study) -> None:
         )
 
 
-def group_events(study: Study, usual_window_s: float = USUAL_WINDOW_S) -> None:
+def group_events(study: Study, usual_window_s: float = USUAL_WINDOW_S, partial: bool = False) -> None:
     """Group the hits anew, within the recipe's window or else this one. A file's own events stay."""
     if study.hits.empty:
         return
@@ -134,7 +134,7 @@ def group_events(study: Study, usual_window_s: float = USUAL_WINDOW_S) -> None:
         if "event_id" in read_in
         else pd.Series(index=hits.index, dtype="Int64")
     )
-    events = with_events(keys.assign(event_id=own), usual_window_s if window_s == "auto" else window_s)
+    events = with_events(keys.assign(event_id=own), usual_window_s if window_s == "auto" else window_s, partial)
     if events.notna().any():
         hits["event_id"] = events
     if window_s == "auto" and events.count() > own.count():

@@ -1,14 +1,13 @@
 """The explorer's labels, laid on the hits of any run of the same recordings."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from tincry.data import Source
-from tincry.readers.source_names import match_sources
 from tincry.store.labels import FROM_CLUSTER, KEY, ON_HIT, Labels
 
 _SAME_TIME_S = 1e-6
@@ -25,8 +24,9 @@ class _Step:
 class GivenLabels:
     """A label on a hit stands over one from its cluster. Otherwise the later stands."""
 
-    def __init__(self, labels: Labels, hits: pd.DataFrame, sources: Sequence[Source]) -> None:
-        self._labels, self._hits, self._sources = labels, hits, sources
+    def __init__(self, labels: Labels, hits: pd.DataFrame) -> None:
+        self._labels, self._hits = labels, hits
+        self._names = list(hits["source"].unique()) if len(hits) else []
         self._steps: dict[int, _Step] = {}
         self._keys: pd.MultiIndex | None = None
 
@@ -37,6 +37,8 @@ class GivenLabels:
         codes = {origin: np.full(len(self._hits), -1) for origin in (ON_HIT, FROM_CLUSTER)}
         for step in self._steps.values():
             codes[step.origin][step.rows] = names.get_indexer([step.label])[0]
+            if not step.label:
+                codes[FROM_CLUSTER][step.rows] = -1
         own = codes[ON_HIT] >= 0
         label = np.where(own, codes[ON_HIT], codes[FROM_CLUSTER])
         origin = pd.Categorical.from_codes(np.where(label < 0, -1, own), [FROM_CLUSTER, ON_HIT])
@@ -49,15 +51,26 @@ class GivenLabels:
         return sum(step.unmatched for step in self._steps.values())
 
     def _matched(self, number: int) -> _Step:
+        """A source's name changes when a namesake comes or goes, so the one that has most of the hits is taken."""
         label, origin, content = self._labels.step(number)
-        marked = pd.read_parquet(io.BytesIO(content))
-        marked["source"] = match_sources(marked["source"], self._sources, str(self._labels.path))
+        marked, found = pd.read_parquet(io.BytesIO(content)), [np.empty(0, int)]
+        for name, own in marked.groupby("source"):
+            namesakes = sorted((each for each in self._names if _stem(each) == _stem(name)), key=name.__ne__)
+            found.append(max((self._rows_of(own.assign(source=each)) for each in namesakes), key=len, default=found[0]))
+        rows = np.concatenate(found)
+        return _Step(label, origin, rows, len(marked) - len(rows))
+
+    def _rows_of(self, marked: pd.DataFrame) -> np.ndarray:
         if self._keys is None:
             self._keys = pd.MultiIndex.from_frame(self._hits[KEY])
         rows = self._keys.get_indexer(pd.MultiIndex.from_frame(marked[KEY]))
-        if "time_s" in self._hits and len(self._hits):
+        if "time_s" in self._hits:
             # Another test that was saved under the same name has other times.
             rows[
                 np.abs(self._hits["time_s"].to_numpy(float)[rows] - marked["time_s"].to_numpy(float)) > _SAME_TIME_S
             ] = -1
-        return _Step(label, origin, rows[rows >= 0], int(np.sum(rows < 0)))
+        return rows[rows >= 0]
+
+
+def _stem(source: str) -> str:
+    return re.sub(r"\.[a-z]\w*$", "", source.rpartition("/")[2].lower())

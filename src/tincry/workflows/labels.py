@@ -127,7 +127,7 @@ def _explorers_labels(labels: SideTable | None) -> Path | None:
 
 def _from_explorer(study: Study, path: Path) -> pd.Series:
     labels = Labels(path)
-    given = GivenLabels(labels, study.hits, study.dataset.sources)
+    given = GivenLabels(labels, study.hits)
     table = given.table(labels.step_ids()).astype("str")
     advice = "Hits are known by their recording and trigger, so give the run's recipe.toml to --recipe."
     if table["label"].isna().all():

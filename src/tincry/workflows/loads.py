@@ -24,7 +24,7 @@ def add_loads(study: Study, specimens: pd.DataFrame) -> None:
             "Name each load file like its recording, or list them with --specimens."
         )
     parametrics = _name_inputs(study, pd.DataFrame(columns=[*CLOCK, "time_s"]) if parametrics is None else parametrics)
-    rows_of, inputs_of = (table.groupby("source").indices if len(table) else {} for table in (study.hits, parametrics))
+    rows_of, inputs_of = _rows_by_source(study.hits), _rows_by_source(parametrics)
     curves = []
     for source in sources:
         own = specimens.loc[source.name].dropna()
@@ -51,6 +51,10 @@ def add_loads(study: Study, specimens: pd.DataFrame) -> None:
     if len(parametrics):
         study.details["parametrics"] = parametrics
         interpolate(study.hits, parametrics)
+
+
+def _rows_by_source(table: pd.DataFrame) -> dict[str, np.ndarray]:
+    return table.groupby("source").indices if len(table) else {}
 
 
 class _Unsure(InputError):

@@ -17,8 +17,10 @@ export function show(node, text) {
 // Plotly reads some tags in its texts.
 export const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
+export const headers = { "Content-Type": "application/json" };
+
 export async function ask(name, question = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(question) };
+  const request = { method: "POST", headers, body: JSON.stringify(question) };
   const response = await fetch(`/api/${name}`, request).catch(() => {
     throw new Error("The explorer has stopped, so nothing can be saved. Start `tincry view` again.");
   });
@@ -30,7 +32,7 @@ export async function ask(name, question = {}) {
 export function latest(work) {
   let running = null;
   let again = false;
-  return () => {
+  const run = () => {
     again = true;
     running ??= (async () => {
       try {
@@ -44,6 +46,7 @@ export function latest(work) {
     })();
     return running;
   };
+  return Object.assign(run, { settled: () => running });
 }
 
 export const INK = "#1f2933";

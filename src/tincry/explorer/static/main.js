@@ -1,6 +1,6 @@
 // The page: filters, the selection, labels and keys.
 
-import { ask, byId, counted, element, latest, show } from "./common.js";
+import { ask, byId, counted, element, headers, latest, show } from "./common.js";
 import { showHit } from "./hit.js";
 import { GLYPHS, Panel, colourOf } from "./panel.js";
 
@@ -29,6 +29,7 @@ addEventListener("unhandledrejection", (event) => {
 const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
 const tab = (sessionStorage.tab = (isReload && sessionStorage.tab) || crypto.randomUUID());
 const about = await ask("about");
+headers["Tincry-Run"] = about.id;
 const filters = byId("filters").elements;
 let selection = {};
 let row = null;
@@ -57,8 +58,9 @@ const loadHit = latest(async () => {
   const question = { row, ...wanted, choice: page.choice(), order: byId("order").value, axes: panels.flatMap((each) => each.axes) };
   wanted = { step: 0 };
   const hit = await ask("hit", question);
+  byId("hit").hidden = !hit;
+  row = hit?.row ?? null;
   if (!hit) return show(byId("place"), "No hits");
-  row = hit.row;
   panels.forEach((each, at) => each.mark(hit.places.slice(2 * at, 2 * at + 2)));
   await showHit(hit, page.openHit);
 });
@@ -104,20 +106,27 @@ function showLegend(legend, colour) {
   byId("legend").replaceChildren(...chips);
 }
 
-async function changed(message) {
+// Steps and labels take effect in the order of the keys, however slow the answers are.
+let turn = Promise.resolve();
+const inTurn = (work) => (turn = turn.catch(() => {}).then(work));
+const move = (step) => inTurn(() => void page.openHit({ step }));
+
+function changed(message) {
   show(byId("notice"), about.missing);
   byId("status").textContent = message;
-  await Promise.all([refresh(), page.openHit()]);
+  refresh();
+  page.openHit();
 }
 
-async function label(text, target) {
-  const count = await ask("label", { tab, label: text, ...target });
-  await changed(text.trim() ? `Labelled ${counted(count, "hit")} “${text.trim()}”.` : `Took the label off ${counted(count, "hit")}.`);
-}
+// Without a target, the open hit is labelled.
+const label = (text, target) =>
+  inTurn(async () => {
+    if (!target) await loadHit.settled();
+    const count = await ask("label", { tab, label: text, ...(target ?? { row }) });
+    changed(text.trim() ? `Labelled ${counted(count, "hit")} “${text.trim()}”.` : `Took the label off ${counted(count, "hit")}.`);
+  });
 
-async function undo() {
-  await changed((await ask("undo", { tab })) ? "Undone." : "Nothing to undo in this tab.");
-}
+const undo = () => inTurn(async () => changed((await ask("undo", { tab })) ? "Undone." : "Nothing to undo in this tab."));
 
 function firstViews() {
   const views = VIEWS.filter((each) => each.x in about.columns && each.y in about.columns);
@@ -131,7 +140,7 @@ function onKey(event) {
   if (event.key === "Escape") return isTyping ? event.target.blur() : page.select({});
   if (isTyping || event.altKey) return;
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
-  if (step) page.openHit({ step });
+  if (step) move(step);
   else if (event.key === "z" && (event.ctrlKey || event.metaKey)) undo();
   else if (event.key === "Enter" && event.target === document.body) byId("label-hit").click();
   else return;
@@ -160,16 +169,18 @@ byId("filters").onsubmit = (event) => event.preventDefault();
 byId("labelling").onsubmit = (event) => {
   event.preventDefault();
   byId("label").blur();
-  return label(byId("label").value, { row });
+  return label(byId("label").value);
 };
 byId("label-selection").onclick = () => label(byId("label").value, { choice: page.choice() });
-byId("noise").onclick = () => label("noise", Object.keys(selection).length ? { choice: page.choice() } : { row });
+byId("noise").onclick = () => label("noise", Object.keys(selection).length ? { choice: page.choice() } : null);
 byId("undo").onclick = undo;
 byId("clear").onclick = () => page.select({});
-byId("previous").onclick = () => page.openHit({ step: -1 });
-byId("next").onclick = () => page.openHit({ step: 1 });
+byId("previous").onclick = () => move(-1);
+byId("next").onclick = () => move(1);
 byId("copy").onclick = () => navigator.clipboard.writeText(about.train).then(() => (byId("status").textContent = `Copied: ${about.train}`));
 addEventListener("keydown", onKey);
+// A button that kept the focus after a click would take the next Enter.
+addEventListener("click", ({ target, detail }) => detail && target.closest("button, a")?.blur());
 // Another tab may have labelled hits meanwhile.
 document.addEventListener("visibilitychange", () => document.hidden || Promise.all([refresh(), page.openHit()]));
 byId("status").textContent = "Click a hit to open it, drag to select, and step with the arrow keys.";

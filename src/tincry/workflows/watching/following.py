@@ -14,10 +14,12 @@ from tincry.events.grouping import USUAL_WINDOW_S
 from tincry.readers.finding import Found, files_at, find, shortest_names
 from tincry.readers.format import CUT_SHORT
 from tincry.readers.reading import read_source
+from tincry.readers.table_files import WAVEFORMS
+from tincry.readers.vallen import HIT_TABLE, NO_TRADB
 from tincry.recipes import Recipe
 from tincry.store.parts import stamp_of
 from tincry.workflows.watching.release import ready
-from tincry.workflows.watching.streams import cut_new
+from tincry.workflows.watching.streams import cut_new, is_in
 
 # In any other format, a record that is half written cannot be told from a whole one.
 _READ_WHILE_GROWING = ("Vallen", "Mistras", "Raw samples", "NumPy .npy", "WAV", "NI TDMS")
@@ -61,18 +63,22 @@ class Followed:
         """What is ready, with `cursor` moved past it. None while the file must be left alone."""
         idle_s, grows = time.monotonic() - self.changed_at, self.found.format.name in _READ_WHILE_GROWING
         final |= idle_s >= recipe.watch.finished_s
-        lone_tradb = [path.suffix.lower() for path in self.found.files] == [".tradb"]
-        if not final and (lone_tradb or not (grows or idle_s >= _WHOLE_S)):
+        if not (final or grows or idle_s >= _WHOLE_S):
             return None
         dataset = self._read(cursor, recipe)
+        # Without its hit table a Vallen file's waveforms stand in as hits, under other numbers.
+        if not final and len(dataset.hits) and HIT_TABLE in dataset.sources[0].details:
+            return None
         is_cut = any(CUT_SHORT in warning for warning in dataset.warnings)
         final |= not grows and not is_cut
         window_s = USUAL_WINDOW_S if recipe.events.window_s == "auto" else recipe.events.window_s
-        expected = needs_waveforms or bool(dataset.waveforms) or is_cut or len(self.found.files) > 1
+        is_promised = needs_waveforms or len(self.found.files) > 1 or any(NO_TRADB in each for each in dataset.warnings)
+        expected = bool(dataset.waveforms) or is_cut or (is_promised and not cursor.get("no waveforms"))
         patience_s = 0 if final else recipe.watch.finished_s if expected else _SETTLED_S
         hits, backlog_s = self._stored(
             dataset, cursor, window_s, patience_s, final or (idle_s >= _SETTLED_S and not is_cut)
         )
+        cursor["no waveforms"] = cursor.get("no waveforms") or bool(is_promised and len(hits) and not dataset.waveforms)
         cut, stream_s = Dataset(), 0.0
         if dataset.recordings:
             cut, stream_s = cut_new(dataset.recordings, cursor.setdefault("streams", {}), recipe, window_s, final)
@@ -84,12 +90,14 @@ class Followed:
         return News(joined, len(hits), max(backlog_s, stream_s))
 
     def _read(self, cursor: dict[str, Any], recipe: Recipe) -> Dataset:
-        size = self.found.files[0].stat().st_size
-        if size < cursor.get("bytes", 0):
-            raise InputError(f"{self.found.files[0]} has shrunk, so it is another test. Watch it with a new --out.")
         if self._dataset is None:
-            self._dataset = combine(read_source(self.found, cursor["name"], recipe.read))
-        cursor["bytes"] = size
+            dataset = combine(read_source(self.found, cursor["name"], recipe.read))
+            if not _goes_on(dataset, cursor):
+                raise InputError(
+                    f"{self.found.files[0]} no longer holds what was analysed of it, so it is another test. "
+                    "Rename it, or watch it with a new --out."
+                )
+            self._dataset = dataset
         return self._dataset
 
     def _stored(
@@ -100,7 +108,12 @@ class Followed:
         if hits.empty:
             return hits, 0.0
         keys = hits["source"] + "/" + hits["channel"].astype("str")
-        hits = hits[hits["record"] > keys.map(done).fillna(-1).astype("int64")]
+        if self.found.format is WAVEFORMS:
+            # One file a hit, and they may come in any order.
+            each_done = cursor.setdefault("each done", [])
+            hits = hits[~(keys + "/" + hits["record"].astype("str")).isin(each_done)]
+        else:
+            hits = hits[hits["record"] > keys.map(done).fillna(-1).astype("int64")]
         if hits.empty:
             return hits, 0.0
         times = hits.get("time_s", pd.Series(0.0, hits.index))
@@ -114,6 +127,10 @@ class Followed:
         by_record = pd.Series(marks, hits.index).loc[hits["record"].sort_values().index]
         marks = by_record.groupby(keys).cummin().loc[hits.index].to_numpy()
         done |= hits["record"][marks].groupby(keys).max().to_dict()
+        if self.found.format is WAVEFORMS:
+            each_done += (keys.loc[hits.index] + "/" + hits["record"].astype("str"))[marks].tolist()
+        if marks.any():
+            cursor["last hit"] = _marks(hits[marks].iloc[-1:]).iloc[0].tolist()
         return hits[marks], float(np.nan_to_num(np.ptp(times[~marks]))) if (is_over & ~marks).any() else 0.0
 
     def _await_waveforms(self, dataset: Dataset, hits: pd.DataFrame, times: pd.Series, patience_s: float) -> np.ndarray:
@@ -124,6 +141,17 @@ class Followed:
         if oldest != self._waiting[0]:
             self._waiting = oldest, time.monotonic()
         return held & (time.monotonic() - self._waiting[1] < patience_s)
+
+
+def _marks(hits: pd.DataFrame) -> pd.DataFrame:
+    return hits.reindex(columns=["channel", "record", "time_s", "amplitude_db"]).astype(float).fillna(-1)
+
+
+def _goes_on(dataset: Dataset, cursor: dict[str, Any]) -> bool:
+    """Whether the last hit that was done is still there, and each stream's last samples."""
+    if "last hit" in cursor and not _marks(dataset.hits).eq(cursor["last hit"]).all(axis=1).any():
+        return False
+    return all(is_in(dataset.recordings, int(number), each) for number, each in cursor.get("streams", {}).items())
 
 
 class Follower:

@@ -19,8 +19,8 @@ from tincry.jobs import Jobs
 from tincry.readers.format import faults_of
 from tincry.recipes import Recipe
 from tincry.store import Run
-from tincry.store.journal import JOURNAL_FILE, Journal, open_journal, sole_writer
-from tincry.store.run import plain
+from tincry.store.journal import Journal, open_journal, sole_writer
+from tincry.store.run import JOURNAL_FILE, plain
 from tincry.workflows.gather import group_events, measure, select_hits
 from tincry.workflows.loads import add_loads
 from tincry.workflows.model import Model, load_model
@@ -101,7 +101,9 @@ class _Watcher:
         settings = recipe.model_dump_json(exclude={"watch", "indices", "figures"})
         identity = hashlib.sha256(json.dumps([str(path), about, settings]).encode()).hexdigest()
         if facts.get("identity", identity) != identity:
-            raise InputError(f"{out} holds a watch of another path, model or settings. Choose another with --out.")
+            if journal.last_chunk():
+                raise InputError(f"{out} holds a watch of another path, model or settings. Choose another with --out.")
+            facts = journal.forget()
         journal.commit({"identity": identity, "recipe": recipe.to_toml(), "model": about, "faults": {}})
         self._totals = facts.get("totals", {"hits": 0, "events": 0})
         self._warnings = facts.get("warnings", [])
@@ -156,7 +158,7 @@ class _Watcher:
             faults[cursor["name"]] = str(error)
             return 0.0
         if cursor != source.cursor:
-            self._commit(key, cursor, news, study)
+            self._commit(key, cursor, news, study, cursor.get("no waveforms") and not source.cursor.get("no waveforms"))
             source.cursor.update(cursor)
         return news.backlog_s
 
@@ -167,22 +169,29 @@ class _Watcher:
         measure(study, news.stored)
         if news.dataset.parametrics is not None or self._recipe.load.parametrics:
             add_loads(study, read_specimens(study))
-        group_events(study)
+        channels = {number for each in news.dataset.recordings for number in each.channels}
+        group_events(study, partial=len(channels) != 1)
         select_hits(study, study.hits.index[:0])
         return study
 
-    def _commit(self, key: str, cursor: dict[str, Any], news: News, study: Study | None) -> None:
-        [source], totals, rows, alerts = news.dataset.sources, dict(self._totals), None, []
+    def _commit(self, key: str, cursor: dict[str, Any], news: News, study: Study | None, gave_up: Any) -> None:
+        [source], totals, rows = news.dataset.sources, dict(self._totals), None
+        alerts: list[Alert] = [{"alert": "no waveforms", "source": source.name}] * bool(gave_up)
         about = cursor.get("about", {"hits": 0, "waveforms": 0})
         if study:
-            events, numbers = pd.factorize(study.hits.get("event_id", pd.Series(pd.NA, study.hits.index)))
-            event_ids = pd.Series(events + totals["events"], study.hits.index, "Int64").mask(events < 0)
-            rows = in_order(study.hits.assign(hit_id=study.hits["hit_id"] + totals["hits"], event_id=event_ids))
+            repeats = self._journal.repeats(study.hits)
+            if repeats.any():
+                study.warnings.append(f"{source.name} repeats hits of another recording; they count once.")
+            rows = in_order(study.hits[~repeats])
+            events, numbers = pd.factorize(rows.get("event_id", pd.Series(pd.NA, rows.index)))
+            event_ids = pd.Series(events + totals["events"], dtype="Int64").mask(events < 0)
+            rows = rows.assign(hit_id=rows.index + totals["hits"], event_id=event_ids)
             totals = {"hits": totals["hits"] + len(rows), "events": totals["events"] + len(numbers)}
-            about = {"hits": about["hits"] + len(rows), "waveforms": about["waveforms"] + len(study.waveforms)}
+            waveforms = int(study.has_waveform[~repeats].sum())
+            about = {"hits": about["hits"] + len(rows), "waveforms": about["waveforms"] + waveforms}
             found = alerts_for(rows, cursor.setdefault("memory", {}), self._recipe)
-            alerts = [plain(each | {"source": source.name}) for each in found]
-        files = [{"path": str(each)} for each in source.files[:10]]
+            alerts += [plain(each | {"source": source.name}) for each in found]
+        files = [{"path": str(each)} for each in source.files]
         cursor["about"] = about | {
             "name": source.name,
             "format": source.format,

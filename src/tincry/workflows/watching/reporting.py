@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tincry.data import Dataset
+from tincry.errors import InputError
 from tincry.jobs import Jobs
 from tincry.recipes import Recipe
 from tincry.report import write_report
@@ -61,7 +62,9 @@ class Reporter:
 def main() -> None:
     if hasattr(os, "nice"):
         os.nice(19)
-    refresh(Path(sys.argv[1]))
+    # A watch that was started again clears this one's draft away. A real fault shows when the watch ends.
+    with suppress(InputError):
+        refresh(Path(sys.argv[1]))
 
 
 def refresh(folder: Path) -> None:

@@ -58,7 +58,14 @@ def _step(
     if later and cursor.get("is_cut") and not cursor["pending"]:
         recording, *later = later
     if cursor.get("stretch") != recording.first_sample:
-        fresh = {"state": list(DetectorState()), "filter": None, "pending": [], "released": 0, "is_cut": False}
+        fresh = {
+            "state": list(DetectorState()),
+            "filter": None,
+            "pending": [],
+            "released": 0,
+            "is_cut": False,
+            "mark": None,
+        }
         cursor |= fresh | {"stretch": recording.first_sample}
     closed, channel = final or bool(later), Channel(recording, number, recipe.detect.bandpass_hz)
     if cursor.get("section") != recording.section:
@@ -70,6 +77,7 @@ def _step(
         cursor |= {"levels": levels, "section": recording.section}
     channel = replace(channel, baseline=cursor["levels"][0])
     rows, next_sample, stop = (_segments if recipe.segment.length_s else _hits)(channel, cursor, recipe, most, closed)
+    cursor["mark"] = [stop, _last_samples(recording, number, stop)]
     cursor["is_cut"] = closed and stop == recording.n_samples
     horizons = [(recording.section, recording.start_s + next_sample / recording.rate_hz)]
     if cursor["is_cut"]:
@@ -77,6 +85,19 @@ def _step(
     return _Step(
         rows, horizons, (sum(each.n_samples for each in later) + recording.n_samples - stop) / recording.rate_hz
     )
+
+
+def _last_samples(recording: Recording, number: int, stop: int) -> list[float]:
+    return recording.read(number, stop - 16, stop).tolist()
+
+
+def is_in(recordings: tuple[Recording, ...], number: int, cursor: dict[str, Any]) -> bool:
+    """Whether these recordings have the samples at which a channel's cursor stands."""
+    if not cursor.get("mark"):
+        return True
+    stop, samples = cursor["mark"]
+    own = (each for each in recordings if number in each.channels and each.first_sample == cursor["stretch"])
+    return any(_last_samples(each, number, stop) == samples for each in own)
 
 
 def _segments(
