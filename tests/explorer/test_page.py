@@ -71,9 +71,10 @@ def test_select_open_label_restart_and_find_the_label(run):
             expect(page.locator("#hit-label")).to_have_text("quick")
             quick = HitTable(run, run.folder).labelled["label"] == "quick"
             assert set(run.hits.index[quick]) == set(late["amplitude_db"].nlargest(5).index[2:])
+            expect(page.locator("#labels option", has_text="quick")).to_have_count(1)
             for _ in range(3):
                 page.keyboard.press("Control+z")
-            expect(page.locator("#labels option[value=quick]")).to_have_count(0)
+            expect(page.locator("#labels option", has_text="quick")).to_have_count(0)
         with served(run.folder, port=urlsplit(address).port):
             page.reload()
             page.wait_for_selector("#hit[data-row]")

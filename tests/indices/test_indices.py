@@ -37,6 +37,21 @@ def test_by_hand():
     np.testing.assert_allclose(values, [np.log(1e6), np.log(1e6), np.nan])
 
 
+def test_a_level_between_two_steps_counts_as_the_upper():
+    values = np.floor(amplitudes(2, 5000))
+    assert indices.b_value(values, 45.1) == indices.b_value(values, 46)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_small_early_cycles_count_and_hits_in_a_rest_do_not(seed):
+    times = np.arange(0, 70, 0.05)
+    loads = np.interp(times, [0, 10, 20, 40, 50, 60, 70], [0, 5, 0, 0, 20, 0, 120]) + np.random.default_rng(
+        seed
+    ).normal(0, 0.03, 1400)
+    table = indices.load_cycles([5, 25, 30, 35, 43, 61], times, loads, onset_hits=1)
+    np.testing.assert_allclose(table["felicity"], [np.nan, 6 / 5, 12 / 20], rtol=0.04)
+
+
 def test_moving_windows_follow_a_falling_b_value():
     table = indices.moving_b_values(np.r_[amplitudes(2, 1000), amplitudes(0.8, 1000)], 500, 40)
     assert (table.index[0], table.index[-1]) == (499, 1999)

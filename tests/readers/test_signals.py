@@ -47,8 +47,16 @@ def test_a_signal_however_it_was_saved(tmp_path, text, columns, way):
         + "End of data\n",
         f"Sample rate: {RATE_HZ / 1e3:g} kHz\nAE1\tLoad (N)\tAE2\n" + exports.lines(np.insert(SIGNAL, 1, 5, axis=1)),
         "0,1,2\n" + ROWS.replace("\t", ","),
+        f"Sample rate (Hz): {RATE_HZ:,.0f}\nUnit: mV\n" + exports.lines(SIGNAL * 1e3),
+        "Sample rate: 100 MS/s\nTime (s)\tCH1V\tCH2V\n" + ROWS,
+        ",time (s),a (V),b (V),Load (V)\n"
+        + exports.lines(np.c_[np.arange(600), exports.timed(SIGNAL), SIGNAL[:, 0]], ","),
+        "Source,CH1,CH2\nSecond,Value,Value\n" + "-1.0E-06,,\n" * 9 + ROWS.replace("\t", ","),
+        f"X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,-6e-03,{1 / RATE_HZ:e},\n"
+        + exports.lines(np.c_[np.arange(600), SIGNAL], ","),
+        (",,," + ROWS.replace("\t", ",").replace("\n", "\n,,,")).replace(",,,", '"Record Length",600,"Points",', 1),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 def test_oscilloscopes_and_scripts(tmp_path, text):
     (path := tmp_path / "scope.csv").write_text(text)
@@ -152,6 +160,10 @@ def test_matlab_variables_under_any_name(tmp_path):
     path = tmp_path / "test.mat"
     scipy.io.savemat(path, {"test": {"data": SIGNAL[:, 0], "Fs": RATE_HZ, "t": np.arange(600)}})
     np.testing.assert_allclose(signal_of(read(path)), SIGNAL[:, :1], rtol=1e-6)
+    scipy.io.savemat(path, {"y": SIGNAL[:, 0] * 1e3, "t": np.arange(600) / RATE_HZ, "units": "mV"})
+    np.testing.assert_allclose(signal_of(read(path)), SIGNAL[:, :1], rtol=1e-6)
+    scipy.io.savemat(path, {"waveforms": SIGNAL, "rate_hz": RATE_HZ, "time_s": [1, 2]})
+    np.testing.assert_allclose(read(path).waveforms[1], SIGNAL[:, 1], rtol=1e-6)
     scipy.io.savemat(path, {"a": SIGNAL[:, 0], "b": SIGNAL[:, 1], "Fs": 2})
     with pytest.raises(InputError, match=r"a, b\. Name one"):
         read(path)

@@ -115,6 +115,23 @@ def test_what_is_unclear_is_asked_for(tmp_path, text, message):
         read(path)
 
 
+def test_a_users_own_id_and_words_are_not_aewins():
+    table = pd.DataFrame(
+        {"ID": [1, 2, 3], "AMP": 50, "Abs. Energy (aJ)": 10, "Channel": "CH2", "Note": [None, "x", None]}
+    )
+    assert read(table).hits[["ID", "channel"]].to_numpy().tolist() == [[1, 2], [2, 2], [3, 2]]
+    with pytest.raises(InputError, match="'Rise' states no unit"):
+        read(pd.DataFrame({"Amplitude (dB)": [50], "Rise": 0.01}))
+
+
+@pytest.mark.parametrize(("began", "first"), [("11:59:24 PM", "23:59:25"), ("23:59:59", "00:00:00")])
+def test_a_listing_counts_from_its_start(tmp_path, began, first):
+    (path := tmp_path / "test.txt").write_text(
+        LISTING.replace("23:59:25", first).replace("23:59:24", began), encoding="utf-8"
+    )
+    assert read(path).hits["time_s"][0] == 1.25
+
+
 def test_the_recipe_maps_other_headings(tmp_path):
     (path := tmp_path / "test.csv").write_text("Zeit;Pegel;Dauer\n1,5;50;30\n")
     columns = {"zeit": "time (ms)", "Pegel": "amplitude_db", "DAUER": "duration (us)"}

@@ -45,11 +45,27 @@ def test_hits_carry_the_load_at_their_time_and_none_outside(tmp_path, way):
     assert np.isnan(hits["load_n"][0])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Time,Compressive load,Compressive strain (Extension)\n(s),(kN),(%)\n0,0,0\n2,1,1\nEnd of test\n",
+        "Time\tCh 1 Force\tStrain\ns\tN\tmm/mm\n0\t0\t0\nData Acquisition\t\tTime:\t1\tSec\n"
+        "Time\tCh 1 Force\tStrain\ns\tN\tmm/mm\n2\t1000\t0.01\n",
+        "Time;Load(8800 (0,1):Load) (kN);Strain (%)\n10:00:00,0;0;0\n10:00:02,0;1;1\n",
+    ],
+)
+def test_other_machines(tmp_path, text):
+    (tmp_path / "load.csv").write_text(text)
+    hits = tincry.analyze(pd.DataFrame({"time_s": [1.0]}), load=tmp_path / "load.csv", load_offset_s=0).hits
+    assert hits[["load_n", "strain"]].iloc[0].tolist() == [500, 0.005]
+
+
 def test_the_offset_comes_from_the_break_or_is_asked_for(tmp_path):
     curve = write_curve(tmp_path / "load.csv", BREAKING)
     [found] = tincry.analyze(made_hits(13.8), load=curve, clusters=1).summary["loads"]
     assert found["offset_s"] == pytest.approx(13.8, abs=0.06)
-    for hits, loads in ((made_hits(13.8, burst=False), BREAKING), (made_hits(13.8), 20 * SECONDS)):
+    early = made_hits(0).assign(energy_aj=np.where(np.arange(300) == 260, 1e7, 10))
+    for hits, loads in ((early, BREAKING), (made_hits(13.8, burst=False), BREAKING), (made_hits(13.8), 20 * SECONDS)):
         with pytest.raises(tincry.InputError, match="--load-offset"):
             tincry.analyze(hits, load=write_curve(curve, loads))
 

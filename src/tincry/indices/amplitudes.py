@@ -37,6 +37,13 @@ def _step(values: np.ndarray) -> float:
     return float(np.median(np.diff(distinct[:_STEPS_SEEN]))) if repeats else 0.0
 
 
+def _on_the_grid(complete: np.ndarray, level: float) -> tuple[float, float]:
+    """A level between two stored steps selects the same hits as the upper one, and must count as that."""
+    if not (step := _step(complete)):
+        return level, 0.0
+    return float(complete.min() - step * np.floor((complete.min() - level) / step + 1e-6)), step
+
+
 def b_value(
     amplitudes_db: ArrayLike, level_db: float | None = None, step_db: float | None = None
 ) -> tuple[float, float]:
@@ -50,7 +57,7 @@ def b_value(
     values = values[values >= level - 1e-9]
     if len(values) < 2 or not np.ptp(values):
         return np.nan, np.nan
-    step = _step(values) if step_db is None else step_db
+    level, step = _on_the_grid(values, level) if step_db is None else (level, step_db)
     b = _DB_PER_DECADE * np.log10(np.e) / (values.mean() - (level - step / 2))
     return float(b), float(b / np.sqrt(len(values)))
 
@@ -76,7 +83,7 @@ def moving_b_values(
     level = completeness(values)[0] if level_db is None else level_db
     places = np.flatnonzero(values >= level - 1e-9)
     complete = values[places]
-    step = _step(complete)
+    level, step = _on_the_grid(complete, level)
     ends = np.arange(len(places), window - 1, -max(window // 5, len(places) // _MOST_WINDOWS, 1))[::-1]
     windows = (complete[end - window : end] for end in ends)
     rows = [(*b_value(each, level, step), *improved_b_value(each, below, above)) for each in windows]

@@ -45,7 +45,8 @@ def sentry(
     times_s: ArrayLike, energies_aj: ArrayLike, curve_s: ArrayLike, loads_n: ArrayLike, displacements_m: ArrayLike
 ) -> np.ndarray:
     """At each hit, ln(the work done on the specimen / the AE energy so far), both in joules. NaN outside the curve."""
-    work = cumulative_trapezoid(loads_n, displacements_m, initial=0)
+    # A machine may count displacement against the load's direction.
+    work = np.abs(cumulative_trapezoid(loads_n, displacements_m, initial=0))
     done = np.interp(np.asarray(times_s, float), np.asarray(curve_s, float), work, left=np.nan, right=np.nan)
     emitted = np.nancumsum(np.asarray(energies_aj, float)) * 1e-18
     known = (done > 0) & (emitted > 0)

@@ -7,7 +7,7 @@ _TRIALS, _POINTS, _FEWEST_POINTS = 2000, 1000, 20
 _UNEXPLAINED, _RIVAL, _NOISE = 0.01, 2, 1e-5
 # A drop loses half of the peak load within this time, and a burst lasts no longer.
 _SUDDEN_S = 1.0
-_BURST_SHARE, _COVERED_SHARE = 0.8, 0.8
+_BURST_SHARE, _EARLY_SHARE, _LATE_SHARE = 0.8, 0.2, 0.05
 
 
 def offset_by_channel(times: np.ndarray, values: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float | None:
@@ -44,8 +44,8 @@ def offset_by_break(times: np.ndarray, energies: np.ndarray, curve_s: np.ndarray
     share = energies[np.abs(times - burst_s) <= _SUDDEN_S].sum() / energies.sum()
     # The hits before the break must fall within the test, and few may follow it.
     others = times[np.abs(times - burst_s) > _SUDDEN_S] - burst_s + drop_s
-    covered = np.mean((others >= curve_s[0]) & (others <= drop_s)) if len(others) else 0
-    return float(burst_s - drop_s) if share >= _BURST_SHARE and covered >= _COVERED_SHARE else None
+    fits = len(others) > 0 and np.mean(others < curve_s[0]) <= _EARLY_SHARE and np.mean(others > drop_s) <= _LATE_SHARE
+    return float(burst_s - drop_s) if share >= _BURST_SHARE and fits else None
 
 
 def _drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:

@@ -29,9 +29,13 @@ def is_waveform(path: Path) -> bool:
         return False
     if top.fact("hitnumber"):
         return True
-    # A name that ends in a date has at most four digits there, and a hit comes later than 10 ms.
+    # A name may end in a year, and a hit comes later than 10 ms.
     named = NAME.fullmatch(path.stem)
-    return bool(named and not top.above and len(named["microseconds"]) > 4)
+    if not named or top.above or len(named["microseconds"]) <= 4:
+        return False
+    # Eight digits may be a date too. AEwin's records come in multiples of 1,024 samples.
+    is_date = re.fullmatch(r"20[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9]", named["microseconds"])
+    return not is_date or len(path.read_bytes().splitlines()) % 1024 == 0
 
 
 def waveforms_of(test: str, folder: Folder) -> list[Path]:

@@ -10,6 +10,7 @@ import pandas as pd
 from tincry.data import Dataset, Recording, Source, Waveforms
 from tincry.errors import InputError
 from tincry.readers.format import Request, to_volts
+from tincry.readers.headings import VOLTS, unit_in
 from tincry.readers.tables import as_hits
 
 SAMPLE_KEYS = ("waveforms", "signal")
@@ -128,6 +129,8 @@ def read_layout(named: Mapping[str, Any], request: Request, format_name: str) ->
 
     rate_hz = _scalar(arrays, "rate_hz", origin, positive=True) or request.given_rate()
     scale, full_scale_v, calibrated = _scale(samples.dtype, _scalar(arrays, "full_scale_v", origin, positive=True))
+    for unit in (value for key, value in arrays.items() if key.lower() in ("unit", "units") and value.size == 1):
+        scale *= float(VOLTS.get(unit_in(str(_text(unit.ravel())[0])), 1)) if samples.dtype.kind == "f" else 1
     scale, full_scale_v = scale * request.attenuation, full_scale_v * request.attenuation
     pretrigger_s = _scalar(arrays, "pretrigger_s", origin, positive=False)
     parametrics = _load_curve(arrays, origin)

@@ -8,7 +8,7 @@ import pandas as pd
 from tincry.errors import InputError
 
 CLOCK = r"(?i)^(?P<day>.*?)[ T,]*(?P<h>\d{1,4}):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d*)?) ?(?P<half>[ap]m)?Z?$"
-_DAY_S = 86_400
+DAY_S = 86_400
 
 
 def clock_seconds(text: pd.Series, place: Callable[[int], str]) -> pd.Series:
@@ -26,11 +26,11 @@ def clock_seconds(text: pd.Series, place: Callable[[int], str]) -> pd.Series:
     seconds = hours * 3600 + parts["m"].astype(float) * 60 + parts["s"].str.replace(",", ".").astype(float)
     days = parts["day"].fillna("").str.strip().str.replace(r" days?$", "", regex=True)
     if (days == "").all():
-        seconds += _DAY_S * (seconds.diff() < -_DAY_S / 2).cumsum()
+        seconds += DAY_S * (seconds.diff() < -DAY_S / 2).cumsum()
     elif days.str.fullmatch(r"[0-9]{0,6}").all():
-        seconds += _DAY_S * days.replace("", "0").astype(float)
+        seconds += DAY_S * days.replace("", "0").astype(float)
     else:
-        seconds += _DAY_S * days.map(_day_numbers(days.unique(), place(days.index[0]))) - np.floor(seconds.iloc[0])
+        seconds += DAY_S * days.map(_day_numbers(days.unique(), place(days.index[0]))) - np.floor(seconds.iloc[0])
     return seconds.reindex(text.index)
 
 

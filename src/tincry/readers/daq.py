@@ -9,7 +9,7 @@ import pandas as pd
 from tincry.data import Dataset, Source
 from tincry.errors import InputError
 from tincry.readers.format import Request, cut_short
-from tincry.readers.headings import NEWTONS, VOLTS, unit_in
+from tincry.readers.headings import NEWTONS, VOLTS, unit_in, words_of
 from tincry.readers.stretches import Scaled, Stretch, as_dataset
 
 # A channel this much slower than the fastest is no AE sensor.
@@ -42,7 +42,11 @@ def from_channels(request: Request, format_name: str, channels: Sequence[DaqChan
         ):
             curves.append(_curve(stretch, float(NEWTONS[unit])))
             meanings[name] = "load_n"
-        elif (unit in VOLTS or not unit) and stretch.rate_hz * _SLOWER > fastest:
+        elif (
+            (unit in VOLTS or not unit)
+            and not {*words_of(name)} & {"time", "load", "force"}
+            and stretch.rate_hz * _SLOWER > fastest
+        ):
             store = Scaled(stretch.store, float(VOLTS.get(unit, 1)) * request.attenuation)
             stretches.append(replace(stretch, store=store, channel=numbers.setdefault(name, len(numbers) + 1)))
             meanings[name] = f"channel {numbers[name]}" + " (no unit)" * (not unit)
@@ -52,10 +56,11 @@ def from_channels(request: Request, format_name: str, channels: Sequence[DaqChan
         units = ", ".join(dict.fromkeys(each.unit for each in channels))
         raise InputError(f"{request.origin} has no channel in volts, only in {units}. Save the sensors' voltage.")
     details = {"Channels": ", ".join(f"{name} → {meaning}" for name, meaning in meanings.items())}
+    calibrated = request.settings.gain_db != "auto" and not any("no unit" in each for each in meanings.values())
     return replace(
         as_dataset(request.name, stretches),
         parametrics=pd.concat(curves, ignore_index=True) if curves else None,
-        sources=(Source(request.name, format_name, request.files, request.settings.gain_db != "auto", details),),
+        sources=(Source(request.name, format_name, request.files, calibrated, details),),
         warnings=(cut_short(request.shown(), "samples"),) * is_cut,
     )
 

@@ -40,6 +40,7 @@ SECONDS = units_of(
         "s sec secs second seconds sek": "1",
         "ms msec millisecond milliseconds": "1e-3",
         "us µs usec µsec microsecond microseconds": "1e-6",
+        "ns nsec": "1e-9",
         "min mins minute minutes": "60",
         "h hr hrs hour hours": "3600",
     }
@@ -54,7 +55,9 @@ METRES = units_of(
         "ft foot feet": "0.3048",
     }
 )
-HERTZ = units_of({"hz": "1", "khz": "1e3", "mhz": "1e6"})
+HERTZ = units_of(
+    {"hz": "1", "khz": "1e3", "mhz": "1e6"} | {"s/s sa/s": "1", "ks/s ksa/s ksps": "1e3", "ms/s msa/s msps": "1e6"}
+)
 VOLTS = units_of({"v volt volts": "1", "mv millivolts": "1e-3", "uv µv microvolts": "1e-6"})
 NEWTONS = units_of(
     {"n newton newtons": "1", "dan": "10", "kn": "1e3", "kgf": "9.80665", "lbf lb lbs": "4.4482216152605"}
@@ -118,9 +121,9 @@ def _unit_after(name: str, heading: str, units: Units | None) -> str | None:
         return None
     if "".join(words) == name:
         return ""
-    before, *bracketed = re.split(r"[(\[{]", heading, maxsplit=1)
+    before, *bracketed = re.split(r"[(\[{]", heading)
     if bracketed and key_of(before) == name:
-        unit = unit_in(bracketed[0])
+        unit = unit_in(bracketed[-1])
         return unit if units or not unit else None
     for count in (1, 2):
         unit = unit_in(" ".join(words[-count:]))

@@ -19,7 +19,7 @@ from tincry.readers.headings import (
     units_of,
 )  # fmt: skip
 
-DECIBELS = units_of({"db dbae db(ae)": "1"})
+DECIBELS = units_of({"db dbae db(ae) dbµv dbuv": "1"})
 _ATTOJOULES = units_of({"aj eu": "1", "fj": "1e3", "pj": "1e6", "nj": "1e9", "j": "1e18", "v²s": "1e14"})
 _VOLT_SECONDS = units_of({"vs v·s": "1", "µvs uvs": "1e-6", "nvs nv·s": "1e-9", "pvs pv·s": "1e-12"})
 
@@ -56,13 +56,41 @@ KEYS = (
     Column("source"),
 )
 LOAD = Column(
-    "load_n", NEWTONS, also=("force", "standard force", "axial force", "axial load", "kraft", "standardkraft")
+    "load_n",
+    NEWTONS,
+    also=(
+        "force",
+        "standard force",
+        "axial force",
+        "axial load",
+        "compressive load",
+        "tensile load",
+        "ch 1 force",
+        "kraft",
+        "standardkraft",
+    ),
 )
 DEFORMATIONS = (
     Column(
         "displacement_m",
         METRES,
-        also=("extension", "crosshead", "stroke", "elongation", "travel", "standard travel", "position", "weg"),
+        also=(
+            "extension",
+            "crosshead",
+            "stroke",
+            "elongation",
+            "travel",
+            "standard travel",
+            "position",
+            "disp",
+            "axial displacement",
+            "ch 1 displacement",
+            "compressive extension",
+            "tensile extension",
+            "weg",
+            "standardweg",
+            "verfahrweg",
+        ),
     ),
     Column("strain", STRAIN, also=("tensile strain", "compressive strain", "axial strain", "strain 1", "dehnung")),
 )
@@ -77,8 +105,9 @@ EXTRAS = (
 # AEwin prints no units.
 _AEWIN_UNITS = {"rise": "µs", "absenergy": "aJ", "sigstrngth": "pVs"} | {f"freqpp{n}": "%" for n in range(1, 9)}
 _AEWIN_UNITS |= dict.fromkeys(("afrq", "ifrq", "rfrq", "frqc", "cfrq", "pfrq"), "kHz")
-_AEWIN_ONLY = {*_AEWIN_UNITS, "coun", "pcnts", "ener", "para1", "ssssssssmmmuuun", "hhmmssmmmuuun"}
-_AEWIN_UNITS |= {"amp": "dB", "thr": "dB", "asl": "dB", "duration": "µs", "sigstrength": "pVs"}
+_AEWIN_UNITS |= {"amp": "dB", "thr": "dB", "asl": "dB"}
+_AEWIN_WORDS = {*_AEWIN_UNITS, "coun", "pcnts", "ener", "para1", "ssssssssmmmuuun", "hhmmssmmmuuun"}
+_AEWIN_UNITS |= {"duration": "µs", "sigstrength": "pVs"}
 _VALLEN_LETTERS = {"a": "amplitude", "r": "rise time", "d": "duration", "e": "energy", "ss": "signal strength"}
 _VALLEN_ONLY = {"dset", "hhmmss", "msec", "cnts", "trai"}
 _OWN_NAMES = {key_of(name): name for name in ("event_id", "hit_id", "label", "saturated", "truncated", "pulser")}
@@ -91,8 +120,11 @@ def stem_of(heading: str) -> str:
 
 
 def dialect_of(headings: Sequence[str]) -> str:
-    stems = set(map(stem_of, headings))
-    return "AEwin" if stems & _AEWIN_ONLY else "Vallen" if stems & _VALLEN_ONLY else ""
+    """Anyone may write `Rise`. It takes capitals, or a second such word without a unit, to mean AEwin's."""
+    words = [each for each in headings if key_of(each) in _AEWIN_WORDS]
+    if len(words) > 1 or any(each.isupper() or "mmm" in each for each in words):
+        return "AEwin"
+    return "Vallen" if set(map(stem_of, headings)) & _VALLEN_ONLY else ""
 
 
 def spelled_out(headings: Sequence[str]) -> list[str]:

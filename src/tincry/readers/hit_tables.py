@@ -10,18 +10,19 @@ from tincry.data import Dataset, Source, to_db
 from tincry.errors import InputError
 from tincry.readers import hit_headings as known
 from tincry.readers.cells import without_surplus
-from tincry.readers.clock_times import CLOCK, clock_seconds
+from tincry.readers.clock_times import CLOCK, DAY_S, clock_seconds
 from tincry.readers.format import Request, counted, cut_short
 from tincry.readers.headings import PLAIN, VOLTS, Column, headings_for, stated
 from tincry.readers.raw_tables import RawTable, as_text, converted, find_columns
 from tincry.readers.tables import FLAGS, as_hits
 
+# Past midnight and later than this after the start, a first hit's time is taken as elapsed time.
+_LONGEST_WAIT_S = 3600
 _LISTED_HITS = ("ht", "ev", "le")
 _TRUTHS = dict.fromkeys(("true", "wahr", "vrai", "yes", "1"), True) | dict.fromkeys(
     ("false", "falsch", "faux", "no", "0"), False
 )
 _MILLISECONDS = Column("msec", {**PLAIN, "ms μs": PLAIN[""], "ms us": PLAIN[""], "ms": PLAIN[""]})
-_REMEDY = ' Or leave the file as it is, and map the heading: --set "read.columns.HEADING=duration (us)".'
 
 
 def read_hit_table(raw: RawTable, request: Request) -> Dataset:
@@ -44,8 +45,13 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
         raise InputError(
             f"{raw.origin} has no column that tincry knows. Name its columns, in these units, from: {names}."
         )
+    for column, each in found.items():
+        if column.name == "channel" and cells[each.position].dtype == "str":
+            table.cells[each.position] = cells[each.position].str.replace(r"(?i)^ch(annel|an)? ?", "", regex=True)
     others = table.cells.columns.difference([each.position for each in found.values()])
-    hits = converted(table, found, [at for at in others if not raw.typed and _may_be_numbers(cells[at])], _REMEDY)
+    hits = converted(
+        table, found, [at for at in others if not raw.typed and _may_be_numbers(cells[at])], can_rename=True
+    )
     for column in (each for each in (known.AMPLITUDE, known.THRESHOLD) if each in found and found[each].unit in VOLTS):
         hits[column.name] = to_db(hits[column.name].where(hits[column.name] > 0))
     if clock:
@@ -70,12 +76,12 @@ def _hit_rows(raw: RawTable, id_at: int | None, dialect: str) -> tuple[pd.DataFr
         return raw.cells, None
     kinds = as_text(raw.cells[id_at]).str.lower()
     is_hit = kinds.isin(_LISTED_HITS if dialect == "Vallen" else ["1"])
-    last = raw.cells[len(raw.headings) - 1]
+    is_full = (raw.cells.notna() & raw.cells.ne("")).iloc[:, :-1].mean(axis=1) > 0.5
+    # A column that counts the rows is the user's own.
+    if kinds.is_unique and not kinds.isin(_LISTED_HITS).any() and is_full.all():
+        return raw.cells, None
     if not is_hit.any() and len(kinds) and not kinds.str.fullmatch(r"\w{1,3}").any():
         raise InputError(f"{raw.origin}: its rows do not begin with the ID that its headings name. Export it again.")
-    # A column that counts the rows is the user's own.
-    if kinds.is_unique and kinds.str.isdigit().all() and (last.notna() & last.ne("")).all():
-        return raw.cells, None
     return raw.cells[is_hit], kinds
 
 
@@ -114,9 +120,10 @@ def _times(raw: RawTable, cells: pd.DataFrame, fractions: pd.Series | float) -> 
     if len(raw.headings) > 1 and not raw.typed:
         dates = as_text(raw.cells[1][as_text(raw.cells[0]).str.lower() == "dt"])
         above = raw.cells.loc[dates.index[:1]].astype(str).to_numpy().ravel()
-        if found := re.search(r"\d\d?:\d\d:\d\d", " ".join(above)):
+        if found := re.search(r"(?i)\d\d?:\d\d:\d\d( ?[ap]m)?", " ".join(above)):
             began = clock_seconds(pd.Series([found[0]]), str)[0]
-            seconds -= began * (began <= seconds.min())
+            wait = (seconds.min() - began) % DAY_S
+            seconds -= seconds.min() - wait if began <= seconds.min() or wait < _LONGEST_WAIT_S else 0
     return (seconds + fractions).round(9)
 
 

@@ -1,5 +1,6 @@
 """The testing machine's curve: time, load, and perhaps displacement and strain."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,10 +9,11 @@ import pandas as pd
 
 from tincry.errors import InputError
 from tincry.readers.cells import without_surplus
+from tincry.readers.clock_times import CLOCK, clock_seconds
 from tincry.readers.format import Folder
-from tincry.readers.headings import SECONDS, Column, headings_for, stated
+from tincry.readers.headings import SECONDS, Column, Heading, headings_for, stated
 from tincry.readers.hit_headings import DEFORMATIONS, LOAD
-from tincry.readers.raw_tables import converted, find_columns, name_rows
+from tincry.readers.raw_tables import as_text, converted, find_columns, name_rows
 from tincry.readers.side_tables import SideTable, raw_table
 from tincry.readers.table_files import TABLE_SUFFIXES, headings_of
 
@@ -23,7 +25,6 @@ _TIME = Column(
 )
 _LOAD = replace(LOAD, required=True)
 _SOUGHT = (_TIME, _LOAD, *DEFORMATIONS)
-_REMEDY = ' Or leave the file as it is, and map the heading: --set "read.columns.HEADING=load (kN)".'
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,20 @@ class LoadCurve:
 def read_load_curve(table: SideTable, renamed: Mapping[str, str]) -> LoadCurve:
     raw = raw_table(table, [*_SOUGHT, *(Column(name, {}, required=True) for name in renamed)]).with_units_in_headings()
     written, raw = raw.headings, raw.renamed(renamed)
-    found = find_columns(raw, [_TIME, _LOAD, *stated(DEFORMATIONS, raw.headings)])
+    try:
+        found = find_columns(raw, [_TIME, _LOAD, *stated(DEFORMATIONS, raw.headings)])
+    except InputError as error:
+        raise InputError(f'{error} Others can be mapped: --set "read.columns.HEADING=load".') from None
     names = {each.position: column.name for column, each in found.items()}
-    cells = without_surplus(raw.cells, raw.separator, raw.origin)[list(names)]
-    curve = converted(replace(raw, cells=cells), found, remedy=_REMEDY).dropna(subset=["time_s", "load_n"])
+    cells = without_surplus(_without_remarks(raw.cells, found), raw.separator, raw.origin)[list(names)]
+    times = as_text(cells[found[_TIME].position][:1]).dropna()
+    seconds = None
+    if len(times) and re.match(CLOCK, times.iloc[0]):
+        seconds = clock_seconds(as_text(cells.pop(found.pop(_TIME).position)), lambda row: f"{raw.origin}, row {row}")
+    curve = converted(replace(raw, cells=cells), found, can_rename=True)
+    curve = (curve if seconds is None else curve.assign(time_s=seconds - seconds.min())).dropna(
+        subset=["time_s", "load_n"]
+    )
     if curve["time_s"].nunique() < 2:
         raise InputError(f"{raw.origin} has fewer than two rows with a time and a load. Export it again.")
     if (back := curve["time_s"].diff() < 0).any():
@@ -49,6 +60,12 @@ def read_load_curve(table: SideTable, renamed: Mapping[str, str]) -> LoadCurve:
         )
     meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
     return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
+
+
+def _without_remarks(cells: pd.DataFrame, found: Mapping[Column, Heading]) -> pd.DataFrame:
+    """Rows that begin with a word and lack numbers: a closing remark, or a header between two blocks."""
+    time, load = (as_text(cells[found[each].position]).str.contains("[0-9]") for each in (_TIME, _LOAD))
+    return cells[~as_text(cells[0]).str.match(r"[(\[]?[A-Za-z]") | (time & load)]
 
 
 def is_load_curve(path: Path, renamed: Mapping[str, str]) -> bool:

@@ -16,6 +16,7 @@ from tincry.errors import InputError, suggest
 from tincry.readers.arrays import SAMPLE_KEYS, SHORTEST_WAVEFORM, InMemory, Samples, kind_of, read_layout
 from tincry.readers.format import Format, Request, faults_of
 from tincry.readers.headings import key_of
+from tincry.readers.timing import LONGEST_BARE_STEP_S, rate_from
 
 _HDF5 = b"\x89HDF\r\n\x1a\n"
 _FAULTS = (
@@ -30,8 +31,8 @@ _FAULTS = (
     zlib.error,
 )
 _RATE_NAMES = ("fs", "samplerate", "samplingrate", "samplingfrequency")
-# In kilohertz, a rate this high would be 100 MHz or more.
-_LOWEST_BARE_RATE = 1e5
+_STEP_NAMES = ("dt", "tinterval", "sampleinterval")
+_FEWEST_LIKELY_SAMPLES = 256
 _MOST_COLUMN_VALUES = 2**25
 _MOST_PACKING = 1032
 
@@ -146,7 +147,11 @@ def _read_hdf5(request: Request) -> Dataset:
             if "MATLAB" not in key
         }
         small = {key: each for key, each in found.items() if each.nbytes <= _MOST_COLUMN_VALUES * 8 and key[0] != "#"}
-        others |= {key: _values(file, each) for key, each in small.items() if each.size < data.size}
+        others |= {
+            key: _values(file, each)
+            for key, each in small.items()
+            if each.size < data.size or _last(key).lower() in ("t", "time")
+        }
     others = {key: value.astype(str) if value.dtype.kind == "O" else value for key, value in others.items()}
     return _dataset(request, name, samples, others, MATLAB.name if is_matlab else HDF5.name)
 
@@ -185,19 +190,41 @@ def _last(name: str) -> str:
 
 
 def _dataset(request: Request, name: str, samples: Any, others: dict[str, np.ndarray], format_name: str) -> Dataset:
-    key = _last(name).lower()
-    if len(samples.shape) == 2 and samples.shape[0] == 1 and key != "waveforms":
-        samples = replace(samples, shape=samples.shape[::-1], transposed=not samples.transposed)
-    assert isinstance(samples, Samples)
+    key, shape = _last(name).lower(), samples.shape
     arrays = {_last(each): value for each, value in others.items() if _last(each).lower() not in SAMPLE_KEYS}
-    for rate in (each for each in arrays if key_of(each) in _RATE_NAMES and arrays[each].dtype.kind in "iuf"):
-        if arrays[rate].size == 1 and arrays[rate].item() >= _LOWEST_BARE_RATE:
-            arrays = {"rate_hz": arrays[rate]} | arrays
-    dataset = read_layout(
-        {key if key in SAMPLE_KEYS else kind_of(samples, request): samples} | arrays, request, format_name
-    )
+    sizes = {arrays[each].size for each in ("time_s", "channel", "label") if each in arrays}
+    if len(shape) == 2 and (shape[0] == 1 if key != "waveforms" else shape[1] in sizes and shape[0] not in sizes):
+        samples = replace(samples, shape=shape[::-1], transposed=not samples.transposed)
+    key = key if key in SAMPLE_KEYS else kind_of(samples, request)
+    _refuse_other_layouts(request, key, samples, bool(sizes))
+    dataset = read_layout({key: samples} | _rate_among(arrays) | arrays, request, format_name)
     [source] = dataset.sources
     return replace(dataset, sources=(replace(source, details={"Variable": name} | source.details),))
+
+
+def _refuse_other_layouts(request: Request, key: str, samples: Samples, has_columns: bool) -> None:
+    rows, columns = (*samples.shape, 1)[:2]
+    if key == "waveforms" and not has_columns and rows > _FEWEST_LIKELY_SAMPLES > columns:
+        raise InputError(
+            f"{request.origin} would be {rows:,} hits of only {columns} samples. Save one hit in each row; "
+            "if that is so already, add `channel` or `time_s` with a value for each hit."
+        )
+    if key == "signal" and rows > columns > 1 and (np.diff(samples.column(0, 0, min(rows, 1000))) > 0).all():
+        raise InputError(f"{request.origin}: its first column only rises, as times do. Save the signals without it.")
+
+
+def _rate_among(arrays: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """From a rate, a step or a vector of times, if its size leaves no doubt of its unit."""
+    for name, values in ((key_of(name), each.ravel()) for name, each in arrays.items() if each.dtype.kind in "iuf"):
+        step = np.nan
+        if name in _RATE_NAMES + _STEP_NAMES and values.size == 1 and values[0] > 0:
+            step = 1 / float(values[0]) if name in _RATE_NAMES else float(values[0])
+        elif name in ("t", "time") and values.size > 2:
+            step = (float(values[-1]) - float(values[0])) / (values.size - 1)
+            step = step if np.abs(np.diff(values) - step).max() < 0.3 * step else np.nan
+        if step < LONGEST_BARE_STEP_S and (rate := rate_from(step, 1e-7 * step)):
+            return {"rate_hz": rate}
+    return {}
 
 
 def _read_mat(request: Request) -> Dataset:

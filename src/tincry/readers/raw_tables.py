@@ -58,9 +58,12 @@ class RawTable:
 
     def renamed(self, names: Mapping[str, str]) -> "RawTable":
         """Headings are matched in any letter case, with or without their unit."""
-        by_key = {key_of(old): new for old, new in names.items()}
-        bare = [key_of(heading.replace("[", "(").partition("(")[0]) for heading in self.headings]
-        headings = [by_key.get(key_of(old), by_key.get(key, old)) for old, key in zip(self.headings, bare, strict=True)]
+        by_key, headings = {key_of(old): new for old, new in names.items()}, []
+        for old in self.headings:
+            bare, bracket, unit = old.replace("[", "(").partition("(")
+            new = by_key.get(key_of(old), by_key.get(key_of(bare), old))
+            keeps_unit = bracket and new != old and not {"(", "[", "_"} & set(new)
+            headings.append(f"{new} ({unit}" if keeps_unit else new)
         return replace(self, headings=headings)
 
 
@@ -94,7 +97,7 @@ def find_columns(raw: RawTable, wanted: Sequence[Column]) -> dict[Column, Headin
 
 
 def converted(
-    raw: RawTable, found: Mapping[Column, Heading], maybe_numbers: Collection[int] = (), remedy: str = ""
+    raw: RawTable, found: Mapping[Column, Heading], maybe_numbers: Collection[int] = (), can_rename: bool = False
 ) -> pd.DataFrame:
     """The `found` columns, then the other cells under their headings: as text, unless among `maybe_numbers`."""
     cells, headings = raw.cells, raw.headings
@@ -107,10 +110,12 @@ def converted(
             example = "".join(
                 f"{cell[:20]} in {name_rows(cells.index[:1])}" for cell in as_text(cells[each.position][:1]).dropna()
             )
+            spelled = f"{column.stem} ({next(iter(column.units))})"
+            mapping = f' Or map it, and leave the file: --set "read.columns.{headings[each.position]}={spelled}".'
             raise InputError(
                 f"{raw.origin}: the heading {headings[each.position]!r} states no unit that tincry knows, so the size "
-                f"of {example or 'its values'} is unknown. Write it as '{column.stem} ({next(iter(column.units))})', "
-                f"or with another of: {_spellings(column)}.{remedy}"
+                f"of {example or 'its values'} is unknown. Write it as '{spelled}', "
+                f"or with another of: {_spellings(column)}.{mapping * can_rename}"
             )
     numeric = {headings[each.position]: cells[each.position] for key, each in found.items() if key.units or key.whole}
     optional = {at: cells[at] for at in maybe_numbers}

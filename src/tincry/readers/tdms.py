@@ -1,11 +1,12 @@
 """NI's TDMS files, through npTDMS."""
 
 import logging
+import re
 import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,6 +17,7 @@ from tincry.data import Dataset
 from tincry.errors import InputError
 from tincry.readers.daq import DaqChannel, from_channels
 from tincry.readers.format import Folder, Format, Request, faults_of, to_volts
+from tincry.readers.headings import SECONDS, unit_in
 from tincry.readers.stretches import Stretch
 from tincry.readers.timing import rate_from
 
@@ -90,6 +92,14 @@ def _read(request: Request) -> Dataset:
         is_cut = tdms.file_status.incomplete_final_segment
     if not channels:
         raise InputError(f"{path} has no channel with samples. Save it again.")
+    # Groups may be sensors that ran at the same time, or records that were triggered one after another.
+    starts = {(each.moment, each.stretch.start_s) for each in channels}
+    if len(starts) == 1 and len({each.name for each in channels}) < len(channels):
+        groups = [group.name for group, each in found if each.dtype.kind in "iuf"]
+        if not any(re.search("(?i)event|hit|trig|burst|record|wave|shot|segment", group) for group in groups):
+            channels = [
+                replace(each, name=f"{group}/{each.name}") for group, each in zip(groups, channels, strict=True)
+            ]
     return from_channels(request, FORMAT.name, channels, is_cut)
 
 
@@ -97,8 +107,9 @@ def _described(file: tuple[Path, int, int], group: str, channel: Any) -> DaqChan
     facts = channel.properties
     step, moment = float(facts.get("wf_increment", np.nan)), facts.get("wf_start_time")
     # LabVIEW writes a step of 1 for an array that has no timing.
-    rate_hz = rate_from(step, step * 1e-7) if step != 1 else None
-    start_s = float(np.nan_to_num(facts.get("wf_start_offset", 0), posinf=0, neginf=0))
+    size = float(SECONDS.get(unit_in(str(facts.get("wf_xunit_string", ""))), 1))
+    rate_hz = rate_from(step * size, step * size * 1e-7) if step * size != 1 else None
+    start_s = size * float(np.nan_to_num(facts.get("wf_start_offset", 0), posinf=0, neginf=0))
     stretch = Stretch(_Channel(file, group, channel.name), 0, len(channel), rate_hz or np.nan, start_s=start_s)
     when = moment.as_datetime64("ns") if hasattr(moment, "as_datetime64") else None
     return DaqChannel(channel.name, str(facts.get("unit_string", "")), stretch, when)

@@ -135,7 +135,7 @@ class TextColumns:
 
     def _ragged(self, text: bytes, before: int) -> Iterator[Sequence[str]]:
         """Line by line, for aligned columns and comments, and to name a row that is at fault."""
-        lines = (line.decode("latin-1") for line in text.splitlines())
+        lines = (line.decode("utf-8", "replace") for line in text.splitlines())
         for row, line in enumerate((line for line in lines if not is_blank(line)), before + 1):
             if (cells := self.layout.picked(line)) is None:
                 raise InputError(

@@ -3,19 +3,24 @@
 import codecs
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
+
 from tincry.errors import InputError
 from tincry.readers.headings import Column, headings_for, key_of, unit_in
+from tincry.readers.numbers import read_numbers
 from tincry.readers.text import Head, head_of, separator_of, split
 from tincry.readers.text_columns import NUMBER, Layout, is_blank, narrowed
 
 _RUN, _SAMPLED_ROWS = 8, 200
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
 _REMARK = re.compile(r'(?i)(?<=[,;\t]) *"?(?!nan|inf)[^\W\d_][^\r\n]*')
+_WRITTEN = re.compile(r"[-+]?[0-9]+(?:[.,' ][0-9]+)*(?:[eE][-+]?[0-9]{1,3})?")
 _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
 
 
@@ -33,7 +38,13 @@ class Top:
     def facts(self) -> dict[str, str]:
         """The `KEY: value` lines."""
         pairs = filter(None, map(_PAIR.match, self.above))
-        return {pair[1].strip(): pair[2].strip(' \t\r\n,;"') for pair in pairs}
+        facts = {pair[1].strip(): pair[2].strip(' \t\r\n,;"') for pair in pairs}
+        # Rigol puts the step among the headings, as `tInc = 1e-7` or below `Increment`.
+        if step := re.search(
+            r"(?:tInc *= *|Increment,?\s+(?:[^,]*,)+?(?=[^,]+,?\s*$))([-+.0-9eE]+)", "".join(self.above[-2:])
+        ):
+            facts["Sample interval (s)"] = step[1]
+        return facts
 
     def fact(self, *keys: str) -> str:
         return next((value for name, value in self.facts.items() if key_of(name) in keys), "")
@@ -41,13 +52,15 @@ class Top:
     def quantity(self, column: Column, unit: str = "") -> tuple[str, float] | None:
         """A stated number as it is written, and the size of its unit, which is `unit` if none is stated."""
         for heading in headings_for(column, list(self.facts)):
-            written = re.sub(
-                r"(?<=^\d),(?=\d)|(?<=\d),(?=\d+$)", ".", [*self.facts.values()][heading.position], count=1
-            )
-            if number := NUMBER.match(written):
-                own = heading.unit or unit_in(re.split("[,;\t]", written[number.end() :])[0]) or unit
-                if own in (column.units or ()) and abs(float(number[0])) < 1e12:
-                    return number[0], float((column.units or {})[own])
+            value = [*self.facts.values()][heading.position]
+            if not (written := _WRITTEN.match(value)):
+                continue
+            own = heading.unit or unit_in(re.split("[,;\t]", value[written.end() :])[0]) or unit
+            with suppress(InputError):
+                number = read_numbers(pd.DataFrame({"": [written[0]]}), str, True).iloc[0, 0]
+                if own in (column.units or ()) and abs(number) < 1e12:
+                    digits = written[0].replace(",", ".")
+                    return digits if NUMBER.fullmatch(digits) else repr(float(number)), float((column.units or {})[own])
         return None
 
     def layout(self) -> Layout:
@@ -109,6 +122,11 @@ def top_of(path: Path, skipped: int = 0) -> Top | None:
     """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
     head = head_of(path)
     filled = [(at, line) for at, line in enumerate(head.lines) if not is_blank(line)]
+    if filled and re.match(r'"?Record Length"?,([^,]*,){3}\s*[-+0-9]', filled[0][1]):
+        # Tektronix writes its header beside the first rows, in three columns.
+        cells = [line.split(",", 3) for _, line in filled[:_SAMPLED_ROWS]]
+        facts = [f"{row[0]}: {' '.join(row[1:3])}" for row in cells if row[0].strip('"')]
+        return Top(path, head, [*facts, ":"], [",,," + row[-1] for row in cells], filled[0][0])
     run = 0
     for place, (_, line) in enumerate(filled):
         run = run + 1 if place >= skipped and _holds_numbers(line) else 0
@@ -118,6 +136,10 @@ def top_of(path: Path, skipped: int = 0) -> Top | None:
             # A damaged row among the first must not pass for a heading, and those before it for a title.
             alike = (at for at in range(skipped, first) if _is_like(filled[at][1], line))
             first = next(alike, first)
+            # Keysight leaves the first samples of its channels empty.
+            first = next(
+                (at for at in range(first, len(filled)) if not re.fullmatch(r"[-+.0-9E]+,+\s*", filled[at][1])), first
+            )
             lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
             return Top(path, head, [line for _, line in filled[:first]], lines, filled[first][0])
     return None

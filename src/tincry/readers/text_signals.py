@@ -11,24 +11,24 @@ from tincry.data import Dataset, Source
 from tincry.errors import InputError
 from tincry.readers.arrays import ArraySignal
 from tincry.readers.format import Folder, Format, Request, counted, cut_short
-from tincry.readers.headings import HERTZ, METRES, NEWTONS, SECONDS, VOLTS, Column, key_of, units_of, words_of
+from tincry.readers.headings import HERTZ, METRES, NEWTONS, SECONDS, VOLTS, Column, key_of, unit_in, units_of, words_of
 from tincry.readers.stretches import Stretch, as_dataset
 from tincry.readers.text_columns import Layout, TextColumns
 from tincry.readers.text_layout import Top, top_of
-from tincry.readers.timing import even_times, last_digit, rate_from
+from tincry.readers.timing import LONGEST_BARE_STEP_S, even_times, last_digit, rate_from
 
 MOST_COLUMNS = 65
 _FEWEST_ROWS = 64
+_SLOWEST_STEP_S = 1e-4
 _INTERVAL = Column("sample_interval_s", SECONDS, also=("sampling interval", "time step", "dt"))
 _RATE = Column("sample_rate_hz", HERTZ, also=("sampling rate", "sampling frequency", "rate", "fs"))
 _GAIN = Column("pre_amp_gain_db", units_of({"db": "1"}), also=("preamplifier gain",))
-_TIME_WORDS = {"time", "t", "x", "second", "seconds", "zeit", "sample", "samples", "index", "sequence"}
+_TIME_WORDS = {"time", "t", "x", "second", "seconds", "zeit"}
+_OTHER_QUANTITIES = {"load", "force", "strain", "displacement", "extension", "temperature"}
 _SIGNAL_NAME = re.compile(
-    r"(ch|chan|channel|c|sensor|s|kanal|dev\d+ai|ai)(\d+|[a-h])|\d+|(ae|signal|voltage|ampl|amplitude|value|data|y)\d*"
+    r"(ch|chan|channel|c|sensor|s|kanal|dev\d+ai|ai)(\d+v?|[a-h])|\d+|(ae|signal|voltage|ampl|amplitude|value|data|y)\d*"
 )
 _OTHER_UNITS = {*METRES, *NEWTONS, "db", "mpa", "%"} - {"in"}
-# In any smaller unit, a step this short would mean 100 MHz or more.
-_LONGEST_BARE_STEP = 1.001e-5
 _STREAM_PART = re.compile(r"(?P<title>.*)_(?P<channel>\d{1,3})_(?P<first>\d{1,15})")
 _SENSOR_FILE = re.compile(r"(?i)(?P<title>.*?)[ _-]*(?<![a-z])(?:ch|channel|sensor)[ _-]?(?P<channel>\d{1,3})")
 
@@ -49,24 +49,27 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
     by_key = {key_of(old): new for old, new in renamed.items()}
     headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
     words = [words_of(each) for each in headings]
-    time = next((at for at, own in enumerate(words) if len(words) > 1 and {*own[:1]} & _TIME_WORDS), None)
-    if time is None and len(headings) > 1:
-        firsts = np.array([float(cells[0]) for cells in map(layout.picked, top.lines) if cells])
-        time = 0 if (firsts[1:] >= firsts[:-1]).all() and firsts[-1:] > firsts[:1] else time
-    signals = [
-        at
-        for at, own in enumerate(words)
-        if at != time
-        and not {*own[1:]} & _OTHER_UNITS
-        and (
-            (len(words) == 1 and not layout.commented)
-            or not own
-            or {*own} & {*VOLTS}
-            or _SIGNAL_NAME.fullmatch("".join(own))
-            or own[0] == "ae"
-        )
-    ]
-    return headings, time, signals
+    rows = np.array([cells for cells in map(layout.picked, top.lines) if cells], float).reshape(-1, len(words))
+    rising = [at for at, values in enumerate(rows.T) if _is_ramp(values)]
+    clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or at in rising)]
+    time = min(clocks, key=lambda at: not {*words[at]} & _TIME_WORDS, default=None)
+    alone = len(words) == 1 and not layout.commented
+    return headings, time, [at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, alone)]
+
+
+def _is_ramp(values: np.ndarray) -> bool:
+    """No signal rises in a straight line: that is a time, or a count of the rows."""
+    if len(values) < 2 or not np.isfinite(values).all() or values[-1] <= values[0]:
+        return False
+    strays = np.abs(values - np.linspace(values[0], values[-1], len(values)))
+    return bool((np.diff(values) >= 0).all() and strays.max() < 0.05 * (values[-1] - values[0]))
+
+
+def _names_a_signal(words: tuple[str, ...], alone: bool) -> bool:
+    if {*words[1:]} & _OTHER_UNITS or {*words} & _OTHER_QUANTITIES:
+        return False
+    names = ["".join(words), *(word for word in words if not word.isdigit())]
+    return alone or not words or bool({*words} & {*VOLTS}) or any(map(_SIGNAL_NAME.fullmatch, names))
 
 
 def _unit(heading: str, stated: str, units: Mapping) -> float | None:
@@ -93,7 +96,7 @@ def read_signal(path: Path, request: Request) -> TextSignal:
         channels = list(range(1, len(signals) + 1))
     meanings, stretches = dict.fromkeys(range(len(headings)), "not used") | {time: "time"}, []
     for at, channel in zip(signals, channels, strict=True):
-        volts = _unit(headings[at], top.fact("signalunits", "verticalunits"), VOLTS)
+        volts = _unit(headings[at], top.fact("signalunits", "verticalunits", "unit", "units", "yunit", "yunits"), VOLTS)
         store = ArraySignal(columns, (volts or 1) * attenuation, str(path))
         stretches.append(Stretch(store, at, columns.shape[0], rate_hz, channel, start_s))
         meanings[at] = f"channel {channel}" + " (no unit)" * (volts is None)
@@ -103,20 +106,22 @@ def read_signal(path: Path, request: Request) -> TextSignal:
 
 def _clock(top: Top, columns: TextColumns, time: int | None, heading: str) -> tuple[float, float]:
     """The first time and the rate, which is NaN if it cannot be known."""
-    start_s, rate_hz = 0.0, None
+    start_s, rate_hz, declared = 0.0, None, None
     stated = top.fact("timeunits", "horizontalunits")
     if time is not None:
         first, step, doubt = even_times(columns, time)
-        if size := _unit(heading, stated, SECONDS) or float(0 < step < _LONGEST_BARE_STEP):
+        if size := _unit(heading, stated, SECONDS) or float(0 < step < LONGEST_BARE_STEP_S):
             start_s, rate_hz = first * size, rate_from(step * size, doubt * size)
-    if interval := top.quantity(_INTERVAL, key_of(stated)):
+    if interval := top.quantity(_INTERVAL, unit_in(stated)):
         (written, size) = interval
         # Trailing zeros or many digits show where a number was rounded. A short one such as 2e-07 is exact.
         doubt_s = last_digit(written) * size / 2
-        rate_hz = rate_from(float(written) * size, doubt_s) or rate_hz or rate_from(float(written) * size, 0)
+        declared = rate_from(float(written) * size, doubt_s) or rate_hz or rate_from(float(written) * size, 0)
     elif (rate := top.quantity(_RATE)) and float(rate[0]) > 0:
-        rate_hz = float(rate[0]) * rate[1]
-    return start_s, rate_hz or np.nan
+        declared = float(rate[0]) * rate[1]
+    # An export may be thinned out under the instrument's own header, and then only its times tell.
+    agree = declared and (not rate_hz or np.isclose(declared, rate_hz, rtol=0.01))
+    return start_s, (declared if agree else rate_hz) or np.nan
 
 
 def with_rate(stretch: Stretch, request: Request) -> Stretch:
@@ -130,7 +135,15 @@ def _recognise(path: Path, head: bytes) -> bool:
         layout = top.layout()
     except InputError:
         return True
-    return 0 < len(layout.used) <= MOST_COLUMNS and bool(layout.picked(top.lines[0]) and _roles(top, layout, {})[2])
+    if not 0 < len(layout.used) <= MOST_COLUMNS or not (first := layout.picked(top.lines[0])):
+        return False
+    headings, time, signals = _roles(top, layout, {})
+    if time is not None and any({*words_of(each)} & {"load", "force"} for each in headings):
+        # A testing machine may log some voltage too, but slowly.
+        last = layout.picked(top.lines[-1]) or first
+        span_s = (float(last[time]) - float(first[time])) * (_unit(headings[time], "", SECONDS) or 1)
+        return bool(signals) and span_s / len(top.lines) < _SLOWEST_STEP_S
+    return bool(signals)
 
 
 def _naming(path: Path) -> re.Match | None:

@@ -9,6 +9,8 @@ from tincry.readers.text_columns import TextColumns
 
 # A rate that is less sure than this is asked for.
 _SURE = 2e-3
+# A step this short without a unit is in seconds: in any smaller unit it would mean 100 MHz or more.
+LONGEST_BARE_STEP_S = 1.001e-5
 _CHECKED_ROWS = 2**15
 
 

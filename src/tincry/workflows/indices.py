@@ -12,7 +12,7 @@ from tincry.indices import IndexSettings
 from tincry.workflows.study import CLOCK, Study
 
 ALL = 0
-_COLUMNS = ["time_s", "event_id", "amplitude_db", "energy_aj", "signal_strength_vs", "load_n", "crack_mode"]
+_COLUMNS = ["time_s", "event_id", "amplitude_db", "energy_aj", "signal_strength_vs", "crack_mode"]
 _FEWEST_HITS, _MOST_POINTS = 20, 600
 
 
@@ -39,7 +39,6 @@ def add_indices(study: Study, clusters: pd.Series | None = None) -> None:
         curve = curves.iloc[curve_rows.get((source, section), [])].reindex(
             columns=["time_s", "load_n", "displacement_m"]
         )
-        curve = curve if curve["load_n"].count() else events[["time_s", "load_n"]].assign(displacement_m=np.nan)
         groups = [(int(number), rows) for number, rows in events.groupby("cluster") if number != ALL]
         for cluster, rows in [(ALL, events), *(groups if len(groups) > 1 else [])]:
             for name, result in _indices_of(rows, curve.dropna(subset=["time_s", "load_n"]), settings):

@@ -10,11 +10,11 @@ from tincry.readers.source_names import match_sources
 from tincry.workflows.study import Study
 
 _COLUMNS = (
-    Column("source", required=True, also=("recording", "file")),
-    Column("load_file", also=("load",)),
-    Column("load_offset_s", SECONDS, also=("offset",)),
-    Column("start_s", SECONDS),
-    Column("end_s", SECONDS),
+    Column("source", required=True, also=("recording", "file", "file name", "specimen")),
+    Column("load_file", also=("load curve", "load path", "curve", "load")),
+    Column("load_offset_s", SECONDS, also=("offset", "time offset", "clock offset")),
+    Column("start_s", SECONDS, also=("start time", "t start", "from")),
+    Column("end_s", SECONDS, also=("end time", "t end", "stop", "stop time", "to")),
 )
 OWN = [each.name for each in _COLUMNS[1:]]
 
@@ -25,6 +25,9 @@ def read_specimens(study: Study) -> pd.DataFrame:
     if not path:
         return pd.DataFrame(index=names, columns=OWN)
     table = read_side_table(path, _COLUMNS)
+    if "load_file" in table and not table["load_file"].str.contains(".", regex=False).any():
+        # Such as tension or bending: the user's own column.
+        table = table.rename(columns={"load_file": "load"}) if table["load_file"].count() else table
     table["source"] = match_sources(table["source"], study.dataset.sources, path)
     if (unknown := table["source"].isna()).all():
         raise InputError(f"No source in {path} is among the inputs ({', '.join(names[:5])}). Check its names.")
