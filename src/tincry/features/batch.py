@@ -1,8 +1,8 @@
 """What a feature set is given: signals of one rate, cropped and denoised as the settings say."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,20 @@ from tincry.features.settings import FeatureSettings
 
 # With `span = "onset"`, the sets other than `spectrum` see this many windows.
 SPAN_WINDOWS = 2
+
+Value = TypeVar("Value")
+
+
+def _once(compute: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    """Python 3.11's `cached_property` holds one lock for all instances, so threads would take turns."""
+
+    def remembered(batch: Any) -> Value:
+        known = vars(batch)
+        if compute.__name__ not in known:
+            known[compute.__name__] = compute(batch)
+        return known[compute.__name__]
+
+    return remembered
 
 
 @dataclass(frozen=True)
@@ -22,7 +36,8 @@ class Batch:
     record_onsets: np.ndarray
     settings: FeatureSettings
 
-    @cached_property
+    @property
+    @_once
     def window(self) -> int:
         return max(round(float(self.settings.window_s) * self.rate_hz), 8)
 
@@ -31,12 +46,14 @@ class Batch:
         """Windows start this much before the onset, in case it was picked late."""
         return self.window // 20
 
-    @cached_property
+    @property
+    @_once
     def onsets(self) -> np.ndarray:
         """The onsets within `signals`."""
         return np.minimum(self.record_onsets, self.window + self.lead)
 
-    @cached_property
+    @property
+    @_once
     def signals(self) -> Sequence[np.ndarray] | np.ndarray:
         """What matters of each record, denoised."""
         if self.settings.span == "record":
@@ -47,7 +64,8 @@ class Batch:
             return parts
         return [denoised(part[None], self.rate_hz, self.settings)[0] for part in parts]
 
-    @cached_property
+    @property
+    @_once
     def samples(self) -> np.ndarray:
         """Signals x samples over the span."""
         whole = self.settings.span == "record"
