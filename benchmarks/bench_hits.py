@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import openae.features as openae
-from harness import in_own_process, race, simulated_hits, wood_stream
+from harness import analysed, race, simulated_hits, wood_stream
 from threadpoolctl import threadpool_limits
 from vallenae import features as vallen
 from vallenae import timepicker
@@ -56,5 +56,5 @@ def main(scratch):
             7,
         )
     path = wood_stream(scratch)
-    time, peak = in_own_process(f"import tincry; tincry.analyze({str(path)!r}, out={str(scratch / 'run')!r})")
+    time, peak = analysed(path, scratch)
     print(f"analyze on 1.85e8 samples, with the report: {peak:.0f} MB (target under 1,000), {time:.1f} s")

@@ -1,7 +1,7 @@
 """The default recipe on 100,000 and on a million simulated hits with waveforms."""
 
 import numpy as np
-from harness import in_own_process, simulated_hits
+from harness import analysed, simulated_hits
 
 
 def write_hits(path, count, length=512):
@@ -21,6 +21,6 @@ def main(scratch):
     for count in (100_000, 1_000_000):
         if not (path := scratch / f"hits-{count}.npz").exists():
             write_hits(path, count)
-        results.append(in_own_process(f"import tincry; tincry.analyze({str(path)!r}, out={str(scratch / 'run')!r})"))
+        results.append(analysed(path, scratch))
         print(f"{count:,} hits: {results[-1][0]:.1f} s, {results[-1][1]:.0f} MB")
     print(f"Ten times the hits take {results[1][0] / results[0][0]:.1f} times as long (target 12, and 2,000 MB)")

@@ -9,6 +9,7 @@ from harness import in_own_process, wood_stream
 
 import tincry
 from tincry.simulate import simulate
+from tincry.store.parts import FOLDER
 
 
 def stream(folder, scratch, times):
@@ -60,6 +61,12 @@ def main(scratch):
             (folder := scratch / "scaling" / "inputs").mkdir(parents=True)
             call = make(folder, scratch, times)
             results.append(in_own_process(f"import tincry; tincry.{call}, out={str(folder.with_name('run'))!r})"))
+            if make is stream and times == 10:
+                shutil.rmtree(folder.with_name(FOLDER))
+                alone, _ = in_own_process(
+                    f"import tincry; tincry.{call}, out={str(folder.with_name('run'))!r}, jobs=1)"
+                )
+                print(f"The long stream, all cores against one: {alone / results[-1][0]:.2f}x (target 1.7x on two)")
             shutil.rmtree(folder.parent)
         (small, small_mb), (large, large_mb) = results
         print(

@@ -1,5 +1,6 @@
 """The wood paper's job at its size, on a simulated four-stage test, against PyEMD and PyWavelets."""
 
+import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
 
@@ -18,6 +19,7 @@ from tincry.jobs import Jobs, core_count
 from tincry.recipes import load_recipe
 from tincry.simulate import SCENARIOS, Scenario, simulate
 from tincry.store import load_run
+from tincry.store.parts import FOLDER
 
 SAMPLED_SEGMENTS = 120
 
@@ -41,6 +43,7 @@ def our_features(path, jobs):
 
 def main(scratch):
     path, run = wood_stream(scratch), scratch / "run"
+    tincry.dsp.emd(np.arange(99.0) % 7)  # compiles
     start = time.perf_counter()
     waveforms, table = our_features(path, Jobs())
     features = time.perf_counter() - start
@@ -51,10 +54,14 @@ def main(scratch):
     print(
         f"{table.shape} features: {peer / features:.1f}x the peers (target 22x); {features:.1f} s against {peer:.0f} s"
     )
+    alone = seconds(lambda: our_features(path, Jobs(1)))
+    print(f"On {core_count()} cores they are {alone / features:.2f}x as fast as on one (target 1.7x)")
     train = "import tincry; tincry.train({!r}, stages={!r}, recipe='wood-stages', out={!r}, jobs={})"
     arguments = str(path), str(path.with_name("stages.csv")), str(run)
+    shutil.rmtree(scratch / FOLDER, ignore_errors=True)
     whole, peak = in_own_process(train.format(*arguments, None))
     print(f"The whole of train: {peer / whole:.1f}x (target 15x); {whole:.1f} s, {peak:.0f} MB (target under 1,000)")
+    shutil.rmtree(scratch / FOLDER)
     alone, _ = in_own_process(train.format(*arguments, 1))
     print(f"On {core_count()} cores it is {alone / whole:.2f}x as fast as on one")
     scores = load_run(run).summary["evaluation"]

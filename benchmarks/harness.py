@@ -1,6 +1,7 @@
 """Times tincry and a peer in turn, and prints the ratio."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -33,6 +34,12 @@ def in_own_process(code):
     start = time.perf_counter()
     printed = subprocess.check_output([sys.executable, "-c", f"{code}\nprint(int({peak}) / 1024)"], text=True)
     return time.perf_counter() - start, json.loads(printed.splitlines()[-1])
+
+
+def analysed(path, scratch):
+    """Seconds and peak megabytes of `analyze` with its report, from nothing kept."""
+    shutil.rmtree(scratch / ".tincry-parts", ignore_errors=True)
+    return in_own_process(f"import tincry; tincry.analyze({str(path)!r}, out={str(scratch / 'run')!r})")
 
 
 def simulated_hits(count, length=2048):

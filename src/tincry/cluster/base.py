@@ -37,6 +37,12 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
         if self.n_clusters < 1:
             raise InputError(f"n_clusters = {self.n_clusters} should be 1 or more.")
         # A writable copy, since Numba would compile again for a read-only array.
+        is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size and np.isfinite(X).all()
+        if is_plain and len(rows := np.array(X, order="C")) >= self.n_clusters:
+            # The general check takes a quarter of a small fit's time.
+            vars(self).pop("feature_names_in_", None)
+            self.n_features_in_ = rows.shape[1]
+            return rows
         return validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=self.n_clusters)
 
 

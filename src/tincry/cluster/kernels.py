@@ -45,11 +45,18 @@ class Kernel(NamedTuple):
         values += self.offset
         if max(values.max(), -values.min()) > 1e140 ** (1 / self.degree):
             raise InputError(f"The polynomial kernel of degree {self.degree} overflows. Scale the features first.")
-        # Products are several times faster than the general power.
-        power = values.copy()
-        for _ in range(self.degree - 1):
-            power *= values
-        return power
+        _raise_in_place(np.atleast_2d(values), self.degree)
+        return values
+
+
+@fused_kernel
+def _raise_in_place(values: np.ndarray, degree: int) -> None:
+    """By products, a row at a time: the general power is slow, and so is fresh memory for a second matrix."""
+    for i in range(len(values)):
+        row, base = values[i], values[i].copy()
+        for _ in range(degree - 1):
+            for j in range(row.size):
+                row[j] *= base[j]
 
 
 @fused_kernel

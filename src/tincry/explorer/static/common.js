@@ -61,6 +61,7 @@ export const axis = (title, more = {}) => ({
   ticks: "outside",
   ticklen: 3,
   exponentformat: "power",
+  minexponent: 6,
   ...more,
 });
 
