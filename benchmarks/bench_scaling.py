@@ -53,23 +53,24 @@ def table(folder, scratch, times):
     return f"analyze({str(folder / 'hits.parquet')!r}"
 
 
-def main(scratch):
+def timed(call, folder, jobs=None):
+    shutil.rmtree(folder / FOLDER, ignore_errors=True)
+    return in_own_process(f"import tincry; tincry.{call}, out={str(folder / 'run')!r}, jobs={jobs})")
+
+
+def main(scratch, kinds=(stream, campaign, table)):
     tincry.analyze(simulate("demo").dataset)  # compiles
-    for name, make in (("1.85e8 samples, wood-stages", stream), ("20 files", campaign), ("1e6 table rows", table)):
-        results = []
+    for make in kinds:
+        folder, calls = scratch / "scaling", []
         for times in (1, 10):
-            (folder := scratch / "scaling" / "inputs").mkdir(parents=True)
-            call = make(folder, scratch, times)
-            results.append(in_own_process(f"import tincry; tincry.{call}, out={str(folder.with_name('run'))!r})"))
-            if make is stream and times == 10:
-                shutil.rmtree(folder.with_name(FOLDER))
-                alone, _ = in_own_process(
-                    f"import tincry; tincry.{call}, out={str(folder.with_name('run'))!r}, jobs=1)"
-                )
-                print(f"The long stream, all cores against one: {alone / results[-1][0]:.2f}x (target 1.7x on two)")
-            shutil.rmtree(folder.parent)
-        (small, small_mb), (large, large_mb) = results
+            (inputs := folder / str(times)).mkdir(parents=True)
+            calls.append(make(inputs, scratch, times))
+        # The small job runs before and after the large one, in case the machine's speed drifts.
+        (before, small_mb), (large, large_mb), (after, _) = (timed(calls[at], folder) for at in (0, 1, 0))
         print(
-            f"{name}: {small:.1f} s, {small_mb:.0f} MB; ten times that: {large:.1f} s, {large_mb:.0f} MB; "
-            f"{large / small:.1f}x the time (target 11x at most)"
+            f"{make.__name__}: {before:.1f} and {after:.1f} s, {small_mb:.0f} MB; ten times that: {large:.1f} s, "
+            f"{large_mb:.0f} MB; {2 * large / (before + after):.1f}x the time (target 11x at most)"
         )
+        if make is stream:
+            print(f"The long stream on all cores: {timed(calls[1], folder, 1)[0] / large:.2f}x as fast as on one")
+        shutil.rmtree(folder)

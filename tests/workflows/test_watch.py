@@ -17,7 +17,7 @@ from signals import burst
 import tincry
 from tincry.recipes import load_recipe
 from tincry.store import load_run
-from tincry.workflows.watching import loop, reporting
+from tincry.workflows.watching import reporting
 from tincry.workflows.watching.alerts import alerts_for
 
 RAW = {"read": {"raw_type": "float32", "raw_channels": 2, "rate_hz": RATE_HZ}}
@@ -60,7 +60,7 @@ def follow(monkeypatch, tmp_path):
                 if number in restarts:
                     raise KeyboardInterrupt
 
-        monkeypatch.setattr(loop.Reporter, "keep_current", step)
+        monkeypatch.setattr(reporting.Reporter, "keep_current", step)
         for _ in range(len(restarts) + 1):
             tincry.watch(path, out=tmp_path / "live", stop_after_s=0.7, on_alert=alerts.append, **options)
         return load_run(tmp_path / "live"), alerts

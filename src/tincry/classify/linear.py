@@ -53,8 +53,10 @@ def discriminants(rows: np.ndarray, codes: np.ndarray, count: int = 2) -> np.nda
 def _scatter(rows: np.ndarray, codes: np.ndarray, shrinkage: float | str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The classes' means, their common covariance and their shares."""
     means = np.array([rows[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
-    offsets = rows - means[codes]
+    offsets = means[codes]
+    np.subtract(rows, offsets, out=offsets)
     amount = ledoit_wolf_shrinkage(offsets, assume_centered=True) if shrinkage == "auto" else shrinkage
     within = shrunk_covariance(offsets.T @ offsets / len(rows), amount)
+    del offsets
     # Features that repeat each other would leave it singular.
     return means, within + np.diag(1e-9 * rows.var(axis=0) + 1e-30), np.bincount(codes) / len(codes)

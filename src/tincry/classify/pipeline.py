@@ -11,6 +11,8 @@ from tincry.prepare import Space
 
 # No single hit may rule a class out for its whole event.
 _LEAST_PROBABILITY = 1e-3
+# More hits than this would not change the scaling, and would take several copies of the table.
+_SCALING_HITS = 50_000
 
 
 class Pipeline(BaseEstimator):
@@ -22,7 +24,9 @@ class Pipeline(BaseEstimator):
         self.count = count
 
     def fit(self, table: pd.DataFrame, keys: pd.DataFrame, codes: np.ndarray) -> Self:
-        self.space_ = clone(self.space).fit(table, keys)
+        step = len(table) // _SCALING_HITS + 1
+        drawn = np.sort(np.random.default_rng(0).permutation(len(table))[::step])
+        self.space_ = clone(self.space).fit(table.take(drawn), keys.take(drawn))
         rows = self.rows(table, keys)
         self.classifier_ = clone(self.classifier).fit(rows, codes)
         self.familiarity_ = Familiarity().fit(rows)

@@ -40,7 +40,7 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
         is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size and np.isfinite(X).all()
         if is_plain and len(rows := np.array(X, order="C")) >= self.n_clusters:
             # The general check takes a quarter of a small fit's time.
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = rows.shape[1]
             return rows
         return validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=self.n_clusters)

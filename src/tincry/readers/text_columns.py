@@ -68,6 +68,14 @@ def is_blank(line: str) -> bool:
 
 @kernel
 def _count_rows(text: np.ndarray, kinds: np.ndarray) -> int:
+    # Where every line ends in a digit, the rows can be counted on whole vectors.
+    later, ends, others = text[1:], np.int32(0), np.int32(0)
+    for i in range(later.size):
+        closes = ((later[i] == 10) | (later[i] == 13)) & (text[i] != 10) & (text[i] != 13)
+        is_digit = (text[i] >= 48) & (text[i] <= 57)
+        ends, others = np.int32(ends + (closes & is_digit)), np.int32(others + (closes & ~is_digit))
+    if not others and kinds[text[-1]] == 2:
+        return int(ends)
     count = seen = 0
     for i in range(text.size):
         kind = kinds[text[i]]

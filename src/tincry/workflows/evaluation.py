@@ -16,7 +16,8 @@ from tincry.evidence.familiarity import usual_distance
 from tincry.evidence.matching import confusion
 from tincry.evidence.scores import calibration, class_scores, fit_temperature, overall_scores
 from tincry.evidence.splits import Fold, random_fold
-from tincry.jobs import Jobs
+from tincry.features.images import Images
+from tincry.jobs import Jobs, core_count
 from tincry.report.words import percent
 from tincry.store.labels import FROM_CLUSTER
 from tincry.workflows.examples import Examples
@@ -26,6 +27,7 @@ from tincry.workflows.study import Study
 _CONFOUNDS = ("channel", "source", "time_s", "amplitude_db")
 # The learning curve and the importances come from this many folds.
 _PROBED_FOLDS = 3
+_CELLS_IN_FITS = 12_000_000
 _CURVE_SHARES = (0.1, 0.25, 0.5)
 _SHUFFLED_HITS, _PROJECTED_HITS = 300, 5000
 
@@ -46,13 +48,17 @@ def fitted_on(study: Study, pipeline: Any, table: pd.DataFrame, examples: Exampl
     return clone(pipeline).fit(table.take(rows), examples.keys.take(rows), examples.codes[rows], **more)
 
 
+def _for_fits(jobs: Jobs, table: pd.DataFrame | Images) -> Jobs:
+    """Each fit copies the table, so fewer run at once on a large one. PyTorch uses every core by itself."""
+    most = 1 if isinstance(table, Images) else max(_CELLS_IN_FITS // table.size, 1)
+    return Jobs(min(jobs.workers or core_count(), most), jobs.progress)
+
+
 def hold_out(study: Study, pipeline: Any, table: pd.DataFrame, examples: Examples) -> HeldOut:
     folds = examples.split.folds
     pipelines: list[Any] = []
     scores, distances = np.full((len(table), len(examples.classes)), np.nan), np.full(len(table), np.nan)
-    # PyTorch uses every core by itself, and has one random state for all threads.
-    jobs = Jobs(1, study.jobs.progress) if isinstance(pipeline, CnnPipeline) else study.jobs
-    results = jobs.map(
+    results = _for_fits(study.jobs, table).map(
         _try_fold, [(study, pipeline, table, examples, fold) for fold in folds], "Testing on held-out hits"
     )
     for fold, (fitted, *assessed) in zip(folds, results, strict=True):
@@ -133,7 +139,7 @@ def explain(study: Study, final: Any, table: pd.DataFrame, examples: Examples, h
     tasks += [
         (study, final, table, examples, 1.0, fold, fitted) for fold, fitted in zip(folds, held.pipelines, strict=True)
     ]
-    points = pd.DataFrame(study.jobs.map(_curve_point, tasks, "Learning curve")).groupby("share")
+    points = pd.DataFrame(_for_fits(study.jobs, table).map(_curve_point, tasks, "Learning curve")).groupby("share")
     study.details["learning_curve"] = (
         points.mean().assign(held_out_sd=points["held_out_accuracy"].std(ddof=0)).reset_index(drop=True)
     )

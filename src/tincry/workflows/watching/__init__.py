@@ -1,5 +1,5 @@
 """Follow a test while it runs."""
 
-from tincry.workflows.watching.loop import watch
+from tincry.workflows.watching.command import watch
 
 __all__ = ["watch"]

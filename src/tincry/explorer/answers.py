@@ -1,0 +1,93 @@
+"""The answers that join the table and the signals."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from tincry.errors import InputError
+from tincry.explorer.columns import shown
+from tincry.explorer.portrait import portrait
+from tincry.explorer.questions import Choice, HitQuestion
+from tincry.explorer.signals import Signals
+from tincry.explorer.table import HitTable
+from tincry.report import style
+from tincry.report.view import floats
+from tincry.settings import Settings
+from tincry.store import load_run
+from tincry.store.spreadsheet import write_csv
+
+_EXPORTED_ROWS = 20_000
+
+
+class Explorer:
+    def __init__(self, folder: Path, inputs: Path | None) -> None:
+        run = load_run(folder)
+        if run.hits.empty:
+            raise InputError(f"{folder} has no hits to look at.")
+        self._folder, self.table = folder, HitTable(run, folder)
+        self.run_id = hashlib.sha256(f"{folder.resolve()}{run.summary}".encode(errors="replace")).hexdigest()
+        self._signals = Signals(run, self.table.sources, inputs)
+
+    def warm_up(self) -> None:
+        """Index the first recording and load the compiled code, before the first click."""
+        portrait(self.table, self._signals, int(np.isfinite(floats(self.table.hits, "record_length_s")).argmax()))
+
+    def about(self, _: Settings) -> dict[str, Any]:
+        table, sensors = self.table, self.table.run.details.get("sensors", pd.DataFrame(columns=["channel"]))
+        files = [path for source in table.sources for path in source.files]
+        places = files if len(files) <= 4 else dict.fromkeys(path.parent for path in files)
+        inputs = " ".join(f'"{each}"' for each in places)
+        folder = self._folder.resolve()
+        return {
+            "id": self.run_id,
+            "title": folder.name,
+            "hits": len(table.hits),
+            "columns": {name: shown(name)[0] for name in table.numeric},
+            "colourings": table.colourings,
+            "choices": {
+                name: table.groups(name).categories.tolist() for name in (table.colourings[0], "source", "channel")
+            },
+            "sensors": {name: floats(sensors, name) * shown(name)[1] for name in ("channel", "x_m", "y_m", "z_m")},
+            "palette": [style.colour(number) for number in range(9)],
+            "missing": self._signals.missing(),
+            "train": f'tincry train {inputs or "INPUT"} --labels "{folder}" --recipe "{folder / "recipe.toml"}"',
+        }
+
+    def counts(self, choice: Choice) -> dict[str, Any]:
+        table, selected = self.table, self.table.selected(choice)
+        return {
+            "shown": table.filtered(choice).sum(),
+            "selected": None if selected is None else selected.sum(),
+            "legend": table.legend(choice),
+            "labels": table.labelled["label"].cat.categories.tolist(),
+            "labelled": table.labelled["label_origin"].value_counts().to_dict(),
+            "unmatched": table.unmatched_labels,
+        }
+
+    def hit(self, question: HitQuestion) -> dict[str, Any] | None:
+        row, place, count = self.table.stepped(question)
+        if row is None:
+            return None
+        places = [self.table.values(axis, slice(row, row + 1))[0] for axis in question.axes]
+        return portrait(self.table, self._signals, row) | {"place": place, "count": count, "places": places}
+
+    def export(self, request: Request) -> Response:
+        rows = self.table.chosen(Choice.model_validate_json(request.query_params.get("choice", "{}")))
+
+        def pieces() -> Iterator[bytes]:
+            for start in range(0, len(rows) or 1, _EXPORTED_ROWS):
+                write_csv(
+                    self.table.exported(rows[start : start + _EXPORTED_ROWS]), piece := io.BytesIO(), header=not start
+                )
+                yield piece.getvalue()
+
+        return StreamingResponse(
+            pieces(), 200, {"Content-Disposition": "attachment; filename=selection.csv"}, "text/csv"
+        )

@@ -1,0 +1,84 @@
+"""Labels from a table that is joined to the hits."""
+
+import pandas as pd
+
+from tincry.errors import InputError
+from tincry.readers.headings import headings_for
+from tincry.readers.side_tables import Column, SideTable, name_of, name_rows, read_side_table
+from tincry.workflows.label_rows import LABEL_COLUMN, SOURCE_COLUMN, described, labelled_rows, with_own_sources
+from tincry.workflows.study import Study
+
+_KEYS = (
+    SOURCE_COLUMN,
+    Column("channel", whole=True, also=("ch", "chan")),
+    Column("record", whole=True),
+    Column("hit_id", whole=True),
+    Column("event_id", whole=True),
+)
+
+
+def from_table(study: Study, labels: SideTable, column: str | None) -> pd.Series:
+    origin = name_of(labels)
+    wanted = LABEL_COLUMN if column is None else Column(column, required=True)
+    keys = [key for key in _KEYS if not headings_for(key, [wanted.name])]
+    table = read_side_table(labels, [*keys, wanted, Column("label_origin")], others=False).rename(
+        columns={wanted.name: "label"}
+    )
+    key = _most_exact_key(study, table, origin)
+    written = labelled_rows(study, table, origin)
+    rows = with_own_sources(study, written, origin)
+
+    hits = study.hits[key].assign(hit=study.hits.index).reset_index(drop=True)
+    distinct = rows[[*key, "label"]].assign(row=rows.index).drop_duplicates([*key, "label"])
+    matches = distinct.merge(hits.dropna().drop_duplicates(key), on=key)
+    if matches.empty:
+        raise InputError(
+            f"{origin}: no row matches a hit. {name_rows(rows.index[:1]).capitalize()} has {described(written, key)}, "
+            f"and the hits have, for example, {described(hits.dropna(), key) if len(hits.dropna()) else 'none'}. "
+            "Check that the table was made for these recordings."
+        )
+    _refuse_two_labels(matches, key, rows.index.name, origin)
+    joined = matches[[*key, "label", "row"]].merge(hits, on=key)
+    if "label_origin" in rows:
+        study.make_room_for("label_origin")
+        study.hits["label_origin"] = joined.set_index("hit")["row"].map(rows["label_origin"])
+    if "record" in key and (shared := joined[joined.duplicated(key)]).size:
+        absent = " and ".join(name for name in ("source", "channel") if name not in key)
+        raise InputError(f"{origin}: several hits have {described(shared, key)}. Add {absent} to tell them apart.")
+    unmatched = written[~pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(matches[key]))]
+    if len(unmatched):
+        study.warnings.append(
+            f"{origin}: no hit matches {len(unmatched):,} of the {len(rows):,} labelled rows "
+            f"({name_rows(unmatched.index)}). The first has {described(unmatched, key)}."
+        )
+    return joined.set_index("hit")["label"]
+
+
+def _most_exact_key(study: Study, table: pd.DataFrame, origin: str) -> list[str]:
+    has = {name for name in table if table[name].notna().any()}
+    if "record" in has and ({"source", "channel"} <= has or "hit_id" not in has):
+        key = ["source", "channel", "record"]
+    elif "hit_id" in has:
+        key = ["source", "channel", "record", "hit_id"]
+    elif "event_id" in has:
+        if "event_id" not in study.hits:
+            raise InputError(f"{origin} labels events, but these hits form none. Label them by source and record.")
+        key = ["source", "event_id"]
+    elif "source" in has:
+        key = ["source", "channel"]
+    else:
+        raise InputError(
+            f"{origin} does not say which hits it labels. Give it the columns source, channel and record, "
+            "or one of hit_id, event_id and source. For a table of time spans, use --stages."
+        )
+    return [name for name in key if name in has]
+
+
+def _refuse_two_labels(matches: pd.DataFrame, key: list[str], row_word: str, origin: str) -> None:
+    twice = matches[matches.duplicated(key, keep=False)]
+    if len(twice):
+        first, second = twice[twice["hit"] == twice["hit"].iloc[0]].iloc[:2].itertuples()
+        raise InputError(
+            f"{origin} gives two labels to {described(twice, key)}: {first.label!r} in {row_word} {first.row} "
+            f"and {second.label!r} in {row_word} {second.row}. Keep one of them."
+        )
