@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -53,7 +52,7 @@ def main(scratch):
                 rows += results.read().count(b"\n")
                 seen += [time.monotonic()] * (rows // (CHANNELS * BLOCK // SEGMENT) - len(seen))
                 time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         behind = process.stdout.read().count("behind")
     # The first second waits for the noise level, and the compiled code is loaded then.
     delays, minute = np.subtract(seen, written), total // 10
