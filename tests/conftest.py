@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+WARM_UP = """
+import signals, tincry
+tincry.train(signals.two_tones(), label="kind")
+tincry.analyze(signals.two_tones()["waveforms"].ravel(), rate_hz=2e6)
+"""
+
+
+def pytest_configure(config):
+    """Compile once, before the workers start: each would compile the same kernels, and perhaps round differently."""
+    if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
+        subprocess.run([sys.executable, "-c", WARM_UP], check=True, cwd=Path(__file__).parent)
 
 
 @pytest.fixture(scope="session")

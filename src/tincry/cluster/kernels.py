@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 
 from tincry.cluster.pairs import as_columns, products, squared_distances
 from tincry.cluster.settings import KernelName
-from tincry.dsp.compiled import bits_float, fused_kernel
+from tincry.dsp.compiled import bits_float, fused_kernel, fused_step
 from tincry.errors import InputError
 
 _WIDTH_ROWS = 200
@@ -76,7 +76,7 @@ def _rbf_less_one(columns: np.ndarray, factor: np.float32) -> np.ndarray:
     return result
 
 
-@fused_kernel
+@fused_step
 def _quick_expm1(value: np.float32) -> np.float32:
     """exp(value) - 1 for a value of 0 or less. Unlike the library's, it becomes vector code."""
     value = value if value > np.float32(-80) else np.float32(-80)

@@ -6,7 +6,7 @@ Each cluster's sum is kept and only the rows that move change it, so late passes
 import numpy as np
 
 from tincry.cluster.pairs import as_columns, squared_distances
-from tincry.dsp.compiled import kernel, summing_kernel
+from tincry.dsp.compiled import kernel, plain_step, summing_kernel
 from tincry.errors import InputError
 
 MAX_PASSES = 300
@@ -88,7 +88,7 @@ def kernel_lloyd(gram: np.ndarray, start: np.ndarray, k: int) -> tuple[float, np
     return nearest.sum(), labels, sums
 
 
-@kernel
+@plain_step
 def _assign(distances: np.ndarray, labels: np.ndarray, nearest: np.ndarray) -> None:
     nearest[:] = np.inf
     for cluster in range(len(distances)):
@@ -98,7 +98,7 @@ def _assign(distances: np.ndarray, labels: np.ndarray, nearest: np.ndarray) -> N
             nearest[i] = distances[cluster, i] if closer else nearest[i]
 
 
-@kernel
+@plain_step
 def _move(rows: np.ndarray, labels: np.ndarray, wanted: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> bool:
     """Moves rows to the clusters `wanted`, and says whether any moved. A label of -1 is no cluster yet."""
     moved = False
@@ -117,7 +117,7 @@ def _move(rows: np.ndarray, labels: np.ndarray, wanted: np.ndarray, sums: np.nda
     return moved
 
 
-@kernel
+@plain_step
 def _refill(labels: np.ndarray, nearest: np.ndarray, k: int) -> None:
     """Gives each empty cluster the row that lies farthest from its centre and is not alone there."""
     sizes = np.zeros(k, np.int64)

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_REORDERED = {"reassoc", "contract", "nsz", "arcp"}
 # Cached on disk, and free of the GIL so that threads scale. Inlined, since a call reaches one optimised copy of its
 # callee in the run that compiles and another in those that load the cache, and their sums round differently.
 _compiled = partial(njit, cache=True, nogil=True, error_model="numpy", forceinline=True)
@@ -22,7 +23,12 @@ checked_kernel: Decorator = njit(cache=True, nogil=True, boundscheck=True)
 # A product and a sum may become one instruction.
 fused_kernel: Decorator = _compiled(fastmath={"contract"})
 # Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.
-summing_kernel: Decorator = _compiled(fastmath={"reassoc", "contract", "nsz", "arcp"})
+summing_kernel: Decorator = _compiled(fastmath=_REORDERED)
+# The same three, for what only other kernels call. A step is cached within its callers and never alone: a caller
+# that is built from cached code rounds differently from one that is built from the source.
+plain_step: Decorator = _compiled(fastmath=False, cache=False)
+fused_step: Decorator = _compiled(fastmath={"contract"}, cache=False)
+summing_step: Decorator = _compiled(fastmath=_REORDERED, cache=False)
 
 
 class _CompileNotice(event.Listener):
@@ -53,7 +59,7 @@ def bits_float(context: Any, bits: Any) -> Any:
     return types.float32(types.int32), lambda _, builder, __, args: builder.bitcast(args[0], ir.FloatType())
 
 
-@summing_kernel
+@summing_step
 def quick_log(value: np.float32) -> np.float32:
     """The logarithm of a positive float32 to 1e-7. Unlike the library's, a loop over it becomes vector code."""
     bits = float_bits(value)
@@ -65,7 +71,7 @@ def quick_log(value: np.float32) -> np.float32:
     return np.float32(np.int32(exponent)) * np.float32(0.6931471805599453) + z * series
 
 
-@kernel
+@plain_step
 def peak_of(signal: np.ndarray) -> np.float32:
     """The largest magnitude of a float32 signal. Compared as integers, since a float maximum stays scalar."""
     largest = np.int32(0)
@@ -74,7 +80,7 @@ def peak_of(signal: np.ndarray) -> np.float32:
     return bits_float(largest)
 
 
-@kernel
+@plain_step
 def first_reaching(signal: np.ndarray, level: np.float32) -> int:
     """The first sample whose magnitude is at least `level`, or the length."""
     start = 0
@@ -85,7 +91,7 @@ def first_reaching(signal: np.ndarray, level: np.float32) -> int:
     return start
 
 
-@kernel
+@plain_step
 def smallest_step(signal: np.ndarray) -> np.float32:
     """The smallest change between neighbours, which for digitised samples is one count. 0 for a constant."""
     later = signal[1:]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tincry.dsp.batch import as_batch, require_whole
-from tincry.dsp.compiled import kernel, peak_of, smallest_step
+from tincry.dsp.compiled import kernel, peak_of, plain_step, smallest_step
 
 _STRIDE = 256
 _NOISE_BLOCK = 1024
@@ -76,8 +76,13 @@ def noise_threshold(signal: np.ndarray, deviations: float) -> tuple[float, float
     # About the common baseline: hum that is slower than a block crosses the threshold too.
     deviation = np.median(np.sqrt(np.mean((blocks - baseline) ** 2, axis=1, dtype=np.float64)))
     # Noise below one count shows as rare single counts, and a computed signal may have none.
-    least = max(1.5 * smallest_step(samples), 1e-5 * peak_of(samples - np.float32(baseline)))
+    least = _least_threshold(samples, np.float32(baseline))
     return baseline, float(max(deviations * deviation, least))
+
+
+@kernel
+def _least_threshold(samples: np.ndarray, baseline: np.float32) -> float:
+    return max(1.5 * float(smallest_step(samples)), 1e-5 * float(peak_of(samples - baseline)))
 
 
 @kernel
@@ -112,7 +117,7 @@ def _scan(
             return hits[:count].copy(), (end, first, last, armed_at)
 
 
-@kernel
+@plain_step
 def _next_crossing(block: np.ndarray, start: int, low: np.float32, high: np.float32) -> int:
     while start < block.size:
         for i in range(start, min(start + _STRIDE, block.size)):
@@ -125,7 +130,7 @@ def _next_crossing(block: np.ndarray, start: int, low: np.float32, high: np.floa
     return block.size
 
 
-@kernel
+@plain_step
 def _any_outside(samples: np.ndarray, low: np.float32, high: np.float32) -> bool:
     outside = np.int32(0)
     for i in range(_STRIDE):

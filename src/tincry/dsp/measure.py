@@ -3,7 +3,16 @@
 import numpy as np
 import scipy.fft
 
-from tincry.dsp.compiled import first_reaching, kernel, peak_of, quick_log, smallest_step, summing_kernel
+from tincry.dsp.compiled import (
+    first_reaching,
+    kernel,
+    peak_of,
+    plain_step,
+    quick_log,
+    smallest_step,
+    summing_kernel,
+    summing_step,
+)
 from tincry.dsp.onset import find_onset
 
 # Times are in samples, and sums are not yet multiplied by the sampling interval.
@@ -48,7 +57,7 @@ def measure_time(
     return measures
 
 
-@kernel
+@plain_step
 def _measure_hit(
     record: np.ndarray,
     peak: np.float32,
@@ -81,7 +90,7 @@ def _measure_hit(
     out[6], out[7] = _squares_and_magnitudes(summed)
 
 
-@kernel
+@plain_step
 def _peak_within(hit: np.ndarray, pdt: int) -> int:
     """The peak that stands for `pdt` samples without a higher one."""
     at = 0
@@ -93,7 +102,7 @@ def _peak_within(hit: np.ndarray, pdt: int) -> int:
     return at
 
 
-@kernel
+@plain_step
 def _upward_crossings(signal: np.ndarray, level: np.float32) -> int:
     later = signal[1:]
     count = np.int32(0)
@@ -102,7 +111,7 @@ def _upward_crossings(signal: np.ndarray, level: np.float32) -> int:
     return int(count)
 
 
-@summing_kernel
+@summing_step
 def _squares_and_magnitudes(signal: np.ndarray) -> tuple[float, float]:
     squares = magnitudes = 0.0
     for i in range(signal.size):
@@ -112,7 +121,7 @@ def _squares_and_magnitudes(signal: np.ndarray) -> tuple[float, float]:
     return squares, magnitudes
 
 
-@summing_kernel
+@summing_step
 def _mean(signal: np.ndarray) -> float:
     total = 0.0
     for i in range(signal.size):
@@ -120,15 +129,15 @@ def _mean(signal: np.ndarray) -> float:
     return total / signal.size
 
 
-@summing_kernel
+@summing_step
 def _deviation(signal: np.ndarray) -> float:
     mean, total = _mean(signal), 0.0
     for i in range(signal.size):
-        total += (signal[i] - mean) ** 2
+        total += (signal[i] - mean) * (signal[i] - mean)
     return np.sqrt(total / signal.size)
 
 
-@summing_kernel
+@summing_step
 def _measure_shape(record: np.ndarray, peak: np.float32, out: np.ndarray) -> None:
     mean, scale = _mean(record), np.float32(1) / peak
     centre = np.float32(mean * scale)
@@ -155,7 +164,7 @@ def _measure_shape(record: np.ndarray, peak: np.float32, out: np.ndarray) -> Non
     out[5] = 2 * rising + int(record[0] >= 0) - int(record[-1] >= 0)
 
 
-@kernel
+@plain_step
 def _is_clipped(record: np.ndarray, peak: np.float32) -> bool:
     """Flat tops with steep sides. A rounded crest also repeats its value, but leaves it one count at a time."""
     at_peak = np.int32(0)
@@ -186,16 +195,21 @@ def _measure_spectra(
     weights = np.empty(bins, np.float32)
     for row in range(len(pairs)):
         if peaks[row] > 0:
-            spectrum, scale = pairs[row], np.float32(1 / peaks[row])
-            for i in range(bins):
-                weights[i] = (spectrum[2 * i] * scale) ** 2 + (spectrum[2 * i + 1] * scale) ** 2
+            _fill_with_power(weights, pairs[row], np.float32(1 / peaks[row]))
             if not power:
                 np.sqrt(weights, weights)
             _measure_spectrum(weights, edges, rolloff, measures[row])
     return measures
 
 
-@summing_kernel
+@plain_step
+def _fill_with_power(weights: np.ndarray, pairs: np.ndarray, scale: np.float32) -> None:
+    for i in range(weights.size):
+        real, imaginary = pairs[2 * i] * scale, pairs[2 * i + 1] * scale
+        weights[i] = real * real + imaginary * imaginary
+
+
+@summing_step
 def _measure_spectrum(weights: np.ndarray, edges: np.ndarray, rolloff: float, out: np.ndarray) -> None:
     bins = weights.size
     total = moment = logs = weighted_logs = 0.0
@@ -224,7 +238,7 @@ def _measure_spectrum(weights: np.ndarray, edges: np.ndarray, rolloff: float, ou
         out[_SPECTRUM_COUNT + band] = _mean(part) * part.size / total if part.size else np.nan
 
 
-@kernel
+@plain_step
 def _bin_reaching(weights: np.ndarray, target: float) -> int:
     running = 0.0
     for i in range(weights.size):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tincry.dsp.batch import as_batch, over_rows, require_whole
-from tincry.dsp.compiled import kernel, summing_kernel
+from tincry.dsp.compiled import kernel, plain_step, summing_step
 from tincry.dsp.sift import FIRST, PADDING, find_extrema, new_workspace, sift
 from tincry.errors import InputError
 
@@ -108,7 +108,7 @@ def _add_trials(
             _add_modes(batch[row] + sign * levels[row] * noise, sifts, tolerance, modes[row], places, work)
 
 
-@kernel
+@plain_step
 def _add_modes(
     signal: np.ndarray, sifts: int, tolerance: float, modes: np.ndarray, places: np.ndarray, work: np.ndarray
 ) -> int:
@@ -139,7 +139,7 @@ def _add_modes(
     return count
 
 
-@kernel
+@plain_step
 def _flat_length(signal: np.ndarray) -> int:
     """How much of the start to leave undecomposed. Splines across a blank stretch swing to many times the peak."""
     length = 0
@@ -148,7 +148,7 @@ def _flat_length(signal: np.ndarray) -> int:
     return length if length >= _BLANK_SAMPLES else 0
 
 
-@kernel
+@plain_step
 def _sift_until_done(
     mode: np.ndarray, spare: np.ndarray, length: int, sifts: int, tolerance: float, places: np.ndarray, work: np.ndarray
 ) -> int:
@@ -167,7 +167,7 @@ def _sift_until_done(
     return most
 
 
-@kernel
+@plain_step
 def _swings_about_zero(mode: np.ndarray, length: int, count: int, places: np.ndarray) -> bool:
     sign = 1.0 if mode[places[FIRST]] > mode[places[FIRST + 1]] else -1.0
     for knot in range(FIRST, FIRST + count):
@@ -177,7 +177,7 @@ def _swings_about_zero(mode: np.ndarray, length: int, count: int, places: np.nda
     return True
 
 
-@summing_kernel
+@summing_step
 def _has_settled(mode: np.ndarray, before: np.ndarray, extrema: int, tolerance: float) -> bool:
     later, crossings, change = mode[1:], 0, 0.0
     for i in range(later.size):
@@ -187,7 +187,7 @@ def _has_settled(mode: np.ndarray, before: np.ndarray, extrema: int, tolerance: 
     return abs(extrema - crossings) < 2 and change < tolerance * _energy(before, 0.0)
 
 
-@kernel
+@plain_step
 def _largest(signal: np.ndarray) -> float:
     """The largest magnitude. As integers the comparisons run on whole vectors."""
     bits, largest = signal.view(np.int64), 0
@@ -196,7 +196,7 @@ def _largest(signal: np.ndarray) -> float:
     return np.array([largest]).view(np.float64)[0]
 
 
-@summing_kernel
+@summing_step
 def _energy(signal: np.ndarray, level: float) -> float:
     total = 0.0
     for i in range(signal.size):

@@ -4,7 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tincry.dsp.batch import as_batch
-from tincry.dsp.compiled import first_reaching, kernel, peak_of, quick_log, smallest_step, summing_kernel
+from tincry.dsp.compiled import (
+    first_reaching,
+    kernel,
+    peak_of,
+    plain_step,
+    quick_log,
+    smallest_step,
+    summing_step,
+)
 
 _SHORTEST_SIDE = 4
 _LEAST_REACH = 64
@@ -22,11 +30,16 @@ def aic_onset(signal: ArrayLike, trigger: int | None = None) -> np.ndarray | int
     200
     """
     batch, single = as_batch(signal, np.float32)
-    onsets = np.array([find_onset(row, -1 if trigger is None else trigger) for row in batch])
+    onsets = np.array([_onset(row, -1 if trigger is None else trigger) for row in batch])
     return int(onsets[0]) if single else onsets
 
 
 @kernel
+def _onset(signal: np.ndarray, trigger: int) -> int:
+    return find_onset(signal, trigger)
+
+
+@plain_step
 def find_onset(signal: np.ndarray, trigger: int) -> int:
     """`trigger` is negative where unknown."""
     lead = signal if trigger < 0 else signal[: trigger + max(trigger, _LEAST_REACH)]
@@ -43,7 +56,7 @@ def find_onset(signal: np.ndarray, trigger: int) -> int:
     return _SHORTEST_SIDE + int(np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:]))
 
 
-@kernel
+@plain_step
 def _running_sums(window: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
     sums, squares = np.empty(window.size + 1), np.empty(window.size + 1)
     total = total_square = 0.0
@@ -56,7 +69,7 @@ def _running_sums(window: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndar
     return sums, squares
 
 
-@summing_kernel
+@summing_step
 def _criterion(sums: np.ndarray, squares: np.ndarray, candidates: int, floor: float) -> np.ndarray:
     length, total, total_square = sums.size - 1, sums[-1], squares[-1]
     criterion = np.empty(candidates)

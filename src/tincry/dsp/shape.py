@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tincry.dsp.compiled import kernel, summing_kernel
+from tincry.dsp.compiled import kernel, plain_step, summing_step
 from tincry.dsp.vectors import get, put
 
 SHAPE_MEASURES = ("entropy", "pp_crest_factor", "pp_impulse_factor", "pp_margin_factor", "waveform_factor")
@@ -22,17 +22,17 @@ def measure_shapes(batch: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np
     return measures
 
 
-@summing_kernel
+@summing_step
 def _means(signal: np.ndarray) -> tuple[float, float, float]:
     squares = magnitudes = roots = 0.0
     for i in range(signal.size):
-        squares += signal[i] ** 2
+        squares += signal[i] * signal[i]
         magnitudes += abs(signal[i])
         roots += np.sqrt(abs(signal[i]))
     return np.sqrt(squares / signal.size), magnitudes / signal.size, roots / signal.size
 
 
-@kernel
+@plain_step
 def _entropy(signal: np.ndarray, low: float, span: float) -> float:
     counts, scale = np.zeros(ENTROPY_BINS, np.int64), min(ENTROPY_BINS / span, 1e300)
     for i in range(signal.size):

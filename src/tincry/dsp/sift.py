@@ -6,7 +6,7 @@ serve both envelopes with whole vectors, and their mean is one cubic between eac
 
 import numpy as np
 
-from tincry.dsp.compiled import fused_kernel, kernel
+from tincry.dsp.compiled import fused_step, plain_step
 from tincry.dsp.vectors import LANES, get, lowest_bit, put, steps, subtract_cubic
 
 # Signals carry this many spare samples, which vector stores may overrun.
@@ -18,14 +18,14 @@ TIME, VALUE, WIDTH, SLOPE, LINK, CURVE, CUBIC = range(7)
 _ROWS = CUBIC + 4
 
 
-@kernel
+@plain_step
 def new_workspace(length: int) -> tuple[np.ndarray, np.ndarray]:
     """The knots' sample numbers, and their rows of floats."""
     size = length + PADDING
     return np.empty(size, np.int32), np.empty((_ROWS, size))
 
 
-@kernel
+@plain_step
 def find_extrema(signal: np.ndarray, length: int, places: np.ndarray) -> int:
     """Write the extrema from `places[FIRST]` on, and count them. One bit a step avoids a branch a sample."""
     count, carry = FIRST, np.int64(signal[1] > signal[0])
@@ -43,7 +43,7 @@ def find_extrema(signal: np.ndarray, length: int, places: np.ndarray) -> int:
     return count - FIRST
 
 
-@kernel
+@plain_step
 def _find_extrema_with_plateaus(signal: np.ndarray, length: int, places: np.ndarray) -> int:
     """A flat top counts once, at its middle; a tie goes to the even sample, so that it leans neither way."""
     count, direction, since = FIRST, 0, 0
@@ -57,7 +57,7 @@ def _find_extrema_with_plateaus(signal: np.ndarray, length: int, places: np.ndar
     return count - FIRST
 
 
-@kernel
+@plain_step
 def sift(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, places: np.ndarray, work: np.ndarray) -> None:
     """`sifted = signal - mean envelope`, for at least three extrema as `find_extrema` left them."""
     last = FIRST + count - 1
@@ -74,7 +74,7 @@ def sift(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, places
     _subtract_mean(signal, sifted, length, count, work)
 
 
-@kernel
+@plain_step
 def _mirror(
     times: np.ndarray, values: np.ndarray, outer: int, inward: int, count: int, edge: int, edge_value: float
 ) -> tuple[int, int]:
@@ -100,12 +100,12 @@ def _mirror(
     return outer - 4 * inward, outer - (3 if count > 3 else 1) * inward
 
 
-@kernel
+@plain_step
 def _reflect(times: np.ndarray, values: np.ndarray, knot: int, image: int, axis: float) -> None:
     times[image], values[image] = 2 * axis - times[knot], values[knot]
 
 
-@fused_kernel
+@fused_step
 def _chords(work: np.ndarray, stop: int) -> None:
     times, values, widths, slopes = work[TIME], work[VALUE], work[WIDTH], work[SLOPE]
     for knot in range(stop):
@@ -114,7 +114,7 @@ def _chords(work: np.ndarray, stop: int) -> None:
         put(slopes, knot, (get(values, knot + 2) - get(values, knot)) / width)
 
 
-@fused_kernel
+@fused_step
 def _curvatures(work: np.ndarray, first_a: int, last_a: int, first_b: int, last_b: int) -> None:
     """A sixth of the second derivative at every knot of two not-a-knot splines.
 
@@ -143,7 +143,7 @@ Rows = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Row = tuple[float, float]
 
 
-@fused_kernel
+@fused_step
 def _around(rows: Rows, knot: int, inward: int) -> tuple[float, float, float]:
     """The widths on the outer and the inner side of a knot, and the change of slope there."""
     widths, slopes, _, _ = rows
@@ -152,35 +152,35 @@ def _around(rows: Rows, knot: int, inward: int) -> tuple[float, float, float]:
     return (before, after, bend) if inward > 0 else (after, before, bend)
 
 
-@fused_kernel
+@fused_step
 def _keep(rows: Rows, knot: int, link: float, curve: float) -> Row:
     put(rows[2], knot, link)
     put(rows[3], knot, curve)
     return link, curve
 
 
-@fused_kernel
+@fused_step
 def _end_row(rows: Rows, knot: int, inward: int) -> Row:
     outer, inner, bend = _around(rows, knot, inward)
     pivot = outer + 2 * inner
     return _keep(rows, knot, (inner - outer) / pivot, bend * inner / (pivot * (outer + inner)))
 
 
-@fused_kernel
+@fused_step
 def _eliminate(rows: Rows, knot: int, inward: int, previous: Row) -> Row:
     outer, inner, bend = _around(rows, knot, inward)
     inverse = 1 / (2 * (outer + inner) - outer * previous[0])
     return _keep(rows, knot, inner * inverse, (bend - outer * previous[1]) * inverse)
 
 
-@fused_kernel
+@fused_step
 def _substitute(rows: Rows, knot: int, inner_curve: float) -> float:
     curve = get(rows[3], knot) - get(rows[2], knot) * inner_curve
     put(rows[3], knot, curve)
     return curve
 
 
-@fused_kernel
+@fused_step
 def _meet(rows: Rows, up: int, down: int, rising: Row, falling: Row) -> tuple[float, float]:
     """Solve the rows between two chains, and give the curvatures where they had stopped."""
     if up == down:
@@ -194,7 +194,7 @@ def _meet(rows: Rows, up: int, down: int, rising: Row, falling: Row) -> tuple[fl
     return curve, at_down
 
 
-@fused_kernel
+@fused_step
 def _close_ends(rows: Rows, first: int, last: int) -> None:
     curves = rows[3]
     if last - first == 4:
@@ -207,7 +207,7 @@ def _close_ends(rows: Rows, first: int, last: int) -> None:
         curves[end] = curves[end + inward] + (curves[end + inward] - curves[end + 2 * inward]) * outer / inner
 
 
-@fused_kernel
+@fused_step
 def _mean_cubics(work: np.ndarray, stop: int) -> None:
     """From each knot to the next: half its own envelope's cubic, plus half the other's, moved to the same origin."""
     times, values, widths, slopes, curves = work[TIME], work[VALUE], work[WIDTH], work[SLOPE], work[CURVE]
@@ -230,7 +230,7 @@ def _mean_cubics(work: np.ndarray, stop: int) -> None:
         put(constant, knot, 0.5 * (get(values, knot) + moved))
 
 
-@fused_kernel
+@fused_step
 def _subtract_mean(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, work: np.ndarray) -> None:
     """Each stretch is written as whole vectors, and the next overwrites the excess.
 

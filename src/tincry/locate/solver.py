@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tincry.dsp.compiled import fused_kernel, kernel
+from tincry.dsp.compiled import fused_step, kernel, plain_step
 
 _MOST_STEPS = 40
 
 
-@fused_kernel
+@fused_step
 def travel(x: float, y: float, z: float, metric: np.ndarray, lobes: np.ndarray) -> tuple[float, float, float, float]:
     """The time along a vector, √(dᵀ M d) (1 + a cos 4θ + b sin 4θ), and its gradient."""
     mx = metric[0, 0] * x + metric[0, 1] * y + metric[0, 2] * z
@@ -72,7 +72,7 @@ def solve(
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-@fused_kernel
+@fused_step
 def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, sums: np.ndarray) -> int:
     for node in range(table.shape[1]):
         sums[0, node] = sums[1, node] = 0
@@ -89,7 +89,7 @@ def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, sums: 
     return best
 
 
-@fused_kernel
+@fused_step
 def _system(x: float, y: float, z: float, hits: Hits) -> tuple[float, ...]:
     """The squared residuals, Jᵀr and the upper triangle of JᵀJ, each about its mean over the hits."""
     places, sensors, times, metric, lobes = hits
@@ -107,7 +107,7 @@ def _system(x: float, y: float, z: float, hits: Hits) -> tuple[float, ...]:
     return (max(rr - r * r * n, 0.0), *pull, *normal)
 
 
-@fused_kernel
+@fused_step
 def _descend(start: np.ndarray, hits: Hits, bounds: np.ndarray) -> tuple[float, float, float, float]:
     """Levenberg-Marquardt within the bounds."""
     x, y, z, damping = start[0], start[1], start[2], 1e-3
@@ -133,7 +133,7 @@ def _descend(start: np.ndarray, hits: Hits, bounds: np.ndarray) -> tuple[float, 
     return x, y, z, here[0]
 
 
-@kernel
+@plain_step
 def _describe(at: np.ndarray, hits: Hits, normal: np.ndarray, residuals: np.ndarray) -> None:
     places, sensors, times, metric, lobes = hits
     aa, ab, ac, bb, bc, cc = _system(at[0], at[1], at[2], hits)[4:]
