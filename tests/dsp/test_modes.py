@@ -127,8 +127,8 @@ def test_unfit_arguments_are_named(arguments):
 
 def test_the_first_run_says_that_it_compiles_and_needs_no_vector_extension(tmp_path):
     code = (
-        "import numpy as np; from tincry.dsp import sift;"
-        "print(sift.find_extrema(np.sin(np.arange(200.0)), 100, np.zeros(200, np.int32)))"
+        "import numpy as np; from tincry.dsp import emd;"
+        "print(np.count_nonzero(np.diff(emd(5 + np.sin(np.arange(100) + 0.5), 1)[0] > 0)))"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "generic"}
     first, second = (
