@@ -75,8 +75,10 @@ def test_select_open_label_restart_and_find_the_label(run):
             for _ in range(3):
                 page.keyboard.press("Control+z")
             expect(page.locator("#labels option", has_text="quick")).to_have_count(0)
+            # Plots may still be asking, and would log that the server has gone.
+            page.goto("about:blank")
         with served(run.folder, port=urlsplit(address).port):
-            page.reload()
+            page.goto(address)
             page.wait_for_selector("#hit[data-row]")
             page.select_option("#colour", "your labels")
             expect(page.locator("#legend button")).to_have_text(
@@ -95,4 +97,5 @@ def test_select_open_label_restart_and_find_the_label(run):
                 page.locator(".svg").first.click()
             svg = ElementTree.parse(plot.value.path()).getroot()
             assert (svg.find(".//{*}script"), SCRIPT in svg.itertext()) == (None, True)
+            page.goto("about:blank")
     assert faults == []
