@@ -1,6 +1,7 @@
 """Set tincry up in .venv and run it: `python run.py demo`, `python run.py test`, or any tincry command."""
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -25,5 +26,11 @@ if not (stamp.exists() and stamp.read_bytes() == wanted):
     stamp.write_bytes(wanted)
 
 if testing:
-    sys.exit(subprocess.call([python, "-m", "pytest", "-n", "auto", *sys.argv[2:]], cwd=root))
-sys.exit(subprocess.call([python, "-m", "tincry", *sys.argv[1:]]))
+    os.chdir(root)
+command = [python, "-m", "pytest", "-n", "auto", *sys.argv[2:]] if testing else [python, "-m", "tincry", *sys.argv[1:]]
+if os.name != "nt":
+    os.execv(python, command)
+# Windows cannot replace a process. The command hears Ctrl+C itself, and must be waited for while it saves.
+for number in (signal.SIGINT, signal.SIGBREAK):
+    signal.signal(number, lambda *_: None)
+sys.exit(subprocess.call(command))

@@ -35,3 +35,8 @@ def real_data():
     if not REAL_DATA.is_dir():
         pytest.skip("the real recordings are not beside the checkout")
     return REAL_DATA
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("torch"):
+        pytest.importorskip("torch")

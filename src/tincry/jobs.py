@@ -10,6 +10,7 @@ from threading import Lock, local
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from tincry.errors import InputError
+from tincry.interrupts import stop_if_asked
 
 if TYPE_CHECKING:
     import numpy as np
@@ -112,6 +113,7 @@ class Jobs:
         return add
 
     def report(self, label: str, done: int, total: int) -> None:
+        stop_if_asked()
         if self.progress and label and total:
             self.progress(label, done, total)
 

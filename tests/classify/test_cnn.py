@@ -1,6 +1,3 @@
-import os
-from importlib.util import find_spec
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +9,6 @@ from tincry.features import FeatureSettings, resolved
 from tincry.features.images import Images, imf_images
 from tincry.jobs import Jobs
 
-needs_torch = pytest.mark.skipif(not (find_spec("torch") or os.environ.get("CI")), reason="PyTorch is not installed")
 SMALL = {
     "features.image_size": 32,
     "classify": {"folds": 2, "cnn": {"epochs": 6, "batch": 16, "dense": 32, "device": "cpu"}},
@@ -32,7 +28,7 @@ def test_without_pytorch_the_message_names_the_install_line(monkeypatch):
         tincry.train(two_tones(), label="kind", recipe="wavelet-cnn")
 
 
-@needs_torch
+@pytest.mark.torch
 def test_the_network_is_the_papers():
     from tincry.classify.cnn.network import new_network
 
@@ -43,7 +39,7 @@ def test_the_network_is_the_papers():
     assert [each.out_features for each in layers if hasattr(each, "out_features")] == [512, 512, 3]
 
 
-@needs_torch
+@pytest.mark.torch
 def test_it_learns_is_saved_and_resumes_to_the_same_network(tmp_path):
     tests, options = (
         [two_tones(seed=seed) for seed in range(2)],
@@ -67,7 +63,7 @@ def test_it_learns_is_saved_and_resumes_to_the_same_network(tmp_path):
     assert hits["predicted"].equals(hits["kind"])
 
 
-@needs_torch
+@pytest.mark.torch
 def test_the_papers_split_with_a_grid():
     arrays = two_tones(100) | {"batch": np.arange(100) // 10}
     changes = {
@@ -80,7 +76,7 @@ def test_the_papers_split_with_a_grid():
     assert sorted(run.details["cnn_grid"]["settings"]) == ["dense = 16", "dense = 8"]
 
 
-@needs_torch
+@pytest.mark.torch
 def test_training_stops_when_validation_stalls_and_keeps_the_best():
     from tincry.classify.cnn.training import train_network
 

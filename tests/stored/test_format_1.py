@@ -1,6 +1,5 @@
 """What a user stored with format 1 must open in every later release. Never make these files again."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -16,12 +15,11 @@ from tincry.store import load_run
 
 FOLDER = Path(__file__).parent / "format-1"
 ANSWERS = pd.read_csv(FOLDER / "answers.csv")
+MODELS = [pytest.param(name, marks=[pytest.mark.torch] * ("cnn" in name)) for name in ANSWERS["model"].unique()]
 
 
-@pytest.mark.parametrize("name", ANSWERS["model"].unique())
+@pytest.mark.parametrize("name", MODELS)
 def test_a_model_predicts_as_it_did(name):
-    if name == "cnn.tincry" and not os.environ.get("CI"):
-        pytest.importorskip("torch")
     hits, then = tincry.predict(FOLDER / name, FOLDER / "tones.npz").hits, ANSWERS[ANSWERS["model"] == name]
     assert hits["predicted"].tolist() == then["predicted"].tolist()
     np.testing.assert_allclose(hits["confidence"], then["confidence"], atol=0.02)

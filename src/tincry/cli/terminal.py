@@ -1,13 +1,14 @@
 """What a command shows while it works, and when it is done."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from typer import echo
 
 from tincry.errors import InputError
+from tincry.interrupts import heeding_interrupts
 from tincry.jobs import Jobs
 
 if TYPE_CHECKING:
@@ -17,9 +18,12 @@ if TYPE_CHECKING:
 @contextmanager
 def working(workers: int | None) -> Iterator[Jobs]:
     """Jobs with progress bars on a terminal, and silence elsewhere."""
-    if not sys.stderr.isatty():
-        yield Jobs(workers)
-        return
+    with heeding_interrupts(), _progress_bars() if sys.stderr.isatty() else nullcontext() as show:
+        yield Jobs(workers, show)
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
     from rich.progress import Progress, TaskID
 
@@ -31,7 +35,7 @@ def working(workers: int | None) -> Iterator[Jobs]:
                 tasks[label] = bars.add_task(label)
             bars.update(tasks[label], completed=done, total=total)
 
-        yield Jobs(workers, show)
+        yield show
 
 
 def conclude(run: "Run") -> None:

@@ -18,6 +18,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tincry.errors import InputError
+from tincry.interrupts import stop_if_asked
 from tincry.store.model import MODEL_FILE, ModelFile, write_model
 from tincry.store.spreadsheet import write_csv
 
@@ -125,6 +126,8 @@ def staged(target: Path) -> Iterator[Path]:
         check_target(target)
         if target.exists():
             _carry_over_users_files(target, new)
+        stop_if_asked()
+        if target.exists():
             target.rename(old)
         try:
             new.rename(target)

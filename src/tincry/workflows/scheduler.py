@@ -1,7 +1,7 @@
 """Work on other machines, through dask.distributed."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -11,6 +11,7 @@ from uuid import uuid4
 from threadpoolctl import threadpool_limits
 
 from tincry.errors import InputError
+from tincry.interrupts import heeding_interrupts
 from tincry.jobs import Jobs
 from tincry.store.parts import code_digest
 
@@ -51,10 +52,13 @@ def _on_worker(digest: str, task: Callable[..., Any], arguments: tuple[Any, ...]
 
 @contextmanager
 def connected(jobs: Jobs | int | None, address: str | None) -> Iterator[Jobs]:
-    """These jobs, with the scheduler at `address` if one is given."""
-    if not address:
-        yield Jobs.of(jobs)
-        return
+    """These jobs, with the scheduler at `address` if one is given. Ctrl+C stops them."""
+    with heeding_interrupts(), _on_a_cluster(jobs, address) if address else nullcontext(Jobs.of(jobs)) as work:
+        yield work
+
+
+@contextmanager
+def _on_a_cluster(jobs: Jobs | int | None, address: str) -> Iterator[Jobs]:
     if not find_spec("distributed"):
         raise InputError('--scheduler needs Dask. Install it, in tincry\'s folder, with: pip install ".[distributed]"')
     from distributed import Client

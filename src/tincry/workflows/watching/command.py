@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from tincry.errors import InputError
+from tincry.interrupts import heeding_interrupts
 from tincry.jobs import Jobs
 from tincry.recipes import Recipe
 from tincry.store import Run
@@ -47,7 +48,7 @@ def watch(
         watcher = Watcher(path, out, recipe, loaded, work, journal, Path(workspace), on_alert or (lambda _: None))
         reporter = Reporter(out, recipe.watch.report_s)
         try:
-            with suppress(KeyboardInterrupt):
+            with suppress(KeyboardInterrupt), heeding_interrupts():
                 watcher.run(reporter, stop_after_s)
         finally:
             reporter.stop()

@@ -12,6 +12,7 @@ import pandas as pd
 
 from tincry.errors import InputError
 from tincry.features import hit_columns
+from tincry.interrupts import stop_if_asked
 from tincry.jobs import Jobs
 from tincry.readers.format import faults_of
 from tincry.recipes import Recipe
@@ -67,6 +68,7 @@ class Watcher:
         self._journal.append_csv(self.columns)
         changed_at = time.monotonic()
         while True:
+            stop_if_asked()
             began, faults, backlog_s = time.monotonic(), {}, 0.0
             try:
                 with faults_of(self._path):
