@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -156,6 +156,10 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     # Why each input that was passed over could not be read, by its name.
     unread: dict[str, str] = field(default_factory=dict)
+    # How many hits were dropped, as they stand in two files.
+    repeats: int = 0
+    # The settings of `[read]` that it was read with.
+    read_with: dict[str, Any] = field(default_factory=dict)
 
 
 def combine(datasets: Sequence[Dataset]) -> Dataset:
@@ -182,4 +186,6 @@ def combine(datasets: Sequence[Dataset]) -> Dataset:
         sources=tuple(source for each in datasets for source in each.sources),
         warnings=tuple(warning for each in datasets for warning in each.warnings),
         unread={name: reason for each in datasets for name, reason in each.unread.items()},
+        repeats=sum(each.repeats for each in datasets),
+        read_with=datasets[0].read_with if datasets else {},
     )

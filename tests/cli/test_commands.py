@@ -77,3 +77,9 @@ def test_a_faulty_input_gives_status_2_and_one_message(tmp_path, name, make, cau
 def test_help_imports_nothing_heavy():
     code = "import sys, tincry.cli; print(sorted({'numpy', 'pandas', 'numba', 'pydantic'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("option", ["--filter", "--load", "--clusters"])
+def test_an_option_that_is_given_twice_is_refused(option):
+    outcome = tincry("analyze", "test.npz", option, "2", option, "3")
+    assert (outcome.status, f"{option} is given 2 times" in outcome.err) == (2, True)

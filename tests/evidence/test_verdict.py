@@ -10,6 +10,7 @@ from tincry.cluster.kmeans import KMeans
 from tincry.evidence.confounds import confound_scores
 from tincry.evidence.indices import information
 from tincry.evidence.matching import label_scores, paired_p
+from tincry.evidence.pairs import Cause, pair_scores
 from tincry.evidence.resampling import unimodal_quantiles
 from tincry.evidence.separation import separation
 from tincry.evidence.verdict import judge
@@ -36,6 +37,37 @@ def test_the_depth_of_a_gap_between_two_gaussians_is_that_of_their_density():
 )
 def test_a_single_population_is_not_clear(shape, method):
     assert verdict(shape(np.random.default_rng(0).normal(size=(200, 6))), method=method)[1] != "clear"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_peak_that_moves_through_the_bands_is_one_population_unless_it_jumps(seed):
+    random = np.random.default_rng(seed)
+
+    def bands(places):
+        return np.log(1 / (1 + (3 * (np.arange(12) - places[:, None])) ** 2)) + random.normal(0, 0.02, (600, 12))
+
+    assert verdict(bands(random.normal(5.5, 1.5, 600)))[1] == "none"
+    assert verdict(bands(random.normal(3.5 + 4 * (np.arange(600) % 2), 0.5))) == (2, "clear")
+
+
+def test_a_pair_is_told_apart_though_a_large_cluster_hides_it():
+    clusters = np.repeat([1, 2, 3], [1000, 40, 40])
+    # By hand: 36 of one cluster's 40 events and 32 of the other's are on their cluster's sensor.
+    sensors = np.r_[np.arange(1000) % 2, np.arange(40) < 4, np.arange(40) >= 8].astype(float)
+    scores = pair_scores([Cause("sensor", sensors, None)], clusters)
+    assert scores[scores["explains"]].drop(columns="explains").to_numpy().tolist() == [
+        ["sensor", 2, 3, pytest.approx(0.85)]
+    ]
+    assert not confound_scores(pd.DataFrame({"channel": sensors}), clusters, ["channel"])["explains"].any()
+
+
+def test_values_within_the_resolution_are_the_same():
+    clusters = np.arange(200) % 2
+    values = np.random.default_rng(0).normal(clusters, 0.1)
+    assert pair_scores([Cause("fine", values, 0.2), Cause("coarse", values, 2)], clusters)["accuracy"].tolist() == [
+        1,
+        0.5,
+    ]
 
 
 def test_two_near_clusters_and_a_far_one_are_three_though_the_silhouette_says_two():
@@ -68,9 +100,9 @@ def test_the_null_keeps_the_range_and_has_one_peak():
 def test_only_the_column_that_explains_the_groups_is_named():
     random = np.random.default_rng(0)
     hits = pd.DataFrame({"channel": np.arange(400) % 2, "source": "a", "amplitude_db": random.normal(size=400)})
-    four = confound_scores(hits, 2 * hits["channel"] + random.integers(2, size=400))
+    four = confound_scores(hits, 2 * hits["channel"] + random.integers(2, size=400), list(hits))
     assert four.set_index("by")["explains"].to_dict() == {"channel": True, "amplitude_db": False}
-    loud = confound_scores(hits, hits["amplitude_db"] > 1).set_index("by")
+    loud = confound_scores(hits, hits["amplitude_db"] > 1, list(hits)).set_index("by")
     assert loud["explains"].to_dict() == {"channel": False, "amplitude_db": True}
     assert loud.at["amplitude_db", "accuracy"] > 0.97
 

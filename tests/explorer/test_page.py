@@ -1,10 +1,12 @@
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 from browser import browser_page
 from served import served
 
+import tincry
 from tincry.explorer.table import HitTable
 
 SCRIPT = "<script>alert(1)</script>"
@@ -99,3 +101,43 @@ def test_select_open_label_restart_and_find_the_label(run):
             assert (svg.find(".//{*}script"), SCRIPT in svg.itertext()) == (None, True)
             page.goto("about:blank")
     assert faults == []
+
+
+def test_what_is_typed_is_what_is_saved(run):
+    from playwright.sync_api import expect
+
+    with browser_page(1366, 700) as page, served(run.folder) as address:
+        opened(page, address, faults := [])
+        page.fill("#label", "first")
+        for text, key in (("", None), ("second", "ArrowRight"), ("third", "ArrowDown")):
+            if key == "ArrowDown":
+                page.click("#label")
+            if key:
+                page.keyboard.press(key)
+            page.keyboard.type(text)
+            page.keyboard.press("Enter")
+            expect(page.locator("#hit-label")).to_have_text(text or "first")
+        assert HitTable(run, run.folder).labelled["label"].dropna().tolist() == ["first", "second", "third"]
+        page.get_by_label("Name of cluster 1").click()
+        page.keyboard.type("matrix")
+        plot = page.locator("figure .nsewdrag").first.bounding_box()
+        page.mouse.move(plot["x"] + 10, plot["y"] + 10)
+        page.mouse.down()
+        page.mouse.move(plot["x"] + 100, plot["y"] + 100, steps=4)
+        page.mouse.up()
+        expect(page.locator("#status")).to_contain_text("“matrix”")
+        page.goto("about:blank")
+    assert faults == []
+
+
+def test_a_saved_plot_says_that_it_is_a_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr("tincry.workflows.publish.write_report", lambda *_: None)
+    random = np.random.default_rng(0)
+    hits = pd.DataFrame({"time_s": np.arange(5000.0), "amplitude_db": random.uniform(40, 70, 5000)})
+    tincry.analyze(hits, clusters=1, out=tmp_path / "run")
+    with browser_page() as page, served(tmp_path / "run") as address:
+        opened(page, address, [])
+        with page.expect_download() as plot:
+            page.locator(".svg").first.click()
+        assert "of 5,000 hits drawn" in "".join(ElementTree.parse(plot.value.path()).getroot().itertext())
+        page.goto("about:blank")

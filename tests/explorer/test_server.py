@@ -45,6 +45,7 @@ def test_only_its_own_page_is_answered_and_no_other_file(run):
         assert {status(path) for path in ("/../server.py", "/%2e%2e/server.py", "/summary.json")} == {404}
         assert status("/api/label", json.dumps({"tab": "", "row": -1})) == status("/api/hit", "[") == 400
         assert status("/api/label", labelling, Tincry_Run="an earlier run") == 400
+        assert (status("/api/export"), status("/api/export?run=earlier")) == (200, 400)
     assert not run.folder.with_name("run.labels").exists()
 
 
@@ -60,7 +61,7 @@ def test_a_selection_covers_the_hits_that_are_not_drawn(run):
     inside = (hits["duration_s"] * 1e6 < 300 * np.log10(hits["counts"])) & (hits["channel"] == 2)
     assert table.chosen(choice).tolist() == hits.index[inside].tolist()
     plot = plotted(table, PlotQuestion(choice=choice, **axes))
-    assert len(plot["rows"]) < 2600 < inside.sum()
+    assert len(plot["rows"]) < 2900 < inside.sum()
     assert plot["selected"].tolist() == inside[plot["rows"]].tolist()
     assert np.nansum(10 ** plot["density"]["z"]) == pytest.approx((hits["channel"] == 2).sum(), rel=0.01)
     row, place, count = table.stepped(HitQuestion(choice=choice, order="confidence"))
@@ -126,3 +127,37 @@ def test_hits_and_segments_are_cut_again_from_their_stream(run, tmp_path, settin
     loudest = hits.iloc[hits["amplitude_db"].argmax()]
     assert np.abs(signals.of(loudest)[0]).max() == pytest.approx(1e-6 * 10 ** (loudest["amplitude_db"] / 20), rel=1e-5)
     assert pd.notna(portrait(table, signals, loudest["hit_id"])["threshold"])
+
+
+def names_in_the_legend(table):
+    return [(each["name"], each["partly"]) for each in table.legend(Choice(colour="cluster"))]
+
+
+def test_noise_on_part_of_a_cluster_is_not_its_name_and_outlasts_naming(run):
+    table, _ = opened(run.folder)
+    part = (run.hits["cluster"] == 1) & (run.hits["time_s"] <= 9)
+    table.label(Labelling(tab="", label="noise", choice=Choice(colour="cluster", group="1", time_s=(None, 9))))
+    assert names_in_the_legend(table) == [("", "")] * 2
+    table.label(Labelling(tab="", label="matrix", cluster="1"))
+    assert ((table.labelled["label"] == "noise") == part).all()
+    assert names_in_the_legend(table) == [("matrix", ""), ("", "")]
+
+
+def test_after_a_rerun_the_legend_names_no_hit_that_lacks_the_name(run):
+    opened(run.folder)[0].label(Labelling(tab="", label="matrix", cluster="1"))
+    moved = run.hits.assign(cluster=run.hits["cluster"].mask(run.hits["time_s"] < 5, 1))
+    table = HitTable(tincry.store.Run(moved, run.summary, run.recipe), run.folder)
+    assert names_in_the_legend(table) == [("", "matrix"), ("", "")]
+
+
+def test_the_loudest_hits_are_always_drawn(run):
+    hits, random = run.hits.sample(20_000, replace=True, random_state=0, ignore_index=True), np.random.default_rng(0)
+    hits = hits.assign(
+        hit_id=hits.index, time_s=random.uniform(0, 100, 20_000), amplitude_db=random.uniform(40, 70, 20_000)
+    )
+    hits.loc[:14, ["time_s", "amplitude_db"]] = 100, 94
+    table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
+    for y in ("amplitude_db", "counts"):
+        assert set(plotted(table, PlotQuestion(choice={}, x={"column": "time_s"}, y={"column": y}))["rows"]) >= {
+            *range(15)
+        }

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from cyclic import stepped_cycles
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -75,3 +76,37 @@ def test_cycles_by_hand(sign):
     table = indices.load_cycles(hits, *curve, onset_hits=2)
     np.testing.assert_allclose(table["felicity"], [np.nan, 90 / 100, 140 / 200])
     np.testing.assert_allclose(table["calm"], [1 / 4, 3 / 4, np.nan])
+
+
+@pytest.mark.parametrize("background", [0, 0.5])
+@pytest.mark.parametrize("ratio", [1, 0.8, 0.3])
+def test_felicity_ratios_hold_against_a_background(ratio, background):
+    found = [indices.load_cycles(*stepped_cycles(ratio, seed, background))["felicity"][1:] for seed in range(10)]
+    assert np.mean(np.abs(np.array(found) - ratio) <= 0.05) >= 0.97
+
+
+def test_a_background_alone_is_no_renewed_emission():
+    found = [indices.load_cycles(*stepped_cycles(1, seed, rate=0))["felicity"].count() for seed in range(50)]
+    assert sum(found) <= 2
+
+
+@pytest.mark.parametrize(("fall_s", "cycles"), [(0.1, 1), (8, 2)])
+def test_a_slip_is_no_cycle_but_a_partial_unloading_is(fall_s, cycles):
+    curve = np.cumsum([0, 50, fall_s, 60]), [0, 500, 400, 1000]
+    assert len(indices.load_cycles([], *curve)) == cycles
+
+
+@pytest.mark.parametrize("step", [0, 1])
+def test_only_a_power_law_is_one(step):
+    def follows(values):
+        return indices.follows_power_law(np.floor(values) if step else values)
+
+    random = np.random.default_rng(0)
+    assert (
+        np.mean(
+            [follows(amplitudes(b, count, seed)) for b in (0.7, 1, 2) for count in (100, 3000) for seed in range(20)]
+        )
+        > 0.95
+    )
+    assert not follows(np.r_[amplitudes(2, 600), random.normal(75, 3, 200)])
+    assert not follows(20 * np.log10(np.abs(random.normal(0, 300, (2000, 500))).max(axis=1)))

@@ -19,7 +19,7 @@ def test_the_verdict_comes_first_with_what_was_checked():
     assert findings(judged())[:3] == [
         "Verdict: clear. The hits form distinct groups.",
         "The reason.",
-        "No other cause was found that alone explains the clusters (checked: file and signal-to-noise ratio).",
+        "No other cause was found that alone tells any two clusters apart (checked: file and signal-to-noise ratio).",
     ]
 
 
@@ -48,7 +48,9 @@ def test_each_clustering_has_its_own_verdict():
 
 
 def test_joined_events_and_mixed_hits_are_counted():
-    said = " ".join(findings(judged(events_joined=40, mixed=30)))
+    run = judged(events_joined=40)
+    run.hits["second_cluster"] = np.where(run.hits.index < 30, 1, np.nan)
+    said = " ".join(findings(run))
     assert "40 events reached several sensors" in said
     assert "30 hits (10%) lie between two clusters" in said
 

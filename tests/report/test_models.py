@@ -31,7 +31,7 @@ def test_time_is_a_confound_unless_the_classes_are_stages():
     assert tables(scores, run)[-1].rows[0][-1] == "by design"
     run.summary["model"]["staged"] = False
     assert tables(scores, run)[-1].rows[0][-1] == "yes"
-    assert "The time alone predicts the label of 99% of the hits." in findings(run)
+    assert "The time alone predicts 99% of the labels." in findings(run)
 
 
 def test_an_interval_that_reaches_chance_is_said_to():

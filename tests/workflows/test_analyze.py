@@ -1,3 +1,4 @@
+import tomllib
 from itertools import combinations
 
 import numpy as np
@@ -7,6 +8,9 @@ from signals import two_tones
 from sklearn.metrics import adjusted_rand_score
 
 import tincry
+from tincry.report import findings
+from tincry.report.sections import left_out
+from tincry.report.view import View
 from tincry.simulate import simulate
 
 
@@ -44,13 +48,35 @@ def test_files_of_different_rates_share_clusters(tmp_path):
     assert adjusted_rand_score(hits["kind"], hits["cluster"]) == 1
 
 
-def test_a_bare_table_is_clustered_apart_and_changes_nothing_for_the_waveforms():
-    run = tincry.analyze([two_tones(), hit_table()], clusters=2)
-    table = run.hits[run.hits["long"].notna()]
-    assert table["cluster"].tolist() == [3 if long else 4 for long in table["long"]]
-    alone = tincry.analyze(two_tones(), clusters=2).hits
-    assert run.hits["cluster"][run.hits["long"].isna()].tolist() == alone["cluster"].tolist()
-    assert run.summary["stored_clustering"]["basis"] == "stored features"
+def test_a_bare_table_changes_nothing_for_the_waveforms():
+    run = tincry.analyze([two_tones(), two_tones(seed=1), hit_table()])
+    bare = run.hits["long"].notna()
+    alone = tincry.analyze([two_tones(), two_tones(seed=1)]).hits
+    assert run.hits["cluster"][~bare].tolist() == alone["cluster"].tolist()
+    assert (set(run.hits["left_out"][bare]), run.hits["cluster"][bare].count()) == ({"no waveform"}, 0)
+    assert sum(each.startswith("Verdict") for each in findings(run)) == 1
+
+
+def test_where_few_have_waveforms_all_are_clustered_by_stored_features():
+    run = tincry.analyze([two_tones(24), hit_table()], clusters=2)
+    assert (run.summary["clustering"]["basis"], run.hits["cluster"].isna().sum()) == ("stored features", 0)
+    advised = tincry.analyze([two_tones(24), hit_table()], filter="record_length_s > 0").summary["clustering"]
+    assert (advised["basis"], advised["assigned"]) == ("waveforms", 24)
+
+
+def test_a_dataset_remembers_how_it_was_read_and_refuses_another_gain():
+    dataset = tincry.read(two_tones()["waveforms"], rate_hz=2e6, gain_db=40)
+    assert tomllib.loads(tincry.analyze(dataset).recipe)["read"].items() >= {"rate_hz": 2e6, "gain_db": 40}.items()
+    assert len(tincry.analyze(dataset, gain_db=40).hits) == 60
+    with pytest.raises(tincry.InputError, match=r"tincry.read\(..., gain_db=34\)"):
+        tincry.analyze(dataset, gain_db=34)
+
+
+def test_repeated_hits_are_counted_among_those_left_out():
+    run = tincry.analyze([two_tones(), two_tones()])
+    assert list(left_out.blocks(View(run))) == [
+        "60 hits stood in two files. Each counts once, and the copy is not in hits.csv."
+    ]
 
 
 def test_hits_that_are_left_out_stay_in_the_table_with_the_reason():
@@ -106,4 +132,5 @@ def test_a_series_with_repeats_and_a_missing_waveform_file(real_data):
     run = tincry.analyze(real_data / "pla-tensile")
     counts = {source["name"]: (source["hits"], source["waveforms"]) for source in run.summary["sources"]}
     assert (counts["P0_3"], counts["P0_2"], counts["P0_1"][1]) == ((187, 187), (232, 232), 0)
-    assert run.hits["cluster"].notna().all()
+    assert (run.hits["cluster"].isna() == (run.hits["source"] == "P0_1")).all()
+    assert run.summary["counts"]["repeats"] == 232

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import exports
 import numpy as np
 import pandas as pd
@@ -6,7 +8,8 @@ from command import tincry as command
 from drawn import drawn, tables
 
 import tincry
-from tincry.report.sections import indices, series
+from tincry.report import findings
+from tincry.report.sections import activity, indices, series
 
 SECONDS = np.arange(0, 100.05, 0.1)
 BREAKING = np.where(SECONDS < 99.95, 20 * SECONDS, 0)
@@ -105,12 +108,50 @@ def test_a_series_is_compared_by_specimen_and_group(tmp_path):
     assert [round(each["offset_s"]) for each in run.summary["loads"]] == [0, 10, 20]
     assert (run.hits["selected"] == ((run.hits["source"] != "c") | (run.hits["time_s"] <= 110))).all()
     by_specimen, by_group = tables(series, run)
-    slow = run.hits[(run.hits["source"] == "a") & (run.hits["cluster"] == 1)]
-    assert by_specimen.rows[0][1:4] == ["a", f"{len(slow) / 3:.3g}", f"{slow['load_n'].iloc[3]:,.0f}"]
+    slow = run.hits[(run.hits["source"] == "a") & (run.hits["cluster"] == 1) & ~run.hits["after_break"]]
+    assert by_specimen.rows[0][1:4] == ["a", f"{len(slow) / 2.99:.3g}", f"{slow['load_n'].iloc[3]:,.0f}"]
     assert [row[1:3] for row in by_group.rows] == [["<b>0</b>", "2"]] * 2 + [["=90", "1"]] * 2
     assert "<b>0" not in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert "'=90" in (tmp_path / "run" / "hits.csv").read_text(encoding="utf-8")
     assert set(run.hits["crack_mode"]) == {"tensile", "shear"}
+
+
+def test_an_offset_given_to_a_series_serves_only_where_the_data_show_none(tmp_path):
+    for seed, name in enumerate("abc"):
+        made_hits(10 * seed, burst=name != "c", seed=seed).to_csv(tmp_path / f"{name}.csv", index=False)
+        write_curve(tmp_path / f"{name}_load.csv", BREAKING)
+    run = tincry.analyze(tmp_path, load_offset_s=20, clusters=1)
+    assert [round(each["offset_s"]) for each in run.summary["loads"]] == [0, 10, 20]
+
+
+def with_input(volts):
+    dataset = tincry.read(made_hits(0, burst=False)[1:])
+    curve = pd.DataFrame({"source": "table", "section": 0, "time_s": SECONDS, "pa0_v": volts})
+    return tincry.analyze(replace(dataset, parametrics=curve), clusters=1, settings={"load.parametrics.pa0.scale": 100})
+
+
+@pytest.mark.parametrize(("sign", "limit"), [(1, 10), (-1, 10.18), (1, 1.018), (1, 4.7)])
+def test_the_load_is_unknown_where_its_input_is_clipped(sign, limit):
+    volts = (CYCLIC / 800 + np.random.default_rng(0).normal(0, 0.001, len(CYCLIC))) * limit
+    run = with_input(sign * np.minimum(volts, limit))
+    true = np.interp(run.hits["time_s"], SECONDS, volts)
+    assert run.hits["load_n"][true > limit].isna().all()
+    np.testing.assert_allclose(run.hits["load_n"][true < 0.98 * limit], sign * 100 * true[true < 0.98 * limit])
+    assert "load_cycles" not in run.details
+    assert f"not known for {run.hits['load_n'].isna().sum()} hits" in " ".join(findings(run))
+    [[panel]] = [drawn(activity, run)["activity"]["Load (N)"]]
+    assert np.isnan(panel.lines[0].get_ydata()).any()
+
+
+@pytest.mark.parametrize("noise", [0, 0.002])
+def test_a_load_that_is_held_is_not_clipped(noise):
+    volts = np.minimum(SECONDS / 10, 5) + np.random.default_rng(0).normal(0, noise, len(SECONDS))
+    assert with_input(volts).hits["load_n"].notna().all()
+
+
+def test_the_real_clipped_input(real_data):
+    hits = tincry.analyze(real_data / "delamination", clusters=1, settings={"load.parametrics.pa0.scale": -1000}).hits
+    assert hits["load_n"].isna().mean() == pytest.approx(0.97, abs=0.005)
 
 
 def test_the_real_tensile_tests(real_data):

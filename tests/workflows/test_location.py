@@ -96,3 +96,38 @@ def test_pencil_lead_breaks_on_a_plate(real_data):
     ).summary["location"]
     assert found["known_placed"] >= 0.95 * 63
     assert found["median_miss_m"] <= 2.3e-3
+
+
+def test_hits_that_a_filter_removed_form_no_events(files):
+    blips = pd.DataFrame({"time_s": np.arange(16) - 20e-6, "channel": 5, "amplitude_db": 30.0})
+    run = tincry.analyze(
+        pd.concat([HITS, blips]), sensors=files["sensors"], speed_m_per_s=5000, filter="amplitude_db > 35"
+    )
+    np.testing.assert_allclose(run.events[["x_m", "y_m"]], SOURCES / 1e3, atol=1e-4)
+    assert (set(run.events["hits"]), run.hits["event_id"][~run.hits["selected"]].count()) == ({5}, 0)
+
+
+@pytest.mark.parametrize("others", [["b"], ["b", "c", "d"]])
+def test_recordings_of_another_plate_are_named_and_do_not_spoil_the_speed(files, others):
+    random = np.random.default_rng(0)
+    wrong = [
+        HITS.assign(
+            source=name, channel=np.tile(np.roll(np.arange(1, 6), 1 + at), 16), amplitude_db=random.uniform(50, 70, 80)
+        )
+        for at, name in enumerate(others)
+    ]
+    known = pd.read_csv(files["positions"])
+    pd.concat([known.assign(source=name) for name in ["a", *others]]).to_csv(files["positions"], index=False)
+    run = tincry.analyze(pd.concat([HITS.assign(source="a"), *wrong]), **files)
+    found = run.summary["location"]
+    assert (found["misfit_sources"], found["speeds_m_per_s"], found["known_placed"]) == (others, [5000], 16)
+    assert any("The known breaks of b" in each for each in run.summary["warnings"])
+
+
+def test_the_error_of_learnt_places_holds_nine_in_ten_of_a_new_recording(real_data):
+    folder = real_data / "plate-location"
+    *known, new = sorted(folder.glob("PLBS8*.pridb"))
+    model = tincry.train(known, sensors=folder / "sensors-8.csv", positions=folder / "positions.csv")
+    assert (
+        0.75 <= tincry.predict(model, new, positions=folder / "positions.csv").summary["location"]["within_error"] < 1
+    )

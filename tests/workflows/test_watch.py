@@ -202,3 +202,9 @@ def test_limits_raise_one_alert_each_however_the_hits_come(size):
     assert (times["severity"], times["historic_index"]) == (60.09, hits["time_s"][np.argmax(historic > 3)])
     assert times["hit_rate"] == pytest.approx(60.45, abs=0.011)
     assert 60 < times["b_value"] < 61.5
+
+
+def test_a_watch_goes_on_when_the_usual_settings_of_clustering_have_changed(follow, tmp_path):
+    stream(1, 100_000).tofile(path := tmp_path / "test.raw")
+    before, _ = follow(path, [], settings=RAW | {"cluster.before_break": False})
+    assert len(follow(path, [], settings=RAW)[0].hits) == len(before.hits) > 0

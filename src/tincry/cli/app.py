@@ -4,6 +4,7 @@ import io
 import json
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+command = partial(app.command, cls=o.Command)
 
 
 def main() -> None:
@@ -51,7 +53,7 @@ def _top(
     """Acoustic emission analysis: which kinds of damage, at what stage, where, and how far to trust that."""
 
 
-@app.command(epilog="Example: tincry demo --out first-run")
+@command(epilog="Example: tincry demo --out first-run")
 def demo(out: o.Out = None, seed: o.Seed = None, jobs: o.Workers = None) -> None:
     """Simulate a tensile test and analyse it."""
     from tincry.workflows.simulation import demo
@@ -61,7 +63,7 @@ def demo(out: o.Out = None, seed: o.Seed = None, jobs: o.Workers = None) -> None
     conclude(run)
 
 
-@app.command(epilog="Example: tincry info specimen.pridb")
+@command(epilog="Example: tincry info specimen.pridb")
 def info(
     inputs: o.Inputs,
     recipe: o.RecipeName = "default",
@@ -79,7 +81,7 @@ def info(
     echo("\n".join(describe(tincry.read(inputs, settings=settings), settings.columns, load)))
 
 
-@app.command(epilog='Example: tincry analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
+@command(epilog='Example: tincry analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
 def analyze(
     inputs: o.Inputs,
     out: o.Out = None,
@@ -108,7 +110,7 @@ def analyze(
     conclude(run)
 
 
-@app.command(epilog="Example: tincry compare breaks.npz --label depth")
+@command(epilog="Example: tincry compare breaks.npz --label depth")
 def compare(
     inputs: o.Inputs,
     label: o.Label = None,
@@ -137,7 +139,7 @@ def compare(
     conclude(run)
 
 
-@app.command(epilog="Example: tincry train tests-folder --label depth")
+@command(epilog="Example: tincry train tests-folder --label depth")
 def train(
     inputs: o.Inputs,
     positions: o.Positions = None,
@@ -167,7 +169,7 @@ def train(
     conclude(run)
 
 
-@app.command(epilog="Example: tincry predict tincry-beech-model/model.tincry next-specimen.pridb")
+@command(epilog="Example: tincry predict tincry-beech-model/model.tincry next-specimen.pridb")
 def predict(
     model: o.Model,
     inputs: o.Inputs,
@@ -196,7 +198,7 @@ def predict(
     conclude(run)
 
 
-@app.command(epilog="Example: tincry watch running.pridb --model tincry-beech-model --set watch.hit_rate_above=200")
+@command(epilog="Example: tincry watch running.pridb --model tincry-beech-model --set watch.hit_rate_above=200")
 def watch(
     path: Annotated[Path, Argument(help="A file that grows, or a folder that gains files.")],
     model: Annotated[Path | None, Option("--model", metavar="MODEL", help="Label the hits with this model.")] = None,
@@ -222,7 +224,7 @@ def watch(
         raise InputError(next(iter(faults.values())))
 
 
-@app.command(epilog="Example: tincry view tincry-demo")
+@command(epilog="Example: tincry view tincry-demo")
 def view(
     run: Annotated[Path, Argument(help="A run folder.")],
     inputs: Annotated[
@@ -237,7 +239,7 @@ def view(
     serve(run, inputs, port, not no_browser, lambda address: echo(f"The explorer is at {address} until Ctrl+C."))
 
 
-@app.command(epilog="Example: tincry simulate stream --out simulated --set duration_s=20")
+@command(epilog="Example: tincry simulate stream --out simulated --set duration_s=20")
 def simulate(
     scenario: Annotated[str | None, Argument(help="A name or a TOML file. Leave it out to list the names.")] = None,
     out: o.Out = None,
@@ -259,7 +261,7 @@ def simulate(
     echo(f"Wrote {path}, with its truth in {folder / 'truth.csv'}")
 
 
-@app.command(epilog="Example: tincry recipes default")
+@command(epilog="Example: tincry recipes default")
 def recipes(
     name: Annotated[str | None, Argument(help="Print this recipe with every setting.")] = None,
 ) -> None:

@@ -1,9 +1,13 @@
 """The options that several commands share."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
+
+from tincry.errors import InputError
 
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.", show_default=False)]
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model.tincry, or the run folder that holds it.")]
@@ -23,7 +27,8 @@ Filter = Annotated[
 Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="A column of known classes, or source or folder.")]
 Labels = Annotated[
-    Path | None, Option(metavar="CSV|RUN", help="A table of labels, or a run that was labelled in view.")
+    list[Path] | None,
+    Option(metavar="CSV|RUN", help="A table of labels, or a run that was labelled in view. May be repeated."),
 ]
 Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
@@ -45,6 +50,17 @@ Specimens = Annotated[
 Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")]
 Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
+
+
+class Command(TyperCommand):
+    """Refuses an option that is given twice, of which the last would silently win."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                advice = 'Join the conditions with "and".' if option.name == "filter" else "Give it once."
+                raise InputError(f"{option.opts[0]} is given {times} times. {advice}")
+        return super().parse_args(ctx, args)
 
 
 def settings_of(assignments: list[str] | None) -> dict[str, Any]:

@@ -36,7 +36,8 @@ class ClusterSettings(Settings):
     choose_by: Literal[
         "separation", "vote", "silhouette", "davies-bouldin", "calinski-harabasz", "gap", "aic", "bic"
     ] = "separation"
-    before_break: bool = False
+    # The fit, the shares, the starts and the indices stop at a specimen's final break.
+    before_break: bool = True
     neighbours: Annotated[int, Field(ge=2, le=200)] = 10
     restarts: Annotated[int, Field(ge=1, le=1000)] = 10
     start: Start = "k-means++"

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.stats import entropy
 from sklearn.metrics import adjusted_mutual_info_score
 
-CONFOUNDS = ("channel", "source", "amplitude_db", "snr_db", "record_length_s", "distance_m")
 _CATEGORIES = ("channel", "source", "folder")
 # For two equal groups and a measured quantity, this is an area under the ROC curve of about 0.87.
 _EXPLAINS = 0.35
@@ -15,7 +14,7 @@ _MOST_ROWS = 10_000
 _LEAST_ENTROPY = 0.2
 
 
-def confound_scores(hits: pd.DataFrame, groups: np.ndarray, columns: Iterable[str] = CONFOUNDS) -> pd.DataFrame:
+def confound_scores(hits: pd.DataFrame, groups: np.ndarray, columns: Iterable[str]) -> pd.DataFrame:
     """For each column that varies: the information it shares with the groups, and how well it alone predicts them.
 
     `score` is the adjusted mutual information over the lesser entropy, so two sensors that split each of several

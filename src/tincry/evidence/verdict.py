@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tincry.evidence.resampling import NULL_ROUNDS, null_scores, stability
-from tincry.evidence.separation import Separation, separation
+from tincry.evidence.separation import LEAST_SCORE, Separation, separation
 
 # Clear clusters have, between every pair, a gap at most half as full as the smaller peak.
-_CLEAR_DEPTH, _CLEAR_SCORE, _WEAK_SCORE = 0.5, 3.0, 2.0
+_CLEAR_DEPTH, _CLEAR_SCORE = 0.5, 3.0
 STABLE = 0.8
 
 
@@ -27,22 +27,22 @@ def all_apart(found: Separation) -> bool:
     return found.depth >= _CLEAR_DEPTH and found.worst >= _CLEAR_SCORE
 
 
-def judge(model: Any, rows: np.ndarray, labels: np.ndarray, seed: int, by_loudness: bool = False) -> Verdict:
-    """`clear`, `weak` or `none`, with the reasons. `by_loudness` says that loudness alone reproduces the split."""
+def judge(model: Any, rows: np.ndarray, labels: np.ndarray, seed: int) -> Verdict:
+    """`clear`, `weak` or `none`, with the reasons. `labels` are the numbers that the reasons name."""
     found, nulls = separation(rows, labels, seed), null_scores(model, rows, seed)
     steady = stability(model, rows, labels, seed)
     null_p = (1 + np.sum(nulls >= found.best)) / (1 + NULL_ROUNDS)
     doubts = {
-        "Not every pair of clusters has a plain gap between them.": not all_apart(found) or found.worst <= nulls.max(),
+        "Clusters {} and {} have no plain gap between them.".format(*found.closest): not all_apart(found)
+        or found.worst <= nulls.max(),
         f"The clusters change when hits are left out (stability {steady:.2f}, where {STABLE} is wanted).": steady
         < STABLE,
-        "Loudness alone reproduces the split.": by_loudness,
     }
     reasons = [doubt for doubt, holds in doubts.items() if holds]
-    if found.best < _WEAK_SCORE or found.best <= nulls.max():
+    if found.best < LEAST_SCORE or found.best <= nulls.max():
         word, reasons = "none", ["A single population of the same shape splits as well as these hits do."]
     elif reasons:
-        word, reasons = "weak", ["The hits are more than one population.", *reasons]
+        word = "weak"
     else:
         word = "clear"
         reasons = [

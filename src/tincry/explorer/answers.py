@@ -78,7 +78,13 @@ class Explorer:
         places = [self.table.values(axis, slice(row, row + 1))[0] for axis in question.axes]
         return portrait(self.table, self._signals, row) | {"place": place, "count": count, "places": places}
 
+    def check_run(self, run_id: str) -> None:
+        """A tab that was left open knows hits and clusters as they were in an earlier run."""
+        if run_id not in ("", self.run_id):
+            raise InputError("The run has changed since this page was loaded. Reload the page.")
+
     def export(self, request: Request) -> Response:
+        self.check_run(request.query_params.get("run", ""))
         rows = self.table.chosen(Choice.model_validate_json(request.query_params.get("choice", "{}")))
 
         def pieces() -> Iterator[bytes]:

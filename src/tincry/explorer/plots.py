@@ -9,7 +9,7 @@ from tincry.explorer.table import HitTable
 from tincry.report.drawing import thin
 from tincry.report.view import floats
 
-_MOST_POINTS, _RARE_POINTS = 1500, 500
+_MOST_POINTS, _RARE_POINTS, _TOP_POINTS = 1500, 500, 200
 _BINS = 100, 60
 
 
@@ -30,6 +30,9 @@ def plotted(table: HitTable, question: PlotQuestion) -> dict[str, Any]:
         # One hit from each of the emptiest cells: a random sample would miss the outliers that people look for.
         filled = np.flatnonzero(counts)
         drawn = np.union1d(drawn, member[filled[np.argsort(counts[filled], kind="stable")[:_RARE_POINTS]]])
+        # Hits that are as loud as each other share a cell, and none of them may be missing.
+        for values in (floats(table.hits, "amplitude_db")[rows], y[rows]):
+            drawn = np.union1d(drawn, rows[np.argpartition(-values, _TOP_POINTS)[:_TOP_POINTS]])
         if selected is not None:
             drawn = np.union1d(drawn, rows[selected[rows]][:_RARE_POINTS])
         answer["density"] = {

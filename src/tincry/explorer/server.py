@@ -42,11 +42,9 @@ def _json(value: Any) -> Response:
     )
 
 
-def _answering(run_id: str, kind: type[Question], answer: Callable[[Question], Any]) -> _Endpoint:
+def _answering(explorer: Explorer, kind: type[Question], answer: Callable[[Question], Any]) -> _Endpoint:
     async def endpoint(request: Request) -> Response:
-        # A tab that was left open knows hits by their rows in an earlier run.
-        if request.headers.get("tincry-run", "") not in ("", run_id):
-            raise InputError("The run has changed since this page was loaded. Reload the page.")
+        explorer.check_run(request.headers.get("tincry-run", ""))
         if int(request.headers.get("content-length", _MOST_BYTES)) >= _MOST_BYTES:
             raise InputError("The question is too long.")
         question = kind.model_validate_json(await request.body())
@@ -82,9 +80,7 @@ def make_app(run: str | Path, inputs: Path | None = None) -> Starlette:
         "undo": (Labelling, lambda question: table.labels.undo(question.tab)),
     }
     routes = [Route(address, _file(path)) for address, path in files.items()] + [Route("/api/export", explorer.export)]
-    routes += [
-        Route(f"/api/{name}", _answering(explorer.run_id, *each), methods=["POST"]) for name, each in questions.items()
-    ]
+    routes += [Route(f"/api/{name}", _answering(explorer, *each), methods=["POST"]) for name, each in questions.items()]
     Thread(target=explorer.warm_up, daemon=True).start()
     refusals: dict[Any, Any] = dict.fromkeys((InputError, ValidationError), _refusal)
     return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], exception_handlers=refusals)

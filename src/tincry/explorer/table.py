@@ -13,7 +13,7 @@ from tincry.data import Source
 from tincry.errors import InputError
 from tincry.explorer.columns import shown
 from tincry.explorer.questions import Axis, Choice, HitQuestion, Labelling, Region
-from tincry.report.view import floats
+from tincry.report.view import floats, is_arbitrary
 from tincry.store import Run
 from tincry.store.labels import FROM_CLUSTER, KEY, ON_HIT, Labels, labels_path
 from tincry.workflows.given_labels import GivenLabels
@@ -21,6 +21,7 @@ from tincry.workflows.given_labels import GivenLabels
 # The colouring by the user's own labels. No column of a run has this name.
 YOURS = "your labels"
 _COLOURINGS = ("cluster", "predicted", "mechanism", "label", "channel", "source")
+_BY_CLUSTER = ("cluster", "predicted", "mechanism")
 _MAPS = {"projection": ("pc1", "pc2", "pc3"), "sample": ("tsne1", "tsne2"), "lda_projection": ("ld1", "ld2")}
 _MOST_GROUPS = 24
 
@@ -62,6 +63,9 @@ class HitTable:
     @cached_property
     def colourings(self) -> list[str]:
         own = [name for name in _COLOURINGS if name in self.hits and self.hits[name].notna().any()]
+        found = self.run.summary.get("clustering") or {}
+        if found.get("k") == 1 or (is_arbitrary(found) and not found.get("k_given") and "label" not in own):
+            own = [name for name in own if name not in _BY_CLUSTER]
         return [*own[:1], YOURS, *own[1:]]
 
     @cached_property
@@ -140,18 +144,23 @@ class HitTable:
             return self._inside[1]
 
     def legend(self, choice: Choice) -> list[dict[str, Any]]:
-        """The groups by their `code`, with the name that most of a cluster's hits have inherited."""
+        """The groups by their `code`. A cluster has a `name` if all of its hits but those labelled singly inherited it.
+
+        After a rerun only some may have, and then it is named `partly`.
+        """
         groups, labelled = self.groups(choice.colour), self.labelled
         counts = np.bincount(groups.codes[self.filtered(choice)] + 1, minlength=len(groups.categories) + 1)
-        inherited = labelled["label"].array.codes[is_inherited := (labelled["label_origin"] == FROM_CLUSTER).to_numpy()]
+        open_ = (labelled["label_origin"] != ON_HIT).to_numpy()
+        inherited, names = labelled["label"].array.codes[open_], ["", *labelled["label"].cat.categories]
         legend = []
         for code in [*np.sort(np.argsort(-counts[1:], kind="stable")[:_MOST_GROUPS]), *[-1] * bool(counts[0])]:
-            names = np.bincount(inherited[groups.codes[is_inherited] == code], minlength=1)
-            is_named = choice.colour == "cluster" and code >= 0 and 2 * names.max() > names.sum()
-            legend.append(
-                {"code": code, "group": groups.categories[code] if code >= 0 else "", "count": counts[code + 1]}
-                | {"name": labelled["label"].cat.categories[names.argmax()] if is_named else ""}
-            )
+            entry = {"code": code, "group": groups.categories[code] if code >= 0 else "", "count": counts[code + 1]}
+            entry |= {"name": "", "partly": ""}
+            if choice.colour == "cluster" and code >= 0:
+                sizes = np.bincount(inherited[groups.codes[open_] == code] + 1, minlength=2)
+                if sizes[commonest := sizes[1:].argmax() + 1]:
+                    entry["name" if sizes[commonest] == sizes.sum() else "partly"] = names[commonest]
+            legend.append(entry)
         return legend
 
     def stepped(self, question: HitQuestion) -> tuple[int | None, int | None, int]:
@@ -190,11 +199,10 @@ class HitTable:
             self._check(labelling.row)
             rows, origin = np.array([labelling.row]), ON_HIT
         elif (selected := self.selected(labelling.choice)) is not None:
-            # Selecting a whole cluster to label it is naming it by another way.
-            by_cluster = labelling.choice.group is not None and labelling.choice.colour in (
-                "cluster",
-                "predicted",
-                "mechanism",
+            # Selecting a whole cluster to label it is naming it by another way. A part of one is the user's own choice.
+            colour, group = labelling.choice.colour, labelling.choice.group
+            by_cluster = (
+                group is not None and colour in _BY_CLUSTER and (selected == self._in_group(colour, group)).all()
             )
             rows, origin = np.flatnonzero(selected), FROM_CLUSTER if by_cluster else ON_HIT
         else:

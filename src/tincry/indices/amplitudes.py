@@ -8,6 +8,11 @@ _DB_PER_DECADE = 20
 _MODE_WIDTH_DB = 3
 _STEPS_SEEN = 20
 _MOST_WINDOWS = 400
+FEWEST_FOR_B = 50
+# A steeper slope spans a few decibels: it is the tail of noise, and no law of crack sizes.
+_STEEPEST = 4.0
+# The share of the hits by which a law may miss: what chance does once in a hundred, and what real tests always do.
+_BY_CHANCE, _ALWAYS = 1.3, 0.08
 
 
 def _known(amplitudes_db: ArrayLike) -> np.ndarray:
@@ -60,6 +65,26 @@ def b_value(
     level, step = _on_the_grid(values, level) if step_db is None else (level, step_db)
     b = _DB_PER_DECADE * np.log10(np.e) / (values.mean() - (level - step / 2))
     return float(b), float(b / np.sqrt(len(values)))
+
+
+def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -> bool:
+    """Whether the amplitudes from `level_db` up fall as a b-value says, by the test of Kolmogorov and Smirnov.
+
+    >>> shares = (np.arange(200) + 0.5) / 200
+    >>> follows_power_law(40 - 20 * np.log10(shares), 40), follows_power_law(40 + 30 * shares, 40)
+    (True, False)
+    """
+    values = _known(amplitudes_db)
+    level = completeness(values)[0] if level_db is None else level_db
+    values = values[values >= level - 1e-9]
+    if not (b := b_value(values, level)[0]) <= _STEEPEST:
+        return False
+    level, step = _on_the_grid(values, level)
+    distinct, counts = np.unique(values, return_counts=True)
+    seen = np.cumsum(counts) / len(values)
+    below, above = (1 - 10 ** (-b * (distinct + each - level) / _DB_PER_DECADE) for each in (0, step))
+    miss = max(np.abs(seen - above).max(), np.abs(seen - counts / len(values) - below).max())
+    return bool(miss <= max(_BY_CHANCE / np.sqrt(len(values)), _ALWAYS))
 
 
 def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 1) -> tuple[float, float]:

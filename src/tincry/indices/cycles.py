@@ -6,30 +6,47 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.signal import find_peaks
+from scipy.special import xlogy
 
 # A cycle rises and falls by a share of its own height, and by a smaller one of the whole range: over the noise.
 _OWN_SWING, _LEAST_SWING = 0.1, 0.02
 # Within this share of a swing from its top or bottom, the load is being held.
 _HOLD = 0.02
+# A fall by less than half, this many times as fast as the load then returns, is a slip in the grips or a crack.
+_SLIP_SPEED = 5
+# The log likelihood ratio of a significant rise in the rate. A steady background passes it in about 1 loading of 300.
+_SIGNIFICANT, _FEWEST_HITS = 8.0, 5
 
 
-def load_cycles(times_s: ArrayLike, curve_s: ArrayLike, loads: ArrayLike, onset_hits: int = 5) -> pd.DataFrame:
+def load_cycles(
+    times_s: ArrayLike, curve_s: ArrayLike, loads: ArrayLike, onset_hits: int | None = None
+) -> pd.DataFrame:
     """A row for each cycle, from one least load to the next. Compression counts by its magnitude.
 
-    `felicity` is the load at a loading's `onset_hits`-th hit over the highest load of the cycles before, and `calm`
-    the hits while unloading over those while loading.
+    `felicity` is the load at which a loading's emission rises significantly over the background, or at its
+    `onset_hits`-th hit, over the highest load of the cycles before. `calm` is the hits in unloading over those
+    in loading.
     """
     times, curve_s, loads = np.sort(np.asarray(times_s, float)), np.asarray(curve_s, float), np.asarray(loads, float)
     loads = loads if loads.max() >= -loads.min() else -loads
     peaks, swings = _peaks(loads)
+    is_cycle = np.r_[~_slips(curve_s, loads, peaks), True][: len(peaks)]
+    peaks, swings = peaks[is_cycle], swings[is_cycle]
     lows = np.array([start + loads[start : stop + 1].argmin() for start, stop in pairwise([0, *peaks, len(loads) - 1])])
     moments = [_phases(loads, *each) for each in zip(lows[:-1], peaks, lows[1:], strict=True)]
     starts, turns, ends = np.array(moments, int).reshape(-1, 3).T
     began, turned, ended = (np.searchsorted(times, curve_s[each], "right") for each in (starts, turns, ends))
     loading, unloading = turned - began, ended - turned
-    onsets = np.where(
-        loading >= onset_hits, np.r_[times, np.nan][np.minimum(began + onset_hits - 1, len(times))], np.nan
-    )
+    onsets = np.full(len(peaks), np.nan)
+    if onset_hits:
+        onsets[loading >= onset_hits] = times[(began + onset_hits - 1)[loading >= onset_hits]]
+    else:
+        # The background is heard from the middle of the last unloading on, when its aftershocks have died down.
+        quiet_s = np.r_[curve_s[0], (curve_s[turns] + curve_s[ends]) / 2]
+        quiet = np.asarray(np.searchsorted(times, quiet_s))
+        for cycle in np.flatnonzero(loading >= _FEWEST_HITS):
+            own, earliest = times[quiet[cycle] : turned[cycle]], began[cycle] - quiet[cycle]
+            onsets[cycle] = _renewed_emission(own, quiet_s[cycle], curve_s[turns[cycle]], earliest)
     table = pd.DataFrame({"cycle": np.arange(1, len(peaks) + 1), "start_s": curve_s[starts], "peak_load": loads[peaks]})
     table = table.assign(onset_load=np.interp(onsets, curve_s, loads), loading_hits=loading, unloading_hits=unloading)
     unloads = (loads[peaks] - loads[lows[1:]] >= swings) & (loading > 0)
@@ -37,6 +54,38 @@ def load_cycles(times_s: ArrayLike, curve_s: ArrayLike, loads: ArrayLike, onset_
         felicity=table["onset_load"] / table["peak_load"].cummax().shift(),
         calm=np.divide(unloading, loading, out=np.full(len(peaks), np.nan), where=unloads),
     )
+
+
+def _renewed_emission(times: np.ndarray, start_s: float, end_s: float, earliest: int) -> float:
+    """The hit, from the `earliest` on, at which the rate first steps up significantly. NaN if it does not."""
+    onset_s, count = np.nan, len(times)
+    # Emission that goes on rising has its greatest step late, so the time before each step is searched again.
+    while len(before := np.arange(max(earliest, 0), count - _FEWEST_HITS + 1)):
+        shares = np.clip((times[before] - start_s) / (end_s - start_s), 1e-9, 1 - 1e-9)
+        ratios = xlogy(before, before / count / shares) + xlogy(count - before, (1 - before / count) / (1 - shares))
+        ratios[before >= shares * count] = 0
+        if ratios.max() < _SIGNIFICANT:
+            break
+        count = before[ratios.argmax()]
+        onset_s = end_s = times[count]
+    return onset_s
+
+
+def _slips(curve_s: np.ndarray, loads: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """For each peak but the last, whether the load only slipped there."""
+    slips = np.zeros(max(len(peaks) - 1, 0), bool)
+    dips = np.minimum.reduceat(loads, peaks)[:-1] if len(peaks) else np.empty(0)
+    for place in np.flatnonzero(dips > loads[peaks[:-1]] / 2):
+        own, when = (each[peaks[place] : peaks[place + 1] + 1] for each in (loads, curve_s))
+        low = own.argmin()
+        # The middle half of each way, which leaves out any hold.
+        levels = own[low] + np.array([0.25, 0.75]) * (min(own[0], own[-1]) - own[low])
+        fall_s, rise_s = (
+            np.ptp(np.interp(levels, np.maximum.accumulate(own[way]), when[way]))
+            for way in (slice(low, None, -1), slice(low, None))
+        )
+        slips[place] = _SLIP_SPEED * fall_s < rise_s
+    return slips
 
 
 def _peaks(loads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,8 @@ class IndexSettings(Settings):
     # The line between tension and shear, in kHz per ms/V and in kHz. With a slope of 0 there is none.
     crack_slope: NonNegativeFloat = 0.0
     crack_intercept_khz: float = 0.0
-    onset_hits: PositiveInt = 5
+    # Emission is renewed at this event of a loading. By default, where it rises significantly over the background.
+    onset_hits: PositiveInt | Auto = "auto"
     latest_share: Annotated[float, Field(gt=0, le=1)] = 0.2
     latest_hits: PositiveInt = 100
     severity_hits: Annotated[int, Field(ge=1, le=10_000)] = 20

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from tincry.load.breaks import BURST_SHARE, LATE_SHARE, SUDDEN_S, final_drop
+
 _TRIALS, _POINTS, _FEWEST_POINTS = 2000, 1000, 20
 # A match leaves less than this share of the variance unexplained. A rival leaves under twice as much as the best.
 _UNEXPLAINED, _RIVAL, _NOISE = 0.01, 2, 1e-5
-# A drop loses half of the peak load within this time, and a burst lasts no longer.
-_SUDDEN_S = 1.0
-_BURST_SHARE, _EARLY_SHARE, _LATE_SHARE = 0.8, 0.2, 0.05
+_EARLY_SHARE = 0.2
 
 
 def offset_by_channel(times: np.ndarray, values: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float | None:
@@ -37,26 +37,12 @@ def _unexplained(times: np.ndarray, values: np.ndarray, curve_s: np.ndarray, loa
 
 def offset_by_break(times: np.ndarray, energies: np.ndarray, curve_s: np.ndarray, loads: np.ndarray) -> float | None:
     """From one sudden drop that ends the loading, and one burst that holds most of the energy. `times` rise."""
-    drop_s = _drop(curve_s, np.abs(loads))
+    drop_s = final_drop(curve_s, np.abs(loads))
     if drop_s is None or not len(times) or not energies.sum() > 0:
         return None
     burst_s = times[energies.argmax()]
-    share = energies[np.abs(times - burst_s) <= _SUDDEN_S].sum() / energies.sum()
+    share = energies[np.abs(times - burst_s) <= SUDDEN_S].sum() / energies.sum()
     # The hits before the break must fall within the test, and few may follow it.
-    others = times[np.abs(times - burst_s) > _SUDDEN_S] - burst_s + drop_s
-    fits = len(others) > 0 and np.mean(others < curve_s[0]) <= _EARLY_SHARE and np.mean(others > drop_s) <= _LATE_SHARE
-    return float(burst_s - drop_s) if share >= _BURST_SHARE and fits else None
-
-
-def _drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:
-    """Where the steepest step of the fall begins, so that the break bears the load that caused it."""
-    peak = loads.max()
-    last_high = np.flatnonzero(loads >= peak / 2)[-1]
-    near = np.flatnonzero(np.abs(curve_s - curve_s[last_high]) <= _SUDDEN_S / 2)
-    if last_high == len(loads) - 1 or loads[near[0]] - loads[near[-1]] < peak / 2:
-        return None
-    # In a cyclic test the last of many quick unloadings is no break.
-    if (np.maximum.accumulate(loads[: near[0] + 1]) - loads[: near[0] + 1]).max() >= peak / 2:
-        return None
-    steepest = near[np.diff(loads[near]).argmin()]
-    return float(curve_s[steepest])
+    others = times[np.abs(times - burst_s) > SUDDEN_S] - burst_s + drop_s
+    fits = len(others) > 0 and np.mean(others < curve_s[0]) <= _EARLY_SHARE and np.mean(others > drop_s) <= LATE_SHARE
+    return float(burst_s - drop_s) if share >= BURST_SHARE and fits else None

@@ -17,7 +17,7 @@ LOCATED, TOO_FEW, AMBIGUOUS, IMPOSSIBLE = "located", "too few hits", "ambiguous"
 # Cells an axis, and nodes an axis within each, by the number of dimensions.
 _GRID = {1: (3, 16), 2: (3, 5), 3: (2, 4)}
 # Residuals past this share of the time across the array are no timing error, but another wave or another source.
-_WORST_RESIDUAL = 0.04
+WORST_RESIDUAL = 0.04
 # The timing error where no event has a hit to spare, likewise.
 _ASSUMED_ERROR = 0.015
 _APART = 0.05
@@ -72,7 +72,7 @@ def locate(
     """A row an event with `location`, `x_m`, `y_m`, `z_m`, `error_m` and `residual_s`; and the timing error."""
     table = pd.DataFrame({"location": TOO_FEW}, np.unique(arrivals.events))
     needed, crossing_s = layout.dimensions + 1, layout.span_m / law.speeds().mean()
-    worst_s = max(_WORST_RESIDUAL * crossing_s, 3 * (timing_error_s or 0))
+    worst_s = max(WORST_RESIDUAL * crossing_s, 3 * (timing_error_s or 0))
     found = _fit_without_late_hits(arrivals.of_at_least(needed), layout, law, margin, worst_s)
     spare = found.hits - needed
     residual_s = np.sqrt(found.costs / np.maximum(spare, 1))

@@ -69,6 +69,13 @@ def calibrate(offsets: np.ndarray, times_s: np.ndarray, events: np.ndarray) -> S
     return min(best)[2]
 
 
+def misfits(law: SpeedLaw, offsets: np.ndarray, times_s: np.ndarray, events: np.ndarray) -> np.ndarray:
+    """For each hit, the root mean square by which the law misses its event's arrivals. NaN for a lone hit."""
+    sizes, late = np.bincount(events)[events], times_s - law.times(offsets)
+    late = late - np.bincount(events, late)[events] / sizes
+    return np.sqrt(np.bincount(events, late**2)[events] / np.where(sizes > 1, sizes - 1, np.nan))
+
+
 def _directions(count: int) -> np.ndarray:
     angles = np.arange(count) * np.pi / count
     return np.c_[np.cos(angles), np.sin(angles)]

@@ -35,7 +35,7 @@ def read(
     """Read files, folders, arrays or hit tables. Samples stay in their files until they are asked for.
 
     `inputs` is a path, an array (one dimension for a continuous signal, or hits x samples), a mapping with
-    the keys of the .npz layout, a DataFrame of hits, or a list of these. A `Dataset` is returned as it is.
+    the keys of the .npz layout, a DataFrame of hits, or a list of these. A `Dataset` stays as it was read.
     `rate_hz` and `gain_db` are for input that does not state them, and override `settings`.
 
     >>> read(np.zeros((3, 100)), rate_hz=1e6).hits["record"].tolist()
@@ -52,7 +52,7 @@ def read(
 def read_all(inputs: Any, settings: ReadSettings, jobs: Jobs, faulty: Mapping[str, str] | None = None) -> Dataset:
     """As `read`, but one file's fault does not lose the others: it is listed in `unread`, with the `faulty` sources."""
     if isinstance(inputs, Dataset):
-        return inputs
+        return _as_it_was_read(inputs, settings)
     single = isinstance(inputs, str | bytes | np.ndarray | Mapping | pd.DataFrame | pd.Series)
     items = [inputs] if single or not isinstance(inputs, Iterable) else list(inputs)
     if not items:
@@ -75,7 +75,19 @@ def read_all(inputs: Any, settings: ReadSettings, jobs: Jobs, faulty: Mapping[st
     _refuse_equal_names(parts)
     parts = sorted(parts, key=lambda part: part.sources[0].name)
     dataset = without_repeated_hits(combine(_with_unique_events(without_copied_streams(parts))))
-    return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped), unread=unread)
+    dataset = replace(dataset, unread=unread, read_with=settings.model_dump(exclude_defaults=True))
+    return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped))
+
+
+def _as_it_was_read(dataset: Dataset, settings: ReadSettings) -> Dataset:
+    if settings.gain_db not in ("auto", dataset.read_with.get("gain_db")):
+        raise InputError(
+            "A Dataset has been read already, so its gain cannot be changed. "
+            f"Read it with tincry.read(..., gain_db={settings.gain_db:g})."
+        )
+    if not dataset.sources or not (unused := _rate_not_used(dataset, settings)):
+        return dataset
+    return replace(dataset, warnings=(*dataset.warnings, *unused))
 
 
 def read_source(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:

@@ -65,7 +65,8 @@ def without_repeated_hits(dataset: Dataset) -> Dataset:
     if curves is not None:
         emptied = _sections(hits.loc[originals.index]).difference(_sections(kept))
         curves = curves[~_sections(curves).isin(emptied)]
-    return combine([replace(dataset, hits=kept, parametrics=curves, warnings=(*dataset.warnings, *warnings))])
+    dataset = replace(dataset, warnings=(*dataset.warnings, *warnings), repeats=len(hits) - len(kept))
+    return combine([replace(dataset, hits=kept, parametrics=curves)])
 
 
 def _sections(table: pd.DataFrame) -> pd.MultiIndex:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tincry.report.terms import CONFOUNDS, method_name
+from tincry.report.terms import cause_name, method_name
 from tincry.report.view import View
 from tincry.report.words import count, listed, percent
 
@@ -51,6 +51,10 @@ def _described(view: View) -> str:
     sources = model["sources"]
     where = count(len(sources), "recording") if len(sources) > 2 else listed(sources)
     groups = "clusters" if model["kind"] == "clustering" else "stages" if model.get("staged") else "classes"
+    if len(model["classes"]) == 1:
+        return (
+            f"one population, of {count(model['hits'], 'hit')} of {where}. Features: {model['features'].rstrip('.')}."
+        )
     text = (
         f"{method_name(model['method'])}, fitted on {count(model['hits'], 'hit')} of {where} to tell "
         f"{len(model['classes'])} {groups} apart. Features: {model['features'].rstrip('.')}."
@@ -86,12 +90,20 @@ def _found(view: View) -> Iterator[str]:
 def _accuracy(view: View) -> Iterator[str]:
     if not (scores := view.evaluation):
         return
+    if view.is_scored_on_training_hits:
+        yield "Your labels give no accuracy, as the model was trained on these very hits."
+        return
     low, high = scores["interval"]
     lead = "Against your labels, the accuracy" if "prediction" in view.summary else "The held-out accuracy"
     yield (
         f"{lead} is {scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}) on {count(scores['hits'], 'hit')}. "
         f"{scores['description']} Always guessing the largest class gets {scores['chance']:.1%}."
     )
+    for column, worst in scores.get("worst", {}).items():
+        if worst:
+            noun = {"source": "recording", "label": "class"}.get(column, f"value of “{column}”")
+            each = (f"{row['name']} {percent(row['accuracy'])} of {count(row['hits'], 'hit')}" for row in worst)
+            yield f"Worst by {noun}: {listed(each)}."
     if low <= scores["chance"]:
         yield "So the model is not shown to do better than guessing."
     if np.isfinite(random := scores.get("random_accuracy") or np.nan):
@@ -107,14 +119,10 @@ def _confounds(view: View) -> Iterator[str]:
     if len(suspects) < len(found):
         yield "Time alone predicts the labels, as it must where the classes are stages."
     for each in suspects:
-        yield f"The {_cause(each['by'])} alone predicts the label of {percent(each['accuracy'])} of the hits."
+        yield f"The {cause_name(each['by'])} alone predicts {percent(each['accuracy'])} of the labels."
     if suspects:
-        causes = " or the ".join(_cause(each["by"]) for each in suspects)
+        causes = " or the ".join(cause_name(each["by"]) for each in suspects)
         yield f"So the model may have learnt what goes with the {causes}, which need not hold in another test."
-    checked = [_cause(by) for by in view.detail("confound_scores").get("by", []) if not by_design(view, by)]
+    checked = [cause_name(by) for by in view.detail("confound_scores").get("by", []) if not by_design(view, by)]
     if checked and not suspects:
-        yield f"No other cause was found that alone predicts the labels (checked: {listed(checked)})."
-
-
-def _cause(by: str) -> str:
-    return CONFOUNDS.get(by, by)
+        yield f"No other cause was found that alone predicts the labels (checked: {listed(checked, 12)})."

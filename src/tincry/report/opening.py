@@ -9,10 +9,11 @@ import numpy as np
 from tincry.report.places import location_sentences
 from tincry.report.timeline import moments, start_of
 from tincry.report.view import View, is_arbitrary, median
-from tincry.report.words import count, listed, percent, time_unit
+from tincry.report.words import Unit, count, listed, number, percent, time_unit
 
 # Past this many, sentences on each cluster read worse than the table does.
 _CLUSTERS_IN_WORDS = 5
+_MOST_INPUTS = 3
 _SET_ASIDE = ("outside the specimen's time span", "heard by a guard")
 
 
@@ -21,10 +22,13 @@ def opening_sentences(view: View) -> list[str]:
         _why_no_clusters,
         _segments,
         _hits,
+        _continuous,
         location_sentences,
         _clusters,
         _sections,
         _loads,
+        _clipped_inputs,
+        _breaks,
         _energy,
         _relative_amplitudes,
     )
@@ -74,9 +78,17 @@ def _hits(view: View) -> Iterator[str]:
         yield f"Without {listed(aside)}, that leaves {left} from the specimen."
 
 
+def _continuous(view: View) -> Iterator[str]:
+    if names := dict.fromkeys(each["source"] for each in view.summary.get("continuous", [])):
+        yield (
+            f"The emission of {listed(names)} is continuous, as from running noise, friction or a leak: its hits "
+            "only just cross the threshold. They are peaks of one signal, not bursts, and get no damage indices."
+        )
+
+
 def _sections(view: View) -> Iterator[str]:
     sections = Counter(clock.source for clock in view.clocks if len(clock.rows))
-    if restarted := [source for source, number in sections.items() if number > 1]:
+    if restarted := [source for source, starts in sections.items() if starts > 1]:
         yield f"Recording was started again within {listed(restarted, 2)}; each section is shown apart."
 
 
@@ -90,18 +102,49 @@ def _loads(view: View) -> Iterator[str]:
         yield f"The load is not known for {count(outside, 'hit')} before or after the load curve."
 
 
+def _clipped_inputs(view: View) -> Iterator[str]:
+    sizes = {source["name"]: source.get("hits", 0) for source in view.sources}
+    for each in view.summary.get("clipped_inputs", [])[:_MOST_INPUTS]:
+        name, hits = each["input"].removesuffix("_v").upper(), each.get("hits", 0)
+        limits = listed(Unit("V" * each["input"].endswith("_v"), 1).show(limit) for limit in each["limits"])
+        yield (
+            f"The input {name} of {each['source']} is clipped at {limits}, so its value, and any load from it, is not "
+            f"known for {count(hits, 'hit')} ({percent(hits / max(sizes.get(each['source'], 0), 1))})."
+        )
+    if more := len(view.summary.get("clipped_inputs", [])[_MOST_INPUTS:]):
+        yield f"{more} more inputs are clipped; summary.json lists them."
+
+
+def _breaks(view: View) -> Iterator[str]:
+    if not (breaks := view.summary.get("breaks")):
+        return
+    if len(view.sources) == len(breaks) == 1:
+        load = f" ({number(breaks[0]['load_n'], 4)} N)" * (breaks[0].get("load_n") is not None)
+        text = f"The specimen breaks at {number(breaks[0]['time_s'], 5)} s{load}, as {breaks[0]['found_by']} shows."
+    else:
+        broken = {each["source"] for each in breaks}
+        whole = [source["name"] for source in view.sources if source["name"] not in broken]
+        text = f"A final break was found in {len(broken)} of {count(len(view.sources), 'recording')}"
+        text += f", but not in {listed(whole)}." if whole else "."
+    if late := int(np.sum(~view.counted[view.rows])):
+        text += f" Shares, starts and indices stop there, without the {count(late, 'hit')} from the break on."
+    yield text
+
+
 def _clusters(view: View) -> Iterator[str]:
     for clustering in view.clusterings:
         yield _grouping(view, clustering)
+        shared = " and share a cluster" * (not view.is_one_population)
         if joined := clustering.get("events_joined"):
-            yield f"{count(joined, 'event')} reached several sensors; the hits of each were joined and share a cluster."
+            yield f"{count(joined, 'event')} reached several sensors; the hits of each were joined{shared}."
         if is_arbitrary(clustering):
             continue
         if clustering is view.clusterings[0] and len(clustering["clusters"]) <= _CLUSTERS_IN_WORDS:
             yield from (_cluster(view, clustering, cluster) for cluster in clustering["clusters"])
-        if mixed := clustering.get("mixed"):
+        rows = np.concatenate([view.members[cluster] for cluster in clustering["clusters"]])
+        if mixed := len(view.known(rows, "second_cluster")):
             yield (
-                f"{count(mixed, 'hit')} ({percent(mixed / clustering['assigned'])}) {'lies' if mixed == 1 else 'lie'} "
+                f"{count(mixed, 'hit')} ({percent(mixed / len(rows))}) {'lies' if mixed == 1 else 'lie'} "
                 "between two clusters, perhaps of mixed mechanism; see second_cluster in hits.csv."
             )
         if clustering.get("names") and clustering.get("named_by"):
@@ -121,13 +164,18 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
             f"that the instrument stored; the two sets of clusters do not compare.{caveat}"
         )
     basis = "their waveforms" if clustering["basis"] == "waveforms" else "features from the table of hits"
+    lead = f"{'The' if hits == view.counted[view.rows].sum() else 'Of these,'} {hits:,} hits{view.before_the_break}"
+    if view.is_one_population:
+        hint = " To split them all the same, give --clusters." * (
+            not clustering.get("k_given") and not clustering.get("applied")
+        )
+        return f"{lead} are taken as one population, by {basis}{_typically(view, clustering['clusters'][0])}.{hint}"
     verb = "were split" if arbitrary else "were sorted" if clustering.get("applied") else "fall"
-    return f"{'The' if hits == len(view.rows) else 'Of these,'} {hits:,} hits {verb} into {groups} by {basis}.{caveat}"
+    return f"{lead} {verb} into {groups} by {basis}.{caveat}"
 
 
-def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
+def _typically(view: View, cluster: int) -> str:
     rows = view.members[cluster]
-    share = len(rows) / max(1, sum(len(view.members[each]) for each in clustering["clusters"]))
     traits: list[str] = []
     for column, name in (
         ("centroid_frequency_hz", "centroid"),
@@ -137,8 +185,13 @@ def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
             traits.append(f"{view.frequency_unit.show(frequency)} ({name})")
     if not np.isnan(amplitude := median(view.column("amplitude_db")[rows])):
         traits.append(f"{amplitude:.0f} dB")
-    text = f"{view.name(cluster)} has {count(len(rows), 'hit')} ({percent(share)})"
-    text += f", typically {listed(traits)}" if traits else ""
+    return f", typically {listed(traits)}" if traits else ""
+
+
+def _cluster(view: View, clustering: dict[str, Any], cluster: int) -> str:
+    rows = view.members[cluster]
+    share = len(rows) / max(1, sum(len(view.members[each]) for each in clustering["clusters"]))
+    text = f"{view.name(cluster)} has {count(len(rows), 'hit')} ({percent(share)}){_typically(view, cluster)}"
     clocks = [clock for clock in view.clocks if len(clock.rows)]
     if len(clocks) == 1 and clocks[0].timed and (place := start_of(view, clocks[0], cluster)) is not None:
         text += f", and starts at {moments(view, clocks[0], [place])[0]}"
@@ -151,12 +204,13 @@ def _energy(view: View) -> Iterator[str]:
     if len(clocks) != 1 or not clocks[0].timed or len(clocks[0].rows) < 2:
         return
     clock = clocks[0]
-    energy = np.nan_to_num(view.column("energy_aj")[clock.rows])
+    energy = np.nan_to_num(view.column("energy_aj")[clock.rows]) * view.counted[clock.rows]
     if energy.sum() > 0:
         place = int(energy.argmax())
         share = percent(energy[place] / energy.sum())
         [when] = moments(view, clock, [place])
-        yield f"The strongest hit comes at {when} and holds {share} of the energy."
+        at_least = "at least " * bool(view.column("saturated")[clock.rows[place]] == 1)
+        yield f"The strongest hit{view.before_the_break} comes at {when} and holds {at_least}{share} of the energy."
 
 
 def _relative_amplitudes(view: View) -> Iterator[str]:

@@ -30,8 +30,13 @@ SCORES = {
     "aic": "AIC",
     "bic": "BIC",
 }
-CONFOUNDS = {
+_CAUSES = {
     "channel": "sensor",
+    "first_channel": "first sensor",
+    "loudest_channel": "loudest sensor",
+    "delay_s": "delay between the sensors",
+    "level_difference_db": "level difference between the sensors",
+    "place": "located place",
     "source": "file",
     "time_s": "time",
     "amplitude_db": "amplitude",
@@ -41,6 +46,10 @@ CONFOUNDS = {
 }
 _UNITS = re.compile(r"(_(s_per_v|hz2?|db|aj|vs|rad|s|v))?(_recomputed)?$")
 _SHORT_FORMS = re.compile(r"\b(rms|snr|ra|imf(?=\d))")
+
+
+def cause_name(key: str) -> str:
+    return _CAUSES.get(key, f"column “{key}”")
 
 
 def method_name(key: str) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from tincry.report.view import Clock, View, floats
 from tincry.report.words import MISSING, Unit, number, unit_for
 
-START_RULE = (
-    "A {noun} starts at the hit that brings it to 5% of its hits in that recording, and no sooner than its "
+_START_RULE = (
+    "A {noun} starts at the hit that brings it to 5% of its hits in that recording{before}, and no sooner than its "
     "third hit, so that a stray early hit does not set the start."
 )
 _START_SHARE = 0.05
@@ -45,12 +46,14 @@ def loads(view: View, clock: Clock) -> list[Load]:
     return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][:_MOST_INPUTS]
 
 
-def load_curve(view: View, clock: Clock, column: str) -> tuple[np.ndarray, np.ndarray]:
-    """Times and values: as sampled where they were, else as the hits hold them."""
+def load_curve(view: View, clock: Clock, column: str, with_gaps: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Times and values: as sampled where they were, else as the hits hold them. A gap is a clipped stretch, as NaN."""
     when, values = floats(clock.parametrics, "time_s"), floats(clock.parametrics, column)
     if np.isnan(values).all() or not clock.timed:
         when, values = clock.when, view.column(column)[clock.rows]
     known = ~np.isnan(values + when)
+    if with_gaps and clock.timed and column in clock.parametrics and len(when) == len(clock.parametrics):
+        known |= np.isinf(clock.parametrics[column].to_numpy(float, na_value=np.nan))
     return when[known], values[known]
 
 
@@ -62,11 +65,36 @@ def _carries_signal(values: np.ndarray) -> bool:
     return bool(np.mean(steps**2) < values.var() and np.ptp(values) > 8 * steps[steps > 0].min())
 
 
+def start_rule(view: View) -> str:
+    if not view.model.get("staged"):
+        return _START_RULE.format(noun=view.noun, before=view.before_the_break)
+    if "prediction" in view.summary:
+        return "A stage starts where it first prevails, as in the spans under Predictions."
+    return "A stage starts at its first labelled hit."
+
+
+def places_of(view: View, clock: Clock, cluster: int) -> np.ndarray:
+    """The positions in the clock of a cluster's counted hits."""
+    return np.flatnonzero((view.cluster[clock.rows] == cluster) & view.counted[clock.rows])
+
+
+def spans_of(view: View, clock: Clock) -> pd.DataFrame:
+    """The stages that prevail."""
+    table = view.detail("stages").reindex(columns=["source", "section", "start_s", "end_s", "label", "other"])
+    return table[(table["source"] == clock.source) & (table["section"] == clock.section)]
+
+
 def start_of(view: View, clock: Clock, cluster: int) -> int | None:
-    """The position in the clock of the hit at which a cluster starts, by `START_RULE`."""
-    places = np.flatnonzero(view.cluster[clock.rows] == cluster)
-    needed = max(_START_HITS, math.ceil(_START_SHARE * len(places)))
-    return int(places[needed - 1]) if len(places) >= needed else None
+    """The position in the clock of the hit at which a cluster starts, by `start_rule`."""
+    places = places_of(view, clock, cluster)
+    if not view.model.get("staged"):
+        needed = max(_START_HITS, math.ceil(_START_SHARE * len(places)))
+        return int(places[needed - 1]) if len(places) >= needed else None
+    if "prediction" not in view.summary:
+        return int(places[0]) if len(places) else None
+    spans = spans_of(view, clock)
+    own = spans[(spans["label"] == view.classes[cluster - 1]) & spans["other"].isna()]
+    return int(np.searchsorted(clock.when, own["start_s"].min())) if len(own) else None
 
 
 def moments(view: View, clock: Clock, places: Iterable[int | None]) -> list[str]:

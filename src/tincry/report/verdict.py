@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from tincry.report.terms import CONFOUNDS
+from tincry.report.terms import cause_name
 from tincry.report.view import View
 from tincry.report.words import listed, percent
 
@@ -41,24 +41,34 @@ def _verdict(view: View, clustering: dict[str, Any]) -> Verdict:
         headline = f"Hits {'with' if clustering is view.clusterings[0] else 'without'} a waveform: {headline.lower()}"
     if confounds and level == "clear":
         headline = f"{headline[:-1]}, but these need not be kinds of damage."
+    elif level == "weak" and any(each.get("voids") for each in confounds):
+        headline = "The groups follow the path or the loudness, and need not be kinds of damage."
+    if clustering.get("applied"):
+        headline = f"When the model was fitted: {headline[0].lower()}{headline[1:]}"
     sentences = list(_explained(confounds) if confounds else _unexplained(view, clustering))
+    checked = set(view.detail_of("confound_scores", clustering).get("by", []))
+    if level == "clear" and "pair_scores" in view.run.details and checked.isdisjoint({"delay_s", "place"}):
+        sentences.append("No delays between sensors are known, so it was not checked whether the clusters are places.")
     return Verdict(level, headline, clustering.get("reasons", []), sentences, bool(confounds))
 
 
 def _explained(confounds: list[dict[str, Any]]) -> Iterator[str]:
-    names = [CONFOUNDS.get(each["by"], each["by"]) for each in confounds]
-    for name, each in zip(names, confounds, strict=True):
-        text = f"The {name} alone predicts the cluster of {percent(each['accuracy'])} of the hits"
-        if each is confounds[0]:
-            text += f", where always guessing the largest cluster gets {percent(each['baseline'])}"
-        yield text + "."
-    yield f"So the clusters may reflect the {' or the '.join(names)}, and not the damage."
+    for each in confounds:
+        name, share = cause_name(each["by"]), percent(each["accuracy"])
+        if "pairs" not in each:
+            yield f"The {name} alone predicts the cluster of {share} of the hits."
+            continue
+        best, *others = ("{} and {}".format(*pair) for pair in each["pairs"])
+        guess = ", where guessing gets 50%" * (each is confounds[0])
+        more = f"; also {', '.join(others)}" * bool(others)
+        yield f"The {name} alone tells clusters {best} apart ({share} right{guess}){more}."
+    if not any(each.get("voids") for each in confounds):
+        names = " or the ".join(cause_name(each["by"]) for each in confounds)
+        yield f"So the clusters may reflect the {names}, and not the damage."
 
 
 def _unexplained(view: View, clustering: dict[str, Any]) -> Iterator[str]:
     checks = view.detail_of("confound_scores", clustering)
     if len(checks):
-        names = listed([CONFOUNDS.get(by, by) for by in checks["by"]], most=len(checks))
-        yield f"No other cause was found that alone explains the clusters (checked: {names})."
-    elif len(clustering["clusters"]) > 1:
-        yield "No other cause was found that alone explains the clusters."
+        names = listed(map(cause_name, checks["by"]), most=len(checks))
+        yield f"No other cause was found that alone tells any two clusters apart (checked: {names})."

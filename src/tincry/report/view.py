@@ -45,6 +45,8 @@ class Clock:
     timed: bool
     parametrics: pd.DataFrame
     envelope: pd.DataFrame
+    # The time of the final break, NaN without one.
+    break_s: float
 
 
 class View:
@@ -60,6 +62,7 @@ class View:
         self.rows = np.flatnonzero(floats(run.hits, "selected") != 0)
         self.model: dict[str, Any] = run.summary.get("model") or {}
         self.evaluation: dict[str, Any] = run.summary.get("evaluation") or {}
+        self.is_scored_on_training_hits = self.evaluation.get("split") == "training data"
         self.classes: list[str] = self.model["classes"] if self.model.get("kind") == "classifier" else []
         self.noun, self.nouns = ("class", "classes") if self.classes else ("cluster", "clusters")
         self.cluster = np.nan_to_num(floats(run.hits, "cluster"), nan=NO_CLUSTER).astype(np.int32)
@@ -74,7 +77,11 @@ class View:
         if self.classes:
             self.clusters = self.supported = list(range(1, len(self.classes) + 1))
             self.cluster = self.predicted if "prediction" in run.summary else self.keys_of(run.hits["label"])
+        self.is_one_population = len(self.clusters) == 1 and not self.classes
         self._columns: dict[str, np.ndarray] = {}
+        # The hits that shares and starts rest on. The last stage of a test may well be its break.
+        stops = self.summary.get("stops_at_break", False) and not self.model.get("staged")
+        self.counted = ~(stops & (self.column("after_break") == 1))
 
     def keys_of(self, labels: pd.Series) -> np.ndarray:
         """The numbers of the model's classes, `NO_CLUSTER` for any other label."""
@@ -118,17 +125,22 @@ class View:
         """`2`, or `2 (fibre break)` once it is named; a class has only its name."""
         if self.classes:
             return self.classes[cluster - 1]
+        if self.is_one_population:
+            return f"All ({self._names[cluster]})" if cluster in self._names else "All"
         return f"{cluster} ({self._names[cluster]})" if cluster in self._names else str(cluster)
 
     def name(self, cluster: int) -> str:
         if self.classes:
             return "No label" if cluster == NO_CLUSTER else self.short_name(cluster)
+        if self.is_one_population:
+            return "Left out" if cluster == NO_CLUSTER else self.short_name(cluster).replace("All", "All hits", 1)
         return "No cluster" if cluster == NO_CLUSTER else f"Cluster {self.short_name(cluster)}"
 
     def legend(self, clusters: Iterable[int]) -> dict[int, str]:
         """Names in order, with `NO_CLUSTER` last; empty where there is nothing else."""
         ordered = sorted({int(each) for each in clusters}, key=lambda cluster: (cluster == NO_CLUSTER, cluster))
-        return {cluster: self.name(cluster) for cluster in ordered} if any(ordered) else {}
+        is_needed = len(ordered) > 1 if self.is_one_population else any(ordered)
+        return {cluster: self.name(cluster) for cluster in ordered} if is_needed else {}
 
     @cached_property
     def _names(self) -> dict[int, str]:
@@ -136,8 +148,13 @@ class View:
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:
-        """Each cluster's rows."""
-        return {number: np.flatnonzero(self.cluster == number) for number in self.clusters}
+        """Each cluster's counted rows."""
+        return {number: np.flatnonzero((self.cluster == number) & self.counted) for number in self.clusters}
+
+    @cached_property
+    def before_the_break(self) -> str:
+        """What a sentence or caption on counted hits must add."""
+        return "" if self.counted[self.rows].all() else " before the break"
 
     @cached_property
     def relative_sources(self) -> list[str]:
@@ -167,6 +184,7 @@ class View:
         order = {source["name"]: place for place, source in enumerate(self.sources)}
         keys = sorted({*hits, *curves, *envelopes}, key=lambda key: (order.get(key[0], len(order)), key))
         sections = pd.Series([source for source, _ in keys]).value_counts()
+        breaks = {(each["source"], each["section"]): each["time_s"] for each in self.summary.get("breaks", [])}
         clocks = []
         for key in keys:
             source, section = key
@@ -174,10 +192,9 @@ class View:
             rows = hits.get(key, _NO_ROWS)
             rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
             parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
+            envelope = tables[2].iloc[envelopes.get(key, _NO_ROWS)]
             clocks.append(
-                Clock(
-                    source, section, name, rows, when, timed, parametrics, tables[2].iloc[envelopes.get(key, _NO_ROWS)]
-                )
+                Clock(source, section, name, rows, when, timed, parametrics, envelope, breaks.get(key, np.nan))
             )
         return clocks
 

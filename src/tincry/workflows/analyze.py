@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from tincry.jobs import Jobs
 from tincry.store import Run
-from tincry.workflows.clustering import cluster_hits
+from tincry.workflows.clustering import cluster_hits, supported_clusters
 from tincry.workflows.gather import gather
 from tincry.workflows.indices import add_indices
 from tincry.workflows.location import locate_events
@@ -33,5 +33,5 @@ def analyze(
         study = gather(inputs, recipe, work, out)
         locate_events(study)
         cluster_hits(study)
-        add_indices(study, study.hits["cluster"])
+        add_indices(study, supported_clusters(study))
         return publish(study, "analyze", out)

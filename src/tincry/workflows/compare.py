@@ -11,6 +11,7 @@ from tincry.workflows.compare_classifiers import compare_classifiers
 from tincry.workflows.compare_clusterers import compare_clusterers
 from tincry.workflows.examples import add_labels
 from tincry.workflows.gather import gather
+from tincry.workflows.labels import LabelTables
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import TooFew
 from tincry.workflows.publish import check_out, publish
@@ -21,7 +22,7 @@ def compare(
     inputs: Any,
     *,
     label: str | None = None,
-    labels: SideTable | None = None,
+    labels: LabelTables | None = None,
     stages: SideTable | None = None,
     group: str | None = None,
     out: str | Path | None = None,
@@ -49,5 +50,5 @@ def compare(
                 compare_clusterers(study, label or "label" if labelled else None)
         except TooFew as reason:
             raise InputError(f"There is nothing to compare. {reason}") from None
-        study.recipe = recipe
+        study.recipe = recipe.model_copy(update={"read": study.recipe.read})
         return publish(study, "compare", out)

@@ -132,8 +132,9 @@ def _show(study: Study, pool: Pool, shown: pd.Series, label: str | None) -> None
     changes = {"cluster.method": shown["method"], "prepare.pca": int(shown["pca"]), "seed": int(shown["seed"])}
     study.recipe = study.recipe.changed(changes)
     add_cluster_columns(study)
-    found, parts = cluster_pool(study, pool)
-    study.findings["clustering"] = found | {"k_given": "cluster.k" not in study.auto}
+    k_given = "cluster.k" not in study.auto
+    found, parts = cluster_pool(study, pool, k_given or bool(label))
+    study.findings["clustering"] = found | {"k_given": k_given}
     finish_clustering(study, pool, parts)
     if label:
         study.make_room_for("predicted", "misplaced")

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from tincry.classify.cnn import CnnPipeline
 from tincry.classify.linear import discriminants
-from tincry.evidence.confounds import confound_scores, explaining
+from tincry.evidence.confounds import explaining
 from tincry.evidence.familiarity import usual_distance
 from tincry.evidence.matching import confusion
 from tincry.evidence.scores import calibration, class_scores, fit_temperature, overall_scores
@@ -21,10 +21,11 @@ from tincry.jobs import Jobs, core_count
 from tincry.report.words import percent
 from tincry.store.labels import FROM_CLUSTER
 from tincry.workflows.examples import Examples
+from tincry.workflows.label_confounds import label_confounds
 from tincry.workflows.model import event_means
 from tincry.workflows.study import Study
 
-_CONFOUNDS = ("channel", "source", "time_s", "amplitude_db")
+_WORST = 3
 # The learning curve and the importances come from this many folds.
 _PROBED_FOLDS = 3
 _CELLS_IN_FITS = 12_000_000
@@ -83,7 +84,7 @@ def evaluate(study: Study, pipeline: Any, table: pd.DataFrame, examples: Example
     random = random_fold(examples.labels, study.recipe.seed)
     random_scores = _try_fold(study, pipeline, table, examples, random)[1]
     study.findings["evaluation"] = score_predictions(
-        study, hit_ids[tested], split.groups[tested], examples.units[tested]
+        study, hit_ids[tested], split.groups[tested], examples.units[tested], examples.group
     ) | {
         "split": split.kind,
         "description": split.description,
@@ -91,9 +92,16 @@ def evaluate(study: Study, pipeline: Any, table: pd.DataFrame, examples: Example
         "random_accuracy": _accuracy(random_scores, examples.codes[random.test]),
         "caveats": [*_inherited_labels(study, hit_ids), *split.caveats],
     }
-    scores = confound_scores(study.hits.loc[hit_ids], examples.labels, _CONFOUNDS)
+    scores = label_confounds(study, hit_ids, examples.staged)
     study.details["confound_scores"], study.findings["confounds"] = scores.assign(basis="labels"), explaining(scores)
-    return {"temperature": temperature, "usual_distance": usual_distance(held.distances[tested])}
+    # A class that its fold never saw is far from everything, and would make any distance look usual.
+    known = np.concatenate(
+        [each.test[np.isin(examples.codes[each.test], examples.codes[each.training])] for each in split.folds]
+    )
+    return {
+        "temperature": temperature,
+        "usual_distance": usual_distance(held.distances[known if len(known) else tested]),
+    }
 
 
 def _inherited_labels(study: Study, hit_ids: pd.Index) -> list[str]:
@@ -113,13 +121,26 @@ def set_predictions(study: Study, hit_ids: pd.Index, classes: np.ndarray, probab
     study.hits["confidence"] = pd.Series(probabilities.max(axis=1), hit_ids)
 
 
-def score_predictions(study: Study, hit_ids: pd.Index, groups: np.ndarray, units: np.ndarray) -> dict[str, Any]:
+def score_predictions(
+    study: Study, hit_ids: pd.Index, groups: np.ndarray, units: np.ndarray, group: str | None = None
+) -> dict[str, Any]:
     labels, predicted = (study.hits[name].loc[hit_ids].to_numpy(str) for name in ("label", "predicted"))
     study.details["calibration"], error = calibration(
         labels == predicted, study.hits["confidence"].loc[hit_ids].to_numpy()
     )
     study.details |= {"confusion": confusion(labels, predicted), "class_scores": class_scores(labels, predicted)}
-    return overall_scores(labels, predicted, groups, units) | {"calibration_error": error}
+    right = pd.Series(labels == predicted, hit_ids)
+    worst = {
+        name: _worst(right, study.hits[name].loc[hit_ids])
+        for name in dict.fromkeys(("source", group or "source", "label"))
+    }
+    return overall_scores(labels, predicted, groups, units) | {"calibration_error": error, "worst": worst}
+
+
+def _worst(right: pd.Series, groups: pd.Series) -> list[dict[str, Any]]:
+    """The groups that do worst, of those under the mean."""
+    table = right.groupby(groups.astype("str").rename("name")).agg(accuracy="mean", hits="size").reset_index()
+    return table[table["accuracy"] < right.mean()].nsmallest(_WORST, "accuracy").to_dict("records")
 
 
 def explain(study: Study, final: Any, table: pd.DataFrame, examples: Examples, held: HeldOut) -> None:

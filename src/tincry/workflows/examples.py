@@ -9,7 +9,7 @@ from tincry.errors import InputError, suggest
 from tincry.evidence.splits import Split, held_out_split, one_fold
 from tincry.prepare import units_of
 from tincry.readers.side_tables import SideTable
-from tincry.workflows.labels import labels_of, set_labels, stage_order
+from tincry.workflows.labels import LabelTables, labels_of, set_labels, stage_order
 from tincry.workflows.pools import keys_of
 from tincry.workflows.study import Study
 
@@ -28,6 +28,7 @@ class Examples:
     by_event: bool
     staged: bool
     split: Split
+    group: str | None
 
     @property
     def labels(self) -> np.ndarray:
@@ -43,7 +44,7 @@ class Examples:
         return self.units if self.by_event else np.arange(len(self.units))
 
 
-def add_labels(study: Study, label: str | None, labels: SideTable | None, stages: SideTable | None) -> None:
+def add_labels(study: Study, label: str | None, labels: LabelTables | None, stages: SideTable | None) -> None:
     found = labels_of(study, label=label, labels=labels, stages=stages)
     set_labels(study, found, label if labels is None else None)
 
@@ -74,7 +75,7 @@ def examples_of(study: Study, hit_ids: pd.Index, group: str | None, staged: bool
     if settings.test_share:
         split = one_fold(split, classes[codes], units, settings.test_share, study.recipe.seed)
     keys = keys.assign(group=split.groups, unit=units)
-    return Examples(keys, classes, codes, units, bool(by_event), staged, split)
+    return Examples(keys, classes, codes, units, bool(by_event), staged, split, group)
 
 
 def _kept(study: Study, hit_ids: pd.Index, kept: np.ndarray, reason: str) -> pd.Index:

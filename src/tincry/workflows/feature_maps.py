@@ -21,7 +21,7 @@ def add_maps(study: Study, pool: Pool, space: Space, rows: np.ndarray, units: np
     """`rows` and `clusters` are those of the fit, and `units` gives each fitted hit's row."""
     seed, table = study.recipe.seed, pool.to_fit[0]
     drawn = np.sort(np.random.default_rng(seed).permutation(len(rows))[:SCORED_ROWS])
-    rows, clusters = rows[drawn], clusters[drawn]
+    fitted, rows, clusters = rows, rows[drawn], clusters[drawn]
     # An event is shown by its first hit, with the features of all its hits averaged.
     hit_ids = table.index[np.unique(units, return_index=True)[1][drawn]]
     features = pd.DataFrame(space.preparation_.transform(table), columns=space.preparation_.names_)
@@ -34,7 +34,7 @@ def add_maps(study: Study, pool: Pool, space: Space, rows: np.ndarray, units: np
     }
     study.details["feature_sample"] = features.assign(hit_id=hit_ids)[["hit_id", *features]]
     if study.recipe.figures == "all" and len(rows) >= 10:
-        _add_components(study, features)
+        _add_components(study, features, space, space.projection_ or Projection(_LOADED_COMPONENTS).fit(fitted))
         points = leading_components(rows, _MAPPED_COMPONENTS)
         sample["tsne1"], sample["tsne2"] = _tsne(points, seed).T
         study.details["som"] = _som(points, clusters, seed)
@@ -54,12 +54,16 @@ def add_search(study: Study, model: Any) -> None:
         study.add_detail("coa_kernels", pd.DataFrame([{"seed": seed, **found}]))
 
 
-def _add_components(study: Study, features: pd.DataFrame) -> None:
-    projection = Projection(_LOADED_COMPONENTS).fit(features.to_numpy())
-    loadings = {f"pc{number}": axis for number, axis in enumerate(projection.axes_, start=1)}
-    shares = projection.shares_
+def _add_components(study: Study, features: pd.DataFrame, space: Space, components: Projection) -> None:
+    """Of the components that the hits are drawn on. Where sensors stand side by side, a feature has a row for each."""
+    axes, shares = components.axes_[:_LOADED_COMPONENTS], components.shares_
+    blocks = axes.reshape(len(axes), -1, features.shape[1])
+    channels = space.joiner_.channels_ if blocks.shape[1] > 1 else [pd.NA]
     study.details["pca_variance"] = pd.DataFrame({"component": np.arange(1, len(shares) + 1), "share": shares})
-    study.details["pca_loadings"] = pd.DataFrame({"feature": features.columns, **loadings})
+    for channel, block in zip(channels, blocks.swapaxes(0, 1), strict=True):
+        loadings = {f"pc{number}": axis for number, axis in enumerate(block, start=1)}
+        table = pd.DataFrame({"feature": features.columns, "channel": channel, **loadings})
+        study.add_detail("pca_loadings", table.astype({"channel": "Int64"}))
     study.details["correlations"] = features.iloc[:, :_MOST_CORRELATED].corr().rename_axis("feature").reset_index()
 
 

@@ -13,24 +13,35 @@ from tincry.cut.slices import Channel
 from tincry.data import Dataset, combine
 from tincry.errors import InputError
 from tincry.events import with_events
-from tincry.events.grouping import USUAL_WINDOW_S
+from tincry.events.grouping import window_from_delays, with_clipped_hits_joined
 from tincry.features import measure_hits
 from tincry.jobs import Jobs
+from tincry.readers import ReadSettings
 from tincry.readers.format import faults_of
 from tincry.readers.reading import read_all
 from tincry.recipes import Recipe
 from tincry.store.parts import FOLDER, Parts, fingerprint
+from tincry.workflows.breaks import mark_breaks
 from tincry.workflows.loads import add_loads
 from tincry.workflows.specimens import outside_their_span, read_specimens
-from tincry.workflows.study import CLOCK, Study
+from tincry.workflows.study import CLOCK, FILTERED, Study
+
+_GROUPED_BY = (*CLOCK, "channel", "time_s", "duration_s", "pulser", "saturated", "selected")
 
 
-def gather(inputs: Any, recipe: Recipe, jobs: Jobs, out: str | Path | None = None) -> Study:
+def gather(
+    inputs: Any, recipe: Recipe, jobs: Jobs, out: str | Path | None = None, window_s: float | None = None
+) -> Study:
     """Read the inputs, cut their streams, measure every hit and mark those to analyse.
 
-    With `out`, finished parts are kept beside that folder.
+    With `out`, finished parts are kept beside that folder. `window_s` is as for `group_events`.
     """
     dataset = read_all(inputs, recipe.read, jobs)
+    if isinstance(inputs, Dataset):
+        # So that the run's recipe repeats it from the files.
+        read = recipe.read.model_dump() | dataset.read_with
+        read["columns"] = read["columns"] | recipe.read.columns
+        recipe = recipe.model_copy(update={"read": ReadSettings.checked(read)})
     try:
         study = _measured(dataset, recipe, jobs, out)
     except InputError:
@@ -41,8 +52,8 @@ def gather(inputs: Any, recipe: Recipe, jobs: Jobs, out: str | Path | None = Non
         study = _measured(read_all(inputs, recipe.read, jobs, faulty), recipe, jobs, out)
     specimens = read_specimens(study)
     add_loads(study, specimens)
-    group_events(study)
-    select_hits(study, outside_their_span(study, specimens))
+    outside = outside_their_span(study, specimens)
+    select_events(study, outside, window_s)
     return study
 
 
@@ -123,31 +134,48 @@ def _warn_of_idle_settings(study: Study) -> None:
         )
 
 
-def group_events(study: Study, usual_window_s: float = USUAL_WINDOW_S, partial: bool = False) -> None:
-    """Group the hits anew, within the recipe's window or else this one. A file's own events stay."""
+def select_events(
+    study: Study, outside: pd.Index, window_s: float | None, partial: bool = False, is_running: bool = False
+) -> None:
+    """Mark the hits to analyse, and group those. A test that `is_running` has no final break to mark."""
+    study.make_room_for("selected", "left_out")
+    # The filter may ask for the events and the break.
+    group_events(study, window_s, partial)
+    if not is_running:
+        mark_breaks(study, outside)
+    _select_hits(study, outside)
+    if len(study.hits) and not (study.hits["selected"] | study.hits["pulser"]).all():
+        group_events(study, window_s, partial)
+
+
+def group_events(study: Study, window_s: float | None, partial: bool = False) -> None:
+    """Group the selected hits anew: within the recipe's window, or this one, or by the data. A file's events stay."""
     if study.hits.empty:
         return
-    hits, read_in, window_s = study.hits, study.dataset.hits, study.recipe.events.window_s
-    keys = hits[[name for name in ("source", "section", "channel", "time_s", "pulser") if name in hits]]
+    hits, read_in, given = study.hits, study.dataset.hits, study.recipe.events.window_s
     own = (
         read_in["event_id"].set_axis(hits.index)
         if "event_id" in read_in
         else pd.Series(index=hits.index, dtype="Int64")
     )
-    events = with_events(keys.assign(event_id=own), usual_window_s if window_s == "auto" else window_s, partial)
-    if events.notna().any():
+    keys = hits[[name for name in _GROUPED_BY if name in hits]].assign(event_id=own)
+    window_s = window_s if given == "auto" else given
+    used_s = window_from_delays(keys) if window_s is None else window_s
+    events = with_events(keys, used_s, partial)
+    if window_s is None:
+        events = with_clipped_hits_joined(keys, events)
+    if events.notna().any() or "event_id" in hits:
         hits["event_id"] = events
-    if window_s == "auto" and events.count() > own.count():
-        study.auto["events.window_s"] = usual_window_s
+    if given == "auto" and events.count() > own.count():
+        study.auto["events.window_s"] = used_s
 
 
-def select_hits(study: Study, outside: pd.Index) -> None:
+def _select_hits(study: Study, outside: pd.Index) -> None:
     hits, settings = study.hits, study.recipe.select
     passes = matches(hits, settings.filter) if len(hits) else np.empty(0, bool)
-    study.make_room_for("selected", "left_out")
     hits["left_out"] = pd.Series(index=hits.index, dtype="str")
     if not settings.pulser:
         study.leave_out(hits.index[hits["pulser"]], "sensor-test pulse")
     study.leave_out(outside, "outside the specimen's time span")
-    study.leave_out(hits.index[~passes], "removed by the filter")
+    study.leave_out(hits.index[~passes], FILTERED)
     hits["selected"] = hits["left_out"].isna()

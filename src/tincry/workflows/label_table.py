@@ -17,7 +17,8 @@ _KEYS = (
 )
 
 
-def from_table(study: Study, labels: SideTable, column: str | None) -> pd.Series:
+def from_table(study: Study, labels: SideTable, column: str | None) -> pd.DataFrame:
+    """`label`, and `label_origin` if the table has it, indexed by the hits that it labels."""
     origin = name_of(labels)
     wanted = LABEL_COLUMN if column is None else Column(column, required=True)
     keys = [key for key in _KEYS if not headings_for(key, [wanted.name])]
@@ -40,8 +41,7 @@ def from_table(study: Study, labels: SideTable, column: str | None) -> pd.Series
     _refuse_two_labels(matches, key, rows.index.name, origin)
     joined = matches[[*key, "label", "row"]].merge(hits, on=key)
     if "label_origin" in rows:
-        study.make_room_for("label_origin")
-        study.hits["label_origin"] = joined.set_index("hit")["row"].map(rows["label_origin"])
+        joined["label_origin"] = joined["row"].map(rows["label_origin"])
     if "record" in key and (shared := joined[joined.duplicated(key)]).size:
         absent = " and ".join(name for name in ("source", "channel") if name not in key)
         raise InputError(f"{origin}: several hits have {described(shared, key)}. Add {absent} to tell them apart.")
@@ -51,7 +51,7 @@ def from_table(study: Study, labels: SideTable, column: str | None) -> pd.Series
             f"{origin}: no hit matches {len(unmatched):,} of the {len(rows):,} labelled rows "
             f"({name_rows(unmatched.index)}). The first has {described(unmatched, key)}."
         )
-    return joined.set_index("hit")["label"]
+    return joined.set_index("hit").filter(["label", "label_origin"])
 
 
 def _most_exact_key(study: Study, table: pd.DataFrame, origin: str) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.errors import InputError, suggest
-from tincry.readers.side_tables import SideTable
+from tincry.readers.side_tables import SideTable, name_of
 from tincry.store.labels import SUFFIX, Labels, labels_path
 from tincry.workflows.given_labels import GivenLabels
 from tincry.workflows.label_rows import spelt_alike
@@ -14,20 +14,20 @@ from tincry.workflows.label_spans import from_spans
 from tincry.workflows.label_table import from_table
 from tincry.workflows.study import Study
 
+LabelTables = SideTable | list[SideTable] | tuple[SideTable, ...]
+
 
 def labels_of(
-    study: Study, *, label: str | None = None, labels: SideTable | None = None, stages: SideTable | None = None
+    study: Study, *, label: str | None = None, labels: LabelTables | None = None, stages: SideTable | None = None
 ) -> pd.Series:
     """Text indexed like `study.hits`, and missing where a hit has no label.
 
-    `label` is a column of the hits or, with `labels`, of that table. `stages` is a table of time spans.
+    `label` is a column of the hits or, with `labels`, of those tables. `stages` is a table of time spans.
     """
     if stages is not None and label is None and labels is None:
         found = from_spans(study, stages)
-    elif stages is None and (path := _explorers_labels(labels)):
-        found = _from_explorer(study, path)
     elif stages is None and labels is not None:
-        found = from_table(study, labels, label)
+        found = _from_tables(study, list(labels) if isinstance(labels, list | tuple) else [labels], label)
     elif stages is None and label is not None:
         found = column_labels(study, label)
         if found.isna().all():
@@ -39,6 +39,27 @@ def labels_of(
             "Only --labels may have --label beside it, to name the table's column."
         )
     return found.reindex(study.hits.index).astype("str").rename("label")
+
+
+def _from_tables(study: Study, tables: list[SideTable], column: str | None) -> pd.Series:
+    if not tables:
+        raise InputError("The list of tables with labels is empty. Name at least one.")
+    parts = [
+        _from_explorer(study, path) if (path := _explorers_labels(each)) else from_table(study, each, column)
+        for each in tables
+    ]
+    found = pd.concat([each.dropna(subset="label") for each in parts], keys=range(len(parts)), names=["table", "hit"])
+    found = found.reset_index()
+    found["label"] = spelt_alike(study, found["label"])
+    if len(differing := found[found.groupby("hit")["label"].transform("nunique") > 1]):
+        own = differing[differing["hit"] == differing["hit"].iloc[0]].drop_duplicates("label")
+        said = " and ".join(f"{row.label!r} in {name_of(tables[row.table])}" for row in own.itertuples())
+        raise InputError(f"The hit with hit_id {own['hit'].iloc[0]} has two labels: {said}. Keep one of them.")
+    found = found.drop_duplicates("hit").set_index("hit")
+    if "label_origin" in found:
+        study.make_room_for("label_origin")
+        study.hits["label_origin"] = found["label_origin"]
+    return found["label"]
 
 
 def stage_order(study: Study, labels: pd.Series) -> list[str]:
@@ -64,6 +85,7 @@ def as_labels(values: pd.Series) -> pd.Series:
 def set_labels(study: Study, labels: pd.Series, column: str | None = None) -> None:
     if column != "label":
         study.make_room_for("label")
+    study.label_column = column
     study.hits["label"] = labels
 
 
@@ -76,7 +98,7 @@ def _explorers_labels(labels: SideTable | None) -> Path | None:
     return path
 
 
-def _from_explorer(study: Study, path: Path) -> pd.Series:
+def _from_explorer(study: Study, path: Path) -> pd.DataFrame:
     labels = Labels(path)
     given = GivenLabels(labels, study.hits)
     table = given.table(labels.step_ids()).astype("str")
@@ -85,6 +107,4 @@ def _from_explorer(study: Study, path: Path) -> pd.Series:
         raise InputError(f"No label in {path} belongs to one of these hits. {advice}")
     if given.unmatched:
         study.warnings.append(f"{given.unmatched:,} of the labels in {path} belong to none of these hits. {advice}")
-    study.make_room_for("label_origin")
-    study.hits["label_origin"] = table["label_origin"]
-    return spelt_alike(study, table["label"])
+    return table

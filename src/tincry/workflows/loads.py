@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tincry.data import Source, from_db
+from tincry.data import Source
 from tincry.errors import InputError, suggest
+from tincry.load.clipping import input_limits
 from tincry.load.offset import offset_by_break, offset_by_channel
 from tincry.readers.load_curves import read_load_curve
+from tincry.workflows.breaks import energies_of
 from tincry.workflows.study import CLOCK, Study
 
-_INPUT = re.compile(r"(pa(?:ra)?\d+)(_v)?")
+INPUT = re.compile(r"(pa(?:ra)?\d+)(_v)?")
 
 
 def add_loads(study: Study, specimens: pd.DataFrame) -> None:
@@ -23,18 +25,23 @@ def add_loads(study: Study, specimens: pd.DataFrame) -> None:
             f"--load gives one test's curve, and there are {len(sources)} recordings. "
             "Name each load file like its recording, or list them with --specimens."
         )
-    parametrics = _name_inputs(study, pd.DataFrame(columns=[*CLOCK, "time_s"]) if parametrics is None else parametrics)
+    parametrics = pd.DataFrame(columns=[*CLOCK, "time_s"]) if parametrics is None else parametrics.copy()
+    _mark_clipped(study, parametrics)
+    _name_inputs(study, parametrics)
     rows_of, inputs_of = _rows_by_source(study.hits), _rows_by_source(parametrics)
+    is_series = sum(bool(each.load_file) or pd.notna(specimens.at[each.name, "load_file"]) for each in sources) > 1
     curves = []
     for source in sources:
         own = specimens.loc[source.name].dropna()
         named = settings.file or own.get("load_file")
-        offset = own.get("load_offset_s", np.nan if settings.offset_s == "auto" else settings.offset_s)
+        for_all = np.nan if settings.offset_s == "auto" else settings.offset_s
+        # Each specimen has its own offset, so in a series one for all serves only where the data show none.
+        offsets = own.get("load_offset_s", np.nan if is_series else for_all), for_all
         if not (path := named or source.load_file):
             continue
         hits, inputs = study.hits.iloc[rows_of.get(source.name, [])], parametrics.iloc[inputs_of.get(source.name, [])]
         try:
-            curves += _placed_curve(study, source, Path(path), offset, hits, inputs)
+            curves += _placed_curve(study, source, Path(path), *offsets, hits, inputs)
         except InputError as error:
             # A file that merely lay there must not stop the analysis, nor one specimen the series.
             if settings.file or (named and not isinstance(error, _Unsure)):
@@ -51,6 +58,8 @@ def add_loads(study: Study, specimens: pd.DataFrame) -> None:
     if len(parametrics):
         study.details["parametrics"] = parametrics
         interpolate(study.hits, parametrics)
+    if "clipped_inputs" in study.findings:
+        _forget_clipped(study)
 
 
 def _rows_by_source(table: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -61,9 +70,43 @@ class _Unsure(InputError):
     """The offset is not known."""
 
 
-def _name_inputs(study: Study, parametrics: pd.DataFrame) -> pd.DataFrame:
-    parametrics = parametrics.copy()
-    inputs = {found[1]: found[0] for name in (*study.hits, *parametrics) if (found := _INPUT.fullmatch(str(name)))}
+def _mark_clipped(study: Study, parametrics: pd.DataFrame) -> None:
+    """A clipped value becomes infinite, which scaling keeps and interpolation does not bridge."""
+    tables = (parametrics, study.hits)
+    if not (names := [name for name in dict.fromkeys([*parametrics, *study.hits]) if INPUT.fullmatch(str(name))]):
+        return
+    rows_of = [_rows_by_source(table) for table in tables]
+    for name in names:
+        columns = [table.reindex(columns=[name])[name].to_numpy(float, copy=True, na_value=np.nan) for table in tables]
+        for source in study.dataset.sources:
+            rows = [each.get(source.name, np.empty(0, int)) for each in rows_of]
+            sampled, at_hits = (column[own][~np.isnan(column[own])] for column, own in zip(columns, rows, strict=True))
+            low, high = input_limits(sampled if len(sampled) else at_hits, len(sampled) > 0)
+            if np.isinf([low, high]).all():
+                continue
+            limits = [each for each in (low, high) if np.isfinite(each)]
+            entry = {"source": source.name, "input": name, "limits": limits}
+            study.findings.setdefault("clipped_inputs", []).append(entry)
+            for table, column, own in zip(tables, columns, rows, strict=True):
+                column[own] = np.select([column[own] <= low, column[own] >= high], [-np.inf, np.inf], column[own])
+                if name in table:
+                    table[name] = column
+
+
+def _forget_clipped(study: Study) -> None:
+    """The hits have no value where an input was clipped. The curve keeps its infinities, to show where that was."""
+    hits = study.hits
+    for name in {each["input"] for each in study.findings["clipped_inputs"]} & set(hits):
+        unknown = (~np.isfinite(hits[name])).groupby(hits["source"], observed=True).sum()
+        for each in (each for each in study.findings["clipped_inputs"] if each["input"] == name):
+            each["hits"] = unknown.get(each["source"], 0)
+    named = [each.name for each in study.recipe.load.parametrics.values()]
+    for name in (name for name in hits if name in named or INPUT.fullmatch(str(name))):
+        hits[name] = hits[name].replace([-np.inf, np.inf], np.nan)
+
+
+def _name_inputs(study: Study, parametrics: pd.DataFrame) -> None:
+    inputs = {found[1]: found[0] for name in (*study.hits, *parametrics) if (found := INPUT.fullmatch(str(name)))}
     for key, meaning in study.recipe.load.parametrics.items():
         if not (column := inputs.get(key.lower().removesuffix("_v"))):
             hint = suggest(key, inputs) if inputs else "They have none."
@@ -75,13 +118,12 @@ def _name_inputs(study: Study, parametrics: pd.DataFrame) -> pd.DataFrame:
         for table in (table for table in (study.hits, parametrics) if column in table):
             scaled = table[column].astype(float) * meaning.scale + meaning.offset
             table[meaning.name] = scaled.fillna(table[meaning.name]) if meaning.name in table else scaled
-    return parametrics
 
 
 def _placed_curve(
-    study: Study, source: Source, path: Path, offset: float, hits: pd.DataFrame, inputs: pd.DataFrame
+    study: Study, source: Source, path: Path, offset: float, otherwise: float, hits: pd.DataFrame, inputs: pd.DataFrame
 ) -> list[pd.DataFrame]:
-    """The curve on the clock of each section that it overlaps."""
+    """The curve on the clock of each section that it overlaps. Without `offset` it is the data's, or `otherwise`."""
     curve = read_load_curve(path, study.recipe.read.columns)
     if hits.empty:
         return []
@@ -93,12 +135,13 @@ def _placed_curve(
     how = "given"
     if np.isnan(offset):
         found = list(_offsets(curve.table, hits[~hits["pulser"] & hits["time_s"].notna()], inputs))
-        if not found or np.ptp([each for each, _ in found]) > 1:
+        if found and np.ptp([each for each, _ in found]) <= 1:
+            offset, how = found[0]
+        elif np.isnan(offset := otherwise):
             raise _Unsure(
                 f"The offset between the clocks of {source.name} and {path.name} is not certain from the data. Give "
                 "the AE time at which the load file's time is 0: --load-offset S, or load_offset_s in --specimens."
             )
-        offset, how = found[0]
     table = curve.table.assign(time_s=curve.table["time_s"] + offset, source=source.name)
     inside = hits["time_s"].between(*table["time_s"].iloc[[0, -1]])
     if not inside.any():
@@ -118,16 +161,21 @@ def _offsets(curve: pd.DataFrame, hits: pd.DataFrame, inputs: pd.DataFrame) -> I
     """Every offset that the data make certain, the best evidence first."""
     machine = curve["time_s"].to_numpy(), curve["load_n"].to_numpy()
     recorded = inputs.dropna(axis=1, how="all") if len(inputs) else hits
-    for name in (name for name in recorded if name == "load_n" or _INPUT.fullmatch(name)):
-        known = recorded[["time_s", name]].dropna().sort_values("time_s").to_numpy(float).T
+    for name in (name for name in recorded if name == "load_n" or INPUT.fullmatch(name)):
+        known = (
+            recorded[["time_s", name]]
+            .replace([-np.inf, np.inf], np.nan)
+            .dropna()
+            .sort_values("time_s")
+            .to_numpy(float)
+            .T
+        )
         if (offset := offset_by_channel(known[0], known[1], *machine)) is not None:
             yield offset, f"matching the input {name}"
     # Where recording was started again, the last section is the test that the file is named after.
     if len(hits):
         last = hits[hits["section"] == hits["section"].max()].sort_values("time_s")
-        last = last.reindex(columns=["time_s", "energy_aj", "amplitude_db"])
-        energies = last["energy_aj"] if last["energy_aj"].count() else from_db(last["amplitude_db"]) ** 2
-        if (offset := offset_by_break(last["time_s"].to_numpy(), np.nan_to_num(energies), *machine)) is not None:
+        if (offset := offset_by_break(last["time_s"].to_numpy(), energies_of(last), *machine)) is not None:
             yield offset, "matching the load drop to the final burst"
 
 

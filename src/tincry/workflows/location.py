@@ -7,9 +7,10 @@ import pandas as pd
 
 from tincry.errors import InputError
 from tincry.locate import Arrivals, Layout, SpeedLaw, locate
-from tincry.locate.events import estimate_speed, typical_residual
-from tincry.locate.speed import calibrate
+from tincry.locate.calibration import calibrated
+from tincry.locate.events import IMPOSSIBLE, estimate_speed, typical_residual
 from tincry.readers.sensors import XYZ
+from tincry.report.words import listed
 from tincry.workflows.gather import group_events
 from tincry.workflows.sensors import Sensors, known_positions, sensors_of
 from tincry.workflows.study import Study
@@ -37,12 +38,14 @@ def locate_events(study: Study) -> None:
     table = pd.DataFrame({"location": "zone only"}, hits["event_id"].dropna().unique().astype("int64"))
     clock = _clocks(study)
     if not settings.zones_only:
-        name, law, origin = _clock_and_speed(study, sensors, clock)
+        name, law, origin, strangers = _clock_and_speed(study, sensors, clock)
         group_events(study, _LATENESS * layout.span_m / law.slowest)
-        arrivals, event_ids = _arrivals(study, layout, clock[name])
+        arrivals, event_ids = _arrivals(study, layout, clock[name].mask(hits["source"].isin(strangers)))
         error_s = None if settings.timing_error_s == "auto" else settings.timing_error_s
         table, error_s = locate(arrivals, layout, law, settings.margin, error_s)
-        table = table.set_axis(event_ids)
+        unplaced = hits.loc[hits["source"].isin(strangers), "event_id"].dropna().unique().astype("int64")
+        table = table.set_axis(event_ids).reindex(event_ids.append(pd.Index(unplaced)))
+        table.loc[unplaced, "location"] = IMPOSSIBLE
         speeds = law.speeds().round() if layout.dimensions == 2 else 1 / law.times(np.eye(layout.dimensions))
         speeds = speeds[:1] if np.ptp(speeds) < 2 else speeds
         found = {
@@ -51,6 +54,7 @@ def locate_events(study: Study) -> None:
             "speed_from": origin,
             "arrival": name,
             "timing_error_s": error_s,
+            "misfit_sources": strangers,
         }
     table = _with_zones(study, sensors, table, next(iter(clock.values())))
     set_places(study, sensors, table)
@@ -105,21 +109,26 @@ def _arrivals(study: Study, layout: Layout, times: pd.Series) -> tuple[Arrivals,
     ), event_ids
 
 
-def _clock_and_speed(study: Study, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple[str, SpeedLaw, str]:
-    """The kind of arrival time that the events fit best, with its speed and where that came from."""
+def _clock_and_speed(
+    study: Study, sensors: Sensors, clocks: dict[str, pd.Series]
+) -> tuple[str, SpeedLaw, str, list[str]]:
+    """The kind of arrival time that fits best, its speed, where that came from, and the recordings that defy it."""
     settings, layout, options = study.recipe.locate, sensors.layout, []
     if isinstance(settings.speed_m_per_s, tuple) and layout.dimensions != 2:
         raise InputError(
             f"Speeds by direction need sensors in a plane, and these span a {layout.kind}. Give one speed."
         )
     known = known_positions(study) if settings.positions else None
+    strangers: dict[str, list[str]] = {}
+    law: SpeedLaw | None
     for name, times in clocks.items():
         arrivals, event_ids = _arrivals(study, layout, times)
-        law: SpeedLaw | None
         if settings.speed_m_per_s != "auto":
             law, origin = SpeedLaw.of(settings.speed_m_per_s), "given"
         elif known is not None:
-            law, origin = _calibrated(arrivals, layout, known.reindex(event_ids).to_numpy()), "calibrated"
+            sources = study.hits.groupby("event_id")["source"].first().loc[event_ids].to_numpy()
+            law, strangers[name] = calibrated(arrivals, layout, known.reindex(event_ids).to_numpy(), sources)
+            origin = "calibrated"
         elif sensors.speed_m_per_s:
             law, origin = SpeedLaw.of(sensors.speed_m_per_s), "sensor file"
         else:
@@ -135,14 +144,13 @@ def _clock_and_speed(study: Study, sensors: Sensors, clocks: dict[str, pd.Series
             f"The wave speed cannot be {how}. Give it with --speed, calibrate it with --positions, "
             "or ask for zones with --set locate.zones_only=true."
         )
-    return min(options)[1:]
-
-
-def _calibrated(arrivals: Arrivals, layout: Layout, xyz: np.ndarray) -> SpeedLaw | None:
-    own = arrivals.where(np.isfinite(xyz[arrivals.events, 0]))
-    if not len(own.events):
-        return None
-    return calibrate(layout.inward(xyz[own.events]) - layout.places[own.sensors], own.times_s, own.events)
+    _, name, law, origin = min(options)
+    if strangers.get(name):
+        study.warnings.append(
+            f"The known breaks of {listed(strangers[name], 10)} do not fit these sensors and the speed of the others, "
+            "so they were left out of the calibration and their events are not placed. Are they of another specimen?"
+        )
+    return name, law, origin, strangers.get(name, [])
 
 
 def _with_zones(study: Study, sensors: Sensors, table: pd.DataFrame, times: pd.Series) -> pd.DataFrame:

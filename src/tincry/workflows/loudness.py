@@ -9,13 +9,14 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from tincry.data import Waveforms
 from tincry.dsp import aic_onset
-from tincry.evidence.confounds import confound_scores
+from tincry.evidence.pairs import TELLS_APART, Cause, pair_scores
+from tincry.evidence.separation import separation
+from tincry.evidence.verdict import all_apart
 from tincry.features import compute_sets
-from tincry.prepare import Space
+from tincry.prepare import Space, units_of
 from tincry.workflows.pools import Pool
 from tincry.workflows.study import Study
 
-_LOUDNESS = {"amplitude_db", "snr_db"}
 _FREQUENCIES = ("centroid_frequency_hz", "peak_frequency_hz", "average_frequency_hz")
 _COPIES, _TEMPLATES, _LONGEST = 200, 3, 2**14
 _SAME_SPLIT = 0.25
@@ -30,30 +31,44 @@ class _Held:
 
 
 def loudness_reproduces(
-    study: Study, pool: Pool, space: Space, model: Any, labels: pd.Series, scores: pd.DataFrame
+    study: Study, pool: Pool, space: Space, model: Any, clusters: pd.Series, accuracy: float
 ) -> bool:
-    """`labels` are the model's for the fitted hits, and `scores` their confound scores."""
-    suspect = scores[scores["by"].isin(_LOUDNESS) & scores["explains"]]
-    if suspect.empty:
-        return False
-    hits = study.hits.loc[labels.index]
+    """`clusters` are those of the fitted hits of one pair, which loudness tells apart with this `accuracy`."""
+    hits = study.hits.loc[clusters.index]
     if pool.features.columns or not pool.features.sets:
         # Parameters cannot be rescaled. They get the benefit of the doubt only if a frequency parts the clusters too.
-        return not confound_scores(hits, labels.to_numpy(), _FREQUENCIES)["score"].max() >= 0.9 * suspect["score"].max()
+        hits = _some_of_each(hits, clusters)
+        causes = [Cause(name, hits[name].to_numpy(float)) for name in _FREQUENCIES if name in hits]
+        by_frequency = pair_scores(causes, clusters.loc[hits.index].to_numpy())["accuracy"].max()
+        return accuracy >= TELLS_APART and not by_frequency - 0.5 >= 0.9 * (accuracy - 0.5)
     rates = study.waveforms.index["rate_hz"].loc[hits.index]
     hits = hits[rates == rates.mode()[0]]
-    loudest, copied = (
-        hits["amplitude_db"].nlargest(_TEMPLATES).index,
-        hits.sample(min(len(hits), _COPIES), random_state=0).index,
-    )
+    loudest, copied = hits["amplitude_db"].nlargest(_TEMPLATES).index, _some_of_each(hits, clusters).index
 
-    def splits_alike(table: pd.DataFrame) -> bool:
-        rows, units = space.transform(table[pool.table.columns], pool.keys.loc[copied].assign(event_id=pd.NA))
-        return adjusted_mutual_info_score(labels.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT
+    keys = pool.keys.loc[copied]
 
-    if any(splits_alike(_copies(study, pool, template, copied)) for template in loudest):
-        return True
-    return not splits_alike(_from_the_peak(study, pool, labels.loc[copied]))
+    def placed(table: pd.DataFrame, keys: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return space.transform(table[pool.table.columns], keys)
+
+    def splits_alike(rows: np.ndarray, units: np.ndarray) -> bool:
+        return adjusted_mutual_info_score(clusters.loc[copied], model.predict(rows)[units]) >= _SAME_SPLIT
+
+    for template in loudest:
+        # On the template's own sensor, or the sensors would make the split.
+        alone = keys.assign(event_id=pd.NA, channel=hits.at[template, "channel"])
+        if splits_alike(*placed(_copies(study, pool, template, copied), alone)):
+            return True
+    # Moving the windows changes every spectrum, so a split may remain, but not where the model has it.
+    rows, units = placed(_from_the_peak(study, pool, clusters.loc[copied]), keys)
+    of_rows = clusters.loc[copied].groupby(units).first().to_numpy()
+    return not splits_alike(rows, units) and not all_apart(separation(rows, of_rows))
+
+
+def _some_of_each(hits: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:
+    """Whole events, as many of a small cluster as of a large one."""
+    units = units_of(hits)
+    order = pd.Series(np.random.default_rng(0).permutation(units.max() + 1)[units], hits.index)
+    return hits[order.groupby(clusters.loc[hits.index]).rank(method="min") <= _COPIES // 2]
 
 
 def _from_the_peak(study: Study, pool: Pool, labels: pd.Series) -> pd.DataFrame:

@@ -73,6 +73,7 @@ def new_model(
     about = about | study.recipe.setup.model_dump() | {"on_segments": "segments" in study.findings}
     about |= {
         "rates_hz": sorted(rates),
+        "event_window_s": study.auto.get("events.window_s"),
         "hits": len(table),
         "sources": list(study.hits["source"].loc[table.index].unique()),
     }

@@ -36,10 +36,9 @@ def name_clusters(study: Study) -> None:
     names = {int(number): names.get(number, UNKNOWN) for number in clusters.dropna().unique()}
     study.make_room_for("mechanism")
     hits["mechanism"] = clusters.map(names, na_action="ignore").astype("str")
-    for key in {"clustering", "stored_clustering"} & study.findings.keys():
-        clustering = study.findings[key]
-        clustering["names"] = {number: names[number] for number in clustering["clusters"]}
-        clustering["named_by"] = f"The names come from {' and '.join(ways)}."
+    clustering = study.findings["clustering"]
+    clustering["names"] = {number: names[number] for number in clustering["clusters"]}
+    clustering["named_by"] = f"The names come from {' and '.join(ways)}."
 
 
 def _open_library(study: Study, path: str) -> Model:

@@ -15,7 +15,6 @@ from tincry.workflows.study import Study
 # A model learns from at most this many events or lone hits, drawn at random, and then assigns them all.
 FITTED_ROWS = 20_000
 _LEAST_COUNTS = 3
-_BREAK_S, _BREAK_RATE = 1.0, 10
 
 
 class TooFew(Exception):
@@ -123,8 +122,7 @@ def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSetting
         unfit["hits of under three counts"] = (
             (study.hits["counts"].loc[keys.index] < _LEAST_COUNTS).fillna(False).to_numpy(bool)
         )
-    if recipe.cluster.before_break:
-        unfit["the hits of the break"] = _from_the_break_on(study).loc[keys.index].to_numpy()
+    unfit["the hits of the break"] = ~study.counted.loc[keys.index].to_numpy()
     fit = np.ones(len(keys), bool)
     for kind, marks in unfit.items():
         if len(np.unique(units[fit & ~marks])) >= needed:
@@ -135,20 +133,3 @@ def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSetting
             )
     drawn = np.random.default_rng(recipe.seed).permutation(np.unique(units[fit]))[:FITTED_ROWS]
     return np.flatnonzero(fit & np.isin(units, drawn))
-
-
-def _from_the_break_on(study: Study) -> pd.Series:
-    """The break is the busiest second of a test, if that is ten times as busy as the rest."""
-    hits, late, breaks = study.hits, pd.Series(False, study.hits.index), []
-    timed = hits[hits["selected"] & hits["time_s"].notna()] if "time_s" in hits else hits.iloc[:0]
-    for (source, _), own in timed.groupby(["source", "section"], observed=True):
-        times = np.sort(own["time_s"].to_numpy())
-        counts = np.searchsorted(times, times + _BREAK_S) - np.arange(len(times))
-        if counts.max() >= _BREAK_RATE * max((len(times) - counts.max()) * _BREAK_S / max(np.ptp(times), _BREAK_S), 1):
-            late.loc[own.index] = own["time_s"] >= times[counts.argmax()]
-            breaks.append(f"{source} at {times[counts.argmax()]:.1f} s")
-    if breaks:
-        study.auto["cluster.break"] = breaks
-    else:
-        study.warnings.append("cluster.before_break is set, but no second of the test stands out as a break.")
-    return late

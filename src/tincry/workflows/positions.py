@@ -17,6 +17,7 @@ from tincry.workflows.sensors import Sensors, known_positions, sensors_of
 from tincry.workflows.study import Study
 
 _BANDS = 8
+_HELD_BY_ERROR = 0.9
 _SLOW_M_PER_S = 1500
 
 
@@ -55,9 +56,17 @@ def regroup_as_trained(study: Study, about: dict[str, Any]) -> Sensors:
 
 
 def place_events(
-    study: Study, sensors: Sensors, about: dict[str, Any], hit_ids: pd.Index, probabilities: np.ndarray
+    study: Study,
+    sensors: Sensors,
+    about: dict[str, Any],
+    hit_ids: pd.Index,
+    probabilities: np.ndarray,
+    is_training: bool = False,
 ) -> None:
-    """Place the events from their hits' probabilities of the classes, and score that where positions are known."""
+    """Place the events from their hits' probabilities of the classes, and score that where positions are known.
+
+    In training the probabilities are held-out ones, and `about` gains the scale at which their errors were truthful.
+    """
     layout, hits = sensors.layout, study.hits.loc[hit_ids].reindex(columns=["event_id", "channel"])
     usable = hits["event_id"].notna() & hits["channel"].isin(layout.channels)
     usable = (
@@ -72,6 +81,10 @@ def place_events(
             probabilities[usable][:, centres.argsort()], np.sort(centres), events, places, layout
         )
         table = pd.DataFrame(xyz, event_ids, XYZ).assign(error_m=radii, zone=_nearest(sensors, xyz), location=LOCATED)
+        if is_training:
+            misses = np.linalg.norm(known_positions(study).reindex(event_ids) - table[XYZ], axis=1)
+            about["error_scale"] = float(np.nanquantile(misses / radii.clip(1e-9), _HELD_BY_ERROR, method="higher"))
+        table["error_m"] *= about.get("error_scale", 1)
     set_places(study, sensors, table)
     found: dict[str, Any] = {"kind": layout.kind, "learned": True, "events": {LOCATED: len(table)}}
     if study.recipe.locate.positions and len(table):

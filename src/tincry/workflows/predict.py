@@ -8,17 +8,20 @@ import pandas as pd
 
 from tincry.classify.stages import stage_spans
 from tincry.errors import InputError
+from tincry.events.grouping import USUAL_WINDOW_S
 from tincry.jobs import Jobs
 from tincry.prepare import units_of
 from tincry.readers.side_tables import SideTable
 from tincry.recipes import Recipe
+from tincry.report.words import listed
 from tincry.store import Run
 from tincry.store.workspace import workspace
-from tincry.workflows.clustering import add_cluster_columns, assign
+from tincry.workflows.clustering import add_cluster_columns, assign, supported_clusters
 from tincry.workflows.evaluation import score_predictions, set_predictions
 from tincry.workflows.examples import add_labels
 from tincry.workflows.gather import gather
 from tincry.workflows.indices import add_indices
+from tincry.workflows.labels import LabelTables
 from tincry.workflows.location import locate_events
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.options import Options, recipe_of
@@ -32,6 +35,9 @@ from tincry.workflows.study import Study
 _FIXED = ("measure", "features", "prepare", "cluster", "classify")
 # What describes one test, and must not be carried over to the next.
 _OF_ONE_TEST = ("read", "select", "setup", "locate", "load", "keep_parts")
+_AS_USUAL = {"cluster.before_break": True, "indices.onset_hits": "auto"}
+_CARRIED = ("basis", "method", "features", "verdict", "reasons", "confounds", "k_given")
+_RECOGNISED_HITS = 2000
 _LACKING = "lacks the model's features"
 
 
@@ -40,7 +46,7 @@ def predict(
     inputs: Any,
     *,
     label: str | None = None,
-    labels: SideTable | None = None,
+    labels: LabelTables | None = None,
     stages: SideTable | None = None,
     out: str | Path | None = None,
     jobs: Jobs | int | None = None,
@@ -55,7 +61,8 @@ def predict(
     recipe = recipe_for(loaded, options)
     check_out(out, [*(inputs if isinstance(inputs, list | tuple) else [inputs]), model])
     with connected(jobs, scheduler) as work:
-        study = gather(inputs, recipe, work, out)
+        # A model that does not state its window was fitted to events of the usual one, and answers for those.
+        study = gather(inputs, recipe, work, out, None if "event_window_s" in loaded.about else USUAL_WINDOW_S)
         if (used := loaded.recipe.select.filter) and not recipe.select.filter:
             study.warnings.append(f"The model was fitted on hits with {used}. Give --filter to choose hits here too.")
         sensors = regroup_as_trained(study, loaded.about) if "sensor_table" in loaded.about else None
@@ -74,8 +81,9 @@ def predict(
 
 def recipe_for(model: Model, options: Options) -> Recipe:
     fresh = model.recipe.model_copy(update={name: getattr(Recipe(), name) for name in _OF_ONE_TEST})
-    recipe = recipe_of({"recipe": fresh, **options})
-    for name in (name for name in _FIXED if getattr(recipe, name) != getattr(model.recipe, name)):
+    recipe = recipe_of({"recipe": fresh.changed(_AS_USUAL), **options})
+    held = recipe.changed({"cluster.before_break": model.recipe.cluster.before_break})
+    for name in (name for name in _FIXED if getattr(held, name) != getattr(model.recipe, name)):
         raise InputError(f"The settings in [{name}] belong to the model. To change them, train a new one.")
     return recipe
 
@@ -135,7 +143,7 @@ def describe_predictions(study: Study, about: dict[str, Any]) -> None:
             "clusters": sorted(hits["cluster"].dropna().unique()),
             "assigned": labelled,
         }
-        found |= {key: about[key] for key in ("basis", "method", "features")} | {"applied": True}
+        found |= {key: about[key] for key in _CARRIED if key in about} | {"applied": True}
         study.findings["clustering"] = found | ({"names": _names(about)} if _names(about) else {})
     if about["staged"] and "time_s" in hits:
         timed = hits[["source", "section", "time_s", "predicted"]].dropna()
@@ -144,19 +152,43 @@ def describe_predictions(study: Study, about: dict[str, Any]) -> None:
             study.add_detail("stages", spans.assign(source=source, section=section))
 
 
-def group_numbers(study: Study) -> pd.Series:
+def group_numbers(study: Study) -> pd.Series | None:
     """Each hit's cluster, or the number of its predicted class."""
     if "clustering" in study.findings:
-        return study.hits["cluster"]
+        return supported_clusters(study)
     return study.hits["predicted"].map({name: at for at, name in enumerate(study.findings["model"]["classes"], 1)})
 
 
 def _score(study: Study, hit_ids: pd.Index, model: Model) -> None:
     if not study.hits["label"].loc[hit_ids].isin(model.about["classes"]).any():
         raise InputError(f"None of the labels is one of the model's classes: {', '.join(model.about['classes'])}.")
-    sources = study.hits["source"].loc[hit_ids]
-    scores = score_predictions(study, hit_ids, pd.factorize(sources)[0], units_of(keys_of(study, hit_ids)))
-    study.findings["evaluation"] = scores | {
-        "split": "new data",
+    seen = _trained_on(study, hit_ids, model)
+    new = hit_ids[~study.hits["source"].loc[hit_ids].isin(seen)]
+    scored, caveats = new if len(new) else hit_ids, []
+    if seen:
+        effect = "so it is left out of the scores" if len(new) else "so being right there says nothing about a new test"
+        caveats.append(f"The model was trained on {listed(seen)}, {effect}.")
+    sources = pd.factorize(study.hits["source"].loc[scored])[0]
+    study.findings["evaluation"] = score_predictions(study, scored, sources, units_of(keys_of(study, scored))) | {
+        "split": "new data" if len(new) else "training data",
         "description": "The model was applied as it was saved.",
+        "caveats": caveats,
     }
+
+
+def _trained_on(study: Study, hit_ids: pd.Index, model: Model) -> list[str]:
+    """The recordings that hold hits which a classifier remembers, under whatever name."""
+    if model.about["kind"] != "classifier":
+        return []
+    pipeline, sources = model.parts["pipeline"], study.hits["source"].loc[hit_ids]
+    drawn = sources.sample(frac=1, random_state=0)
+    hit_ids = drawn.index[drawn.groupby(drawn).cumcount() < _RECOGNISED_HITS].sort_values()
+    with workspace(None) as study.workspace:
+        rows = pipeline.rows(table_for(model, study, hit_ids), keys_of(study, hit_ids))
+    shares = pd.Series(pipeline.familiarity_.is_reference(rows), hit_ids).groupby(sources).mean()
+    if model.recipe.features.sets:
+        return list(shares.index[shares > 0])
+    # Stored features are coarse, so some hits of any test equal one that the model remembers.
+    remembered = len(pipeline.familiarity_.references_) / model.about["hits"]
+    is_likely = shares.index.isin(model.about["sources"]) | (remembered >= 0.5)
+    return list(shares.index[(shares >= remembered / 2) & is_likely])

@@ -15,14 +15,23 @@ from tincry.report import write_report
 from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
 from tincry.store.run import plain
 from tincry.workflows.location import PLACE_COLUMNS
-from tincry.workflows.study import Study
+from tincry.workflows.study import FILTERED, Study
 
 _LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
-_EVENT_COLUMNS = ["cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence", *PLACE_COLUMNS]
+_EVENT_COLUMNS = [
+    "after_break",
+    "cluster",
+    "cluster_confidence",
+    "mechanism",
+    "label",
+    "predicted",
+    "confidence",
+    *PLACE_COLUMNS,
+]
 LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
     "cluster_confidence", "second_cluster", "mechanism", "label", "predicted", "confidence", "unfamiliar",
-    "left_out", "selected", "saturated", "truncated", "pulser",
+    "left_out", "selected", "after_break", "saturated", "truncated", "pulser",
     "amplitude_db", "rise_time_s", "duration_s", "counts", "energy_aj", "onset_s",
 )  # fmt: skip
 
@@ -59,7 +68,7 @@ def in_order(hits: pd.DataFrame) -> pd.DataFrame:
 
 
 def events_of(hits: pd.DataFrame) -> pd.DataFrame | None:
-    return event_table(hits, _EVENT_COLUMNS)
+    return event_table(hits[hits["left_out"] != FILTERED], _EVENT_COLUMNS)
 
 
 def _summary(study: Study, command: str) -> dict[str, Any]:
@@ -73,8 +82,10 @@ def _summary(study: Study, command: str) -> dict[str, Any]:
             "hits": len(hits),
             "waveforms": len(study.waveforms),
             **{flag: hits[flag].sum() for flag in ("saturated", "truncated", "pulser")},
+            "repeats": study.dataset.repeats,
             "left_out": hits["left_out"].value_counts().to_dict(),
         },
+        "stops_at_break": study.recipe.cluster.before_break,
         "auto": study.auto,
         "sources": _sources(study),
         "provenance": {

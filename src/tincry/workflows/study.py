@@ -13,6 +13,7 @@ from tincry.recipes import Recipe
 from tincry.store import ModelFile
 
 CLOCK = ["source", "section"]
+FILTERED = "removed by the filter"
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Study:
     model: ModelFile | None = None
     # Whether the features will serve a classifier.
     supervised: bool = False
+    # The input's column that the labels came from.
+    label_column: str | None = None
     # For images and checkpoints.
     workspace: Path | None = None
 
@@ -41,6 +44,12 @@ class Study:
     @property
     def has_waveform(self) -> np.ndarray:
         return self.hits.index.isin(self.waveforms.index.index)
+
+    @property
+    def counted(self) -> pd.Series:
+        """The hits that fits, shares and indices rest on: the specimen's, by default only before its break."""
+        late = self.hits.get("after_break", False) & self.recipe.cluster.before_break
+        return self.hits["selected"] & np.logical_not(late)
 
     def leave_out(self, hit_ids: pd.Index, reason: str) -> None:
         self.hits.loc[hit_ids, "left_out"] = self.hits.loc[hit_ids, "left_out"].fillna(reason)

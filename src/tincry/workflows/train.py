@@ -24,6 +24,7 @@ from tincry.workflows.evaluation import HeldOut, evaluate, explain, fitted_on, h
 from tincry.workflows.examples import Examples, add_labels, examples_of
 from tincry.workflows.features import features_of, settled
 from tincry.workflows.gather import gather
+from tincry.workflows.labels import LabelTables
 from tincry.workflows.model import Model, new_model, packed
 from tincry.workflows.options import Options, recipe_of
 from tincry.workflows.pools import TooFew, describe, stored_features, usable_hits
@@ -39,7 +40,7 @@ def train(
     inputs: Any,
     *,
     label: str | None = None,
-    labels: SideTable | None = None,
+    labels: LabelTables | None = None,
     stages: SideTable | None = None,
     group: str | None = None,
     out: str | Path | None = None,
@@ -76,7 +77,9 @@ def train(
             model = finish_training(study, features, table, examples, pipeline, held, placing)
             if placing:
                 probabilities = softmax(held.scores[examples.tested] / model.parts["temperature"], axis=1)
-                place_events(study, sensors_of(study), model.about, table.index[examples.tested], probabilities)
+                tested = table.index[examples.tested]
+                place_events(study, sensors_of(study), model.about, tested, probabilities, is_training=True)
+                study.model = packed(model, table, examples.keys)
             return publish(study, "train", out)
 
 

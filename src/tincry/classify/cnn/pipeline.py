@@ -78,6 +78,9 @@ class CnnPipeline(BaseEstimator):
         scores, responses = self.run(images)
         return scores, self.familiarity_.distances(responses)
 
+    def rows(self, images: Images, keys: pd.DataFrame) -> np.ndarray:
+        return self.run(images)[1]
+
     def run(self, images: Images) -> tuple[np.ndarray, np.ndarray]:
         """Log probabilities, and the response of the last convolutions."""
         require_torch()

@@ -74,7 +74,7 @@ const refresh = latest(async () => {
   byId("clear").hidden = counts.selected === null;
   byId("label-selection").disabled = !counts.selected;
   byId("labels").replaceChildren(...counts.labels.map((label) => new Option(label)));
-  byId("export").href = `/api/export?${new URLSearchParams({ choice: JSON.stringify(choice) })}`;
+  byId("export").href = `/api/export?${new URLSearchParams({ choice: JSON.stringify(choice), run: about.id })}`;
   const { hit, cluster } = counts.labelled;
   const others = counts.unmatched ? ` ${counts.unmatched.toLocaleString("en")} more are kept for hits that are not in this run.` : "";
   byId("saved").textContent = (hit + cluster ? `Saved: ${counted(hit, "label")} on hits, ${cluster.toLocaleString("en")} from clusters.` : "") + others;
@@ -99,7 +99,7 @@ function showLegend(legend, colour) {
         target.blur();
         return label(target.value, { cluster: each.group });
       };
-      chip.append(element("input", { value: each.name, placeholder: "name it", maxLength: 200, ariaLabel: `Name of cluster ${each.group}`, onchange }));
+      chip.append(element("input", { value: each.name, placeholder: each.partly ? `partly “${each.partly}”` : "name it", maxLength: 200, ariaLabel: `Name of cluster ${each.group}`, onchange }));
     }
     return chip;
   });
@@ -138,9 +138,16 @@ function firstViews() {
 function onKey(event) {
   const isTyping = event.target.matches("input, select") && !(event.target.id === "label" && event.key.match(/Up|Down/));
   if (event.key === "Escape") return isTyping ? event.target.blur() : page.select({});
-  if (isTyping || event.altKey) return;
+  // Letters such as ł come with AltGr, which Windows gives as Ctrl and Alt, and letters with an accent by a dead key.
+  const isComposed = event.getModifierState("AltGraph") || ["Dead", "Process"].includes(event.key);
+  if (isTyping || (event.altKey && !isComposed)) return;
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+  const isLetter = isComposed || (event.key.length === 1 && event.key !== " " && !event.ctrlKey && !event.metaKey);
+  // What is typed next begins a new label. Enter alone repeats the last.
+  if (isLetter && event.target.id !== "label") byId("label").focus();
+  if (isLetter || (step && event.target.id === "label")) byId("label").select();
   if (step) move(step);
+  else if (isLetter) return;
   else if (event.key === "z" && (event.ctrlKey || event.metaKey)) undo();
   else if (event.key === "Enter" && event.target === document.body) byId("label-hit").click();
   else return;
@@ -178,11 +185,20 @@ byId("clear").onclick = () => page.select({});
 byId("previous").onclick = () => move(-1);
 byId("next").onclick = () => move(1);
 byId("copy").onclick = () => navigator.clipboard.writeText(about.train).then(() => (byId("status").textContent = `Copied: ${about.train}`));
+// A download cannot show a refusal, so the server is asked first whether this is still its run.
+byId("export").onclick = async (event) => {
+  event.preventDefault();
+  await inTurn(refresh);
+  element("a", { href: byId("export").href, download: byId("export").download }).click();
+};
 addEventListener("keydown", onKey);
+// A plot keeps a drag from taking the focus, and a name is saved only when its field loses that.
+const leaveField = (target) => document.activeElement !== target && document.activeElement.matches("#legend input, #filters input") && document.activeElement.blur();
+addEventListener("pointerdown", ({ target }) => leaveField(target), true);
 // A button that kept the focus after a click would take the next Enter.
 addEventListener("click", ({ target, detail }) => detail && target.closest("button, a")?.blur());
 // Another tab may have labelled hits meanwhile.
-document.addEventListener("visibilitychange", () => document.hidden || Promise.all([refresh(), page.openHit()]));
+document.addEventListener("visibilitychange", () => (document.hidden ? leaveField() : Promise.all([refresh(), page.openHit()])));
 byId("status").textContent = "Click a hit to open it, drag to select, and step with the arrow keys.";
 await refresh();
 await page.openHit();

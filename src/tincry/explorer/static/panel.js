@@ -47,8 +47,8 @@ export class Panel {
     const data = await ask("plot", { choice: this.page.choice(), x, y, view: this.view });
     const isNew = !this.chart.data;
     await Plotly.react(this.chart, this.traces(data, x, y), this.layout(data, x, y), CONFIG);
-    const note = data.density ? `${data.rows.length.toLocaleString("en")} of ${counted(data.count, "hit")} drawn` : "";
-    this.part("small").textContent = [note, this.view && "double-click to zoom out"].filter(Boolean).join(" · ");
+    this.note = data.density ? `${data.rows.length.toLocaleString("en")} of ${counted(data.count, "hit")} drawn` : "";
+    this.part("small").textContent = [this.note, this.view && "double-click to zoom out"].filter(Boolean).join(" · ");
     if (isNew) this.listen();
     this.mark(this.place);
   }
@@ -139,7 +139,10 @@ export class Panel {
 
   save() {
     const legend = { orientation: "h", y: 1, yanchor: "bottom" };
-    const figure = { data: this.chart.data, layout: { ...this.chart.layout, showlegend: true, legend, margin: { l: 60, r: 60, t: 40, b: 45 } } };
+    const text = `${this.note}: a random sample, the loudest and the outliers. The shade is the density of all.`;
+    const annotations = this.note ? [{ text, xref: "paper", x: 0, yref: "paper", y: 0, yanchor: "top", yshift: -42, showarrow: false }] : [];
+    const margin = { l: 60, r: 60, t: 40, b: this.note ? 65 : 45 };
+    const figure = { data: this.chart.data, layout: { ...this.chart.layout, showlegend: true, legend, annotations, margin } };
     return Plotly.downloadImage(figure, { format: "svg", width: 680, height: 420, filename: "plot" });
   }
 }

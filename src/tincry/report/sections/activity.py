@@ -1,6 +1,7 @@
 """Hits and energy against time and against load, in a column of panels for each clock."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from tincry.report.words import listed, volt_unit
 
 _MOST_CLOCKS = 6
 COLUMNS = 3
+_SLIP_SHARE = 0.2
 _ENVELOPE_BINS = 1500
 _HEIGHTS = {
     "signal": 0.8,
@@ -46,11 +48,22 @@ def blocks(view: View) -> Iterator[Block]:
     for index, group in enumerate(drawing.in_groups(shown, COLUMNS)):
         yield Plot(drawing.numbered("activity", index), _caption(view, group), partial(_against_time, view, group))
     pairs = [(clock, load) for clock in shown for load in loads(view, clock)]
-    loaded = [(clock, load) for clock, load in pairs if len(view.known(clock.rows, load.column)) > 1]
+    loaded = [(clock, load) for clock, load in pairs if view.counted[view.known(clock.rows, load.column)].sum() > 1]
     for index, columns in enumerate(drawing.in_groups(loaded, COLUMNS)):
         against = listed(dict.fromkeys(load.name.replace("Load", "load") for _, load in columns))
-        caption = f"Activity against {against}. Lines follow the hits in time, so they turn back where that falls."
+        caption = f"Activity{view.before_the_break} against {against}."
+        kinds = {_is_one_loading(view, *each) for each in columns}
+        caption += " Where the load rises only once, hits stand at the highest load so far." * (True in kinds)
+        caption += " Where it may go up and down, lines follow the hits in time and turn back." * (False in kinds)
         yield Plot(drawing.numbered("activity-against-load", index), caption, partial(_against_load, view, columns))
+
+
+def _is_one_loading(view: View, clock: Clock, load: Load) -> bool:
+    """Whether the load neither falls far on its way to the peak, nor rises far after it."""
+    values = np.abs(load_curve(view, clock, load.column)[1])
+    rise, fall = values[: values.argmax() + 1], values[values.argmax() :]
+    swing = max((np.maximum.accumulate(rise) - rise).max(), (fall - np.minimum.accumulate(fall)).max())
+    return load.column == "load_n" and bool(swing < _SLIP_SHARE * rise[-1])
 
 
 def busiest(clocks: Sequence[Clock]) -> list[Clock]:
@@ -73,6 +86,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
             np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
         ),
         "A parametric input may be the load, but its scale is not known: see load.parametrics.": in_volts,
+        "The dotted line is the break.": any(np.isfinite(clock.break_s) for clock in clocks),
         "Each column has its own clock and scales.": len(clocks) > 1,
     }
     text += "".join(f" {note}" for note, applies in notes.items() if applies)
@@ -116,6 +130,8 @@ def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
         for kind, axes in zip(kinds, column, strict=True):
             if kind in paint:
                 paint[kind](axes)
+                if np.isfinite(clock.break_s):
+                    axes.axvline(clock.break_s, color=INK, lw=0.6, ls=":")
                 used.append(axes)
             else:
                 axes.remove()
@@ -131,8 +147,13 @@ def _against_load(view: View, pairs: Sequence[tuple[Clock, Load]], figure: Figur
         columns = _grid(view, figure, clocks, [1.9], count)
     else:
         columns = [list(each) for each in zip(*_grid(view, figure, clocks, [1.2] * count, len(pairs)), strict=True)]
-    for (clock, load), column in zip(pairs, columns, strict=True):
+    for (whole, load), column in zip(pairs, columns, strict=True):
+        kept = view.counted[whole.rows]
+        clock = replace(whole, rows=whole.rows[kept], when=whole.when[kept])
         values = view.column(load.column)[clock.rows] * load.unit.per_si
+        if _is_one_loading(view, clock, load):
+            sign = 1 if np.nanmax(values) >= -np.nanmin(values) else -1
+            values = np.where(np.isnan(values), np.nan, sign * np.fmax.accumulate(sign * values))
         _running_count(view, clock, values, column[0])
         if _has_energy(view, clock):
             _running_energy(view, clock, values, column[1])
@@ -168,7 +189,7 @@ def _envelope(clock: Clock, axes: Axes) -> None:
 
 
 def draw_load(view: View, clock: Clock, load: Load, axes: Axes) -> None:
-    when, values = load_curve(view, clock, load.column)
+    when, values = load_curve(view, clock, load.column, with_gaps=True)
     kept = drawing.thin(values)
     axes.plot(when[kept], values[kept] * load.unit.per_si, color=INK)
     axes.set_ylabel(load.label)

@@ -25,7 +25,7 @@ _PAIRS = (
 
 def blocks(view: View) -> Iterator[Block]:
     for index, clustering in enumerate(view.clusterings):
-        rows = np.flatnonzero(np.isin(view.cluster, clustering["clusters"]))
+        rows = np.flatnonzero(np.isin(view.cluster, clustering["clusters"]) & view.counted)
         if is_arbitrary(clustering) and len(clustering["clusters"]) > 1:
             yield "The verdict is none: this split is arbitrary. It is shown for checking, not as a finding."
         yield _method(view, clustering)
@@ -36,15 +36,22 @@ def blocks(view: View) -> Iterator[Block]:
         if scores is not None or pair:
             parts = ["on the principal components of the features that were clustered"] * (scores is not None)
             parts += ["on two familiar features"] * bool(pair)
-            caption = f"The clusters by {clustering['basis']}, {', and '.join(parts)}."
+            caption = f"{_subject(view, clustering)}, {', and '.join(parts)}."
             draw = partial(_feature_space, view, clustering, sampled, scores, pair)
             yield Plot(drawing.numbered("clusters", index), caption + drawing.sample_note(len(rows)), draw)
+
+
+def _subject(view: View, clustering: dict[str, Any]) -> str:
+    which = "The hits" if view.is_one_population else f"The clusters by {clustering['basis']}"
+    return which + view.before_the_break
 
 
 def _method(view: View, clustering: dict[str, Any]) -> str:
     text = f"Method: {method_name(clustering['method'])}. Features: {clustering['features'].rstrip('.')}."
     if clustering is not view.clusterings[0]:
         text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
+    elif view.is_one_population:
+        return text
     else:
         text += " Clusters are numbered by rising frequency."
     if clustering.get("applied"):
@@ -81,14 +88,18 @@ def _medians(view: View, clustering: dict[str, Any], rows: np.ndarray) -> Table:
     }
     if clustering.get("mixed"):
         columns["Between two"] = [f"{len(view.known(own, 'second_cluster')):,}" for own in members]
-    energy = view.column("energy_aj")
-    if (total := np.nansum(energy[rows])) > 0:
+    energy = np.where(view.column("saturated") == 1, np.nan, view.column("energy_aj"))
+    if view.is_one_population:
+        del columns["Share of hits"]
+    elif (total := np.nansum(energy[rows])) > 0:
         columns["Share of energy"] = [percent(np.nansum(energy[own]) / total) for own in members]
     for column, (name, unit) in _features(view).items():
         medians = np.array([median(view.column(column)[own]) for own in members])
         if not np.isnan(medians).all():
             columns[f"{name} ({unit.name})"] = [number(value * unit.per_si) for value in medians]
-    caption = f"The clusters by {clustering['basis']}, with the median of each feature."
+    caption = f"{_subject(view, clustering)}, with the median of each feature."
+    if "Share of energy" in columns and (view.column("saturated")[rows] == 1).any():
+        caption += " The energy of saturated hits is not known, and is left out."
     return Table(caption, list(columns), list(zip(*columns.values(), strict=True)), clusters=clustering["clusters"])
 
 

@@ -13,7 +13,7 @@ from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
 from tincry.report.modelling import by_design
 from tincry.report.style import GREY, INK, colour
-from tincry.report.terms import CONFOUNDS, SCORES, p_text, score_text
+from tincry.report.terms import SCORES, cause_name, p_text, score_text
 from tincry.report.view import View, floats
 from tincry.report.words import percent, sentence_case
 
@@ -27,7 +27,7 @@ def blocks(view: View) -> Iterator[Block]:
         yield from _figure(view, clustering, index)
         yield from _indices(view, clustering)
         if len(checks := view.detail_of("confound_scores", clustering)):
-            yield confound_table(view, checks)
+            yield _pair_table(checks) if "first" in checks else confound_table(view, checks)
 
 
 def _value(clustering: dict[str, Any], key: str) -> float:
@@ -35,6 +35,8 @@ def _value(clustering: dict[str, Any], key: str) -> float:
 
 
 def _measures(view: View, clustering: dict[str, Any]) -> Iterator[str]:
+    if view.is_one_population and (tried := clustering.get("k_tried", 1)) > 1:
+        yield f"The best split found, into {tried} clusters, was tested and given up."
     if np.isfinite(separation := _value(clustering, "separation")):
         yield f"The separation of the two closest clusters is {separation:.2f}, where 0 is no gap and 1 an empty one."
     if (rounds := len(view.detail_of("null_scores", clustering))) and clustering.get("null_p"):
@@ -101,7 +103,10 @@ def _indices(view: View, clustering: dict[str, Any]) -> Iterator[Table]:
     keys = [key for key in SCORES if not np.isnan(floats(scores, key)).all()]
     counts, votes = scores["k"].tolist(), clustering.get("k_votes", {})
     rows = [
-        [f"{k} (used)" if k == clustering["k"] else str(k), *(score_text(floats(scores, key)[row]) for key in keys)]
+        [
+            f"{k} (used)" if k == clustering["k"] else f"{k} (tested)" if k == clustering.get("k_tried") else str(k),
+            *(score_text(floats(scores, key)[row]) for key in keys),
+        ]
         for row, k in enumerate(counts)
     ]
     marked = {(counts.index(votes[key]), place + 1) for place, key in enumerate(keys) if votes.get(key) in counts}
@@ -111,7 +116,7 @@ def _indices(view: View, clustering: dict[str, Any]) -> Iterator[Table]:
 
 
 def _how_chosen(clustering: dict[str, Any]) -> str:
-    rule, k = clustering.get("k_by") or "given", clustering["k"]
+    rule, k = clustering.get("k_by") or "given", clustering.get("k_tried", clustering["k"])
     if clustering.get("k_given") or rule == "given":
         return f"The number of clusters was set to {k}."
     by = "a vote" if rule == "vote" else f"the column {SCORES[rule]}"
@@ -121,10 +126,28 @@ def _how_chosen(clustering: dict[str, Any]) -> str:
     )
 
 
+def _pair_table(checks: pd.DataFrame) -> Table:
+    rows = [
+        [
+            sentence_case(cause_name(check.by)),
+            f"{check.first} and {check.second}",
+            percent(check.accuracy),
+            "reproduces them" if check.reproduced else "yes" if check.explains else "no",
+        ]
+        for check in checks.itertuples()
+    ]
+    caption = (
+        "Each other cause, with the pair of clusters that it alone tells apart best. Guessing gets 50%. "
+        "Delays count as the same within 2 µs and level differences within 8 dB, as sources at one place differ so."
+    )
+    header = ["Cause", "Clusters", "Told apart", "Explains them"]
+    return Table(caption, header, rows, 2, marked={(row, 3) for row, cells in enumerate(rows) if cells[3] != "no"})
+
+
 def confound_table(view: View, checks: pd.DataFrame) -> Table:
     rows = [
         [
-            sentence_case(CONFOUNDS.get(check.by, check.by)),
+            sentence_case(cause_name(check.by)),
             percent(check.accuracy),
             percent(check.baseline),
             score_text(check.score),

@@ -28,7 +28,8 @@ def blocks(view: View) -> Iterator[Block]:
         return
     rows, features = scaled_features(view)
     caption = "Each cluster's median features, with the middle half of its hits." + profile_note(features)
-    yield Plot("profiles", caption, partial(draw_profiles, features, by_cluster(view, rows), view.frequency_unit))
+    if not view.is_one_population:
+        yield Plot("profiles", caption, partial(draw_profiles, features, by_cluster(view, rows), view.frequency_unit))
     if view.detail("correlations").empty:
         yield _MORE
         return
@@ -78,15 +79,26 @@ def _variance(shares: np.ndarray, figure: Figure) -> None:
 
 
 def _loadings(view: View, table: pd.DataFrame) -> Iterator[Plot]:
-    bands, others = split_bands(list(table.index))
+    bands, others = split_bands(list(table.index.unique()))
+    # Sensors that stand side by side in an event's row have weights of their own.
+    sensors = (
+        {f"sensor {each}": own.drop(columns="channel") for each, own in table.groupby("channel")}
+        if "channel" in table
+        else {"": table}
+    )
     if bands:
         caption = "Loadings: the weight of each band in the first principal components."
-        yield Plot("pca-loadings-of-bands", caption, partial(_band_loadings, view, table, bands))
+        caption += " The solid line is {}, and the dashed one {}.".format(*sensors) if len(sensors) == 2 else ""
+        yield Plot("pca-loadings-of-bands", caption, partial(_band_loadings, view, list(sensors.values()), bands))
     if others:
-        heaviest = table.loc[others].abs().max(axis=1).nlargest(_MOST_LOADINGS).index
-        named = table[table.index.isin(heaviest)].rename(index=feature_name, columns=str.upper)
+        table = pd.concat(
+            own.loc[others].set_axis([f"{feature_name(name)}, {sensor}".removesuffix(", ") for name in others])
+            for sensor, own in sensors.items()
+        )
+        heaviest = table.abs().max(axis=1).nlargest(_MOST_LOADINGS).index
+        named = table[table.index.isin(heaviest)].rename(columns=str.upper)
         caption = "Loadings: the weight of each feature in the first principal components."
-        caption += f" These are the heaviest {len(named)} of {len(others)}." * (len(named) < len(others))
+        caption += f" These are the heaviest {len(named)} of {len(table)}." * (len(named) < len(table))
 
         def draw(figure: Figure) -> None:
             heatmap(figure, named, "Loading", signed=True)
@@ -94,12 +106,14 @@ def _loadings(view: View, table: pd.DataFrame) -> Iterator[Plot]:
         yield Plot("pca-loadings", caption, draw)
 
 
-def _band_loadings(view: View, table: pd.DataFrame, bands: dict[str, float], figure: Figure) -> None:
-    [row] = drawing.panels(figure, [1.1], table.shape[1], title_lines=1)
-    frequency, weights = np.array(list(bands.values())) * view.frequency_unit.per_si, table.loc[list(bands)]
-    reach = 1.05 * weights.abs().to_numpy().max() or 1
-    for place, (name, axes) in enumerate(zip(weights, row, strict=True)):
+def _band_loadings(view: View, tables: list[pd.DataFrame], bands: dict[str, float], figure: Figure) -> None:
+    [row] = drawing.panels(figure, [1.1], tables[0].shape[1], title_lines=1)
+    frequency = np.array(list(bands.values())) * view.frequency_unit.per_si
+    weights = [each.loc[list(bands)] for each in tables]
+    reach = 1.05 * np.abs(weights).max() or 1
+    for place, (name, axes) in enumerate(zip(weights[0], row, strict=True)):
         axes.axhline(0, color=GREY, lw=0.5)
-        axes.plot(frequency, weights[name], color=INK)
+        for own, line in zip(weights, ("-", "--"), strict=False):
+            axes.plot(frequency, own[name], color=INK, ls=line)
         axes.set(title=f"Component {place + 1}", xlabel=f"Frequency ({view.frequency_unit.name})", ylim=(-reach, reach))
     row[0].set_ylabel("Loading")

@@ -13,7 +13,7 @@ from tincry.report.blocks import Block, Plot, Table
 from tincry.report.sections.activity import COLUMNS, busiest, stack
 from tincry.report.style import INK, colour, marker
 from tincry.report.view import NO_CLUSTER, Clock, View, floats
-from tincry.report.words import MISSING, Unit, number, percent
+from tincry.report.words import MISSING, Unit, listed, number, percent, sentence_case
 
 _STRENGTHS = {"signal_strength_vs": Unit("pVs", 1e12), "energy_aj": Unit("aJ", 1)}
 # The table, the column, its error, and the axis label.
@@ -23,6 +23,11 @@ _COURSES = (
     ("intensity", "historic", "", "Historic index"),
     ("sentry", "sentry", "", "Sentry function"),
 )
+_SIGNS = {
+    "b_values": "a b-value that falls",
+    "intensity": "a historic index that jumps",
+    "sentry": "a sentry function that drops",
+}
 _SHAPE = ("ra_value_s_per_v", "average_frequency_hz")
 _MOST_CYCLES = 40
 
@@ -31,29 +36,33 @@ def blocks(view: View) -> Iterator[Block]:
     if not len(totals := view.detail("index_totals")):
         return
     settings = view.summary["indices"]
-    yield (
-        "An event counts once, by its loudest hit. A b-value that falls, a historic index that jumps and a sentry "
-        "function that drops all point to larger cracks. No limit holds for every material: compare like tests."
-    )
+    totals = totals[totals["cluster"].isin([NO_CLUSTER, *view.supported])]
+    signs = [sign for name, sign in _SIGNS.items() if len(view.detail(name))]
+    meaning = f" {sentence_case(listed(signs))} may mean larger cracks." * bool(signs)
+    yield f"An event counts once, by its loudest hit.{meaning} No limit holds for every material: compare like tests."
     yield _totals(view, totals)
     clocks = busiest([clock for clock in view.clocks if len(_own(view, "index_totals", clock))])
     for index, group in enumerate(drawing.in_groups([each for each in clocks if _courses_of(view, [each])], COLUMNS)):
-        caption = (
-            f"The indices through the test, for all events (black) and by {view.noun}. b and Ib are of the last "
-            f"{settings['window_hits']} events above the completeness level; the shade is one standard error."
-        )
+        by_cluster = f", for all events (black) and by {view.noun}" * bool(_legend(view))
+        caption = f"The indices through the test{by_cluster}."
+        if any(len(_own(view, "b_values", clock)) for clock in group):
+            caption += (
+                f" b and Ib are of the last {settings['window_hits']} events above the completeness level; the shade "
+                "is one standard error."
+            )
+        caption += " The historic index cannot pass the dotted line." * ("ceiling" in view.detail("intensity"))
         yield Plot(drawing.numbered("indices", index), caption, partial(_courses, view, group))
-    if intense := [clock for clock in clocks if len(_own(view, "intensity", clock))]:
+    if intense := [clock for clock in clocks if len(_comparable(view, clock))]:
         caption = "Intensity: severity against the historic index. Damage moves a test up and to the right."
         yield Plot("intensity", caption, partial(_intensity, view, intense))
     for index, clock in enumerate(clock for clock in clocks if len(_own(view, "load_cycles", clock))):
         caption = (
-            f"The load cycles of {clock.name}. A Felicity ratio under 1 means that emission began again below the "
-            "earlier peak load. The calm ratio is the activity in unloading over that in loading."
+            f"The load cycles of {clock.name}. A Felicity ratio under 1 means that emission rose over the "
+            "background below the earlier peak load. The calm ratio is the activity in unloading over that in loading."
         )
         yield Plot(drawing.numbered("load-cycles", index), caption, partial(_cycles, view, clock))
         yield _cycle_table(_own(view, "load_cycles", clock))
-    shaped = view.known(view.rows, *_SHAPE)
+    shaped = view.known(view.rows[view.counted[view.rows]], *_SHAPE)
     # A blip that just touched the threshold has no real frequency.
     if len(shaped := shaped[~(view.column("counts")[shaped] < 3)]):
         caption = "Average frequency against RA, for hits of three counts or more. Tensile cracks tend to the "
@@ -67,6 +76,13 @@ def blocks(view: View) -> Iterator[Block]:
 def _own(view: View, name: str, clock: Clock) -> pd.DataFrame:
     table = view.detail(name)
     return table[(table["source"] == clock.source) & (table["section"] == clock.section)] if len(table) else table
+
+
+def _comparable(view: View, clock: Clock) -> pd.DataFrame:
+    """The courses of intensity whose historic index stays below its ceiling, provided that of all events does."""
+    table, totals = _own(view, "intensity", clock), _own(view, "index_totals", clock)
+    below = totals["cluster"][~np.isnan(floats(totals, "historic"))]
+    return table[table["cluster"].isin(below)] if len(table) and NO_CLUSTER in set(below) else table.iloc[:0]
 
 
 def _with_error(value: float, error: float) -> str:
@@ -84,17 +100,26 @@ def _totals(view: View, totals: pd.DataFrame) -> Table:
             names[row["source"], row["section"]],
             f"{row['events']:,}",
             number(row["completeness_db"]),
-            _with_error(row["b_value"], row["b_error"]),
+            f"{row['complete_events']:,}",
+            row["no_b_value"]
+            if isinstance(row.get("no_b_value"), str)
+            else _with_error(row["b_value"], row["b_error"]),
             _with_error(row["ib_value"], row["ib_error"]),
-            number(row["historic"]),
+            "at its ceiling" if row.get("historic_ceiling", 0) > 0 else number(row["historic"]),
             _STRENGTHS[row["strength"]].show(row["severity"]) if row.get("strength") in _STRENGTHS else MISSING,
             *([percent(row["tensile_share"])] if "tensile_share" in row else []),
         ]
         for row in shown.to_dict("records")
     ]
-    header = [view.noun.capitalize(), "Recording", "Events", "Complete from (dB)", "b", "Ib", "Highest historic index"]
-    header += ["Severity", *["Tensile"] * ("tensile_share" in totals)]
-    return Table("The indices of each whole test.", header, rows, text_columns=2, clusters=totals["cluster"].tolist())
+    header = [view.noun.capitalize(), "Recording", "Events", "Complete from (dB)", "Events from there", "b", "Ib"]
+    header += ["Highest historic index", "Severity", *["Tensile"] * ("tensile_share" in totals)]
+    return Table(
+        f"The indices of each test{view.before_the_break}.",
+        header,
+        rows,
+        text_columns=2,
+        clusters=totals["cluster"].tolist(),
+    )
 
 
 def _courses_of(view: View, clocks: Sequence[Clock]) -> list[tuple[str, str, str, str]]:
@@ -125,6 +150,8 @@ def _courses(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
                 axes.plot(x, y, markevery=[-1], ms=3, mew=0, **look)
                 if error:
                     axes.fill_between(x, y - rows[error], y + rows[error], color=look["color"], alpha=0.12, lw=0)
+                if "ceiling" in rows and look["color"] == INK:
+                    axes.plot(x, rows["ceiling"], color=INK, ls=":", lw=0.7)
             axes.set_ylabel(label)
             used.append(axes) if axes.lines else axes.remove()
         stack(used, "Time (s)" if clock.timed else "Hit number")
@@ -134,7 +161,7 @@ def _courses(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
 
 def _intensity(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
     for clock, axes in zip(clocks, drawing.gallery(figure, len(clocks), COLUMNS, 1.5, _legend(view)), strict=True):
-        table = _own(view, "intensity", clock)
+        table = _comparable(view, clock)
         unit = _STRENGTHS[table["strength"].iloc[0]]
         for rows, look in _by_cluster(view, table):
             axes.plot(rows["historic"].cummax(), rows["severity"] * unit.per_si, markevery=[-1], ms=4, mew=0, **look)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from tincry.report.blocks import Block, Table
 from tincry.report.view import View
-from tincry.report.words import percent, sentence_case
+from tincry.report.words import count, percent, sentence_case
 
 _FLAGS = {
     "saturated": "The signal reached the input's limit. Such hits {saturated}.",
@@ -26,7 +28,14 @@ def blocks(view: View) -> Iterator[Block]:
         )
         rows = [[sentence_case(reason), f"{hits:,}", percent(hits / total)] for reason, hits in reasons.items()]
         yield Table(f"Hits without a {result}.", ["Reason", "Hits", "Share"], rows)
-    else:
+    if repeats := counts.get("repeats"):
+        yield f"{count(repeats, 'hit')} stood in two files. Each counts once, and the copy is not in hits.csv."
+    if late := int(np.sum(~view.counted[view.rows])):
+        yield (
+            f"Shares, starts and indices are without the {count(late, 'hit')} from the break on, which the column "
+            "after_break marks. To count them too, add --set cluster.before_break=false."
+        )
+    if not (reasons or repeats or late):
         yield "No hit was left out."
     saturated = "stay in" if view.classes else "get a cluster but do not shape it"
     rows = [

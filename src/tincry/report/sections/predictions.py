@@ -12,7 +12,7 @@ from tincry.report import drawing
 from tincry.report.blocks import Block, Plot, Table
 from tincry.report.sections.activity import COLUMNS, busiest, draw_load, stack
 from tincry.report.style import GREY, INK, colour
-from tincry.report.timeline import Load, load_curve, loads
+from tincry.report.timeline import Load, load_curve, loads, spans_of
 from tincry.report.view import NO_CLUSTER, Clock, View
 from tincry.report.words import MISSING, listed, number
 
@@ -43,7 +43,7 @@ def blocks(view: View) -> Iterator[Block]:
 def _caption(view: View, clocks: Sequence[Clock]) -> str:
     against = listed(dict.fromkeys("time" if clock.timed else "hit order" for clock in clocks))
     held_out = "held-out " * ("prediction" not in view.summary)
-    spans = pd.concat([_spans(view, clock) for clock in clocks])
+    spans = pd.concat([spans_of(view, clock) for clock in clocks])
     notes = {
         "Colour is its label, so a point of another colour than its row is a mistake.": _labelled(view),
         "Black crosses are unfamiliar hits.": any((view.column("unfamiliar")[c.rows] == 1).any() for c in clocks),
@@ -56,12 +56,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
 
 
 def _labelled(view: View) -> bool:
-    return bool(view.classes and view.evaluation)
-
-
-def _spans(view: View, clock: Clock) -> pd.DataFrame:
-    table = view.detail("stages").reindex(columns=["source", "section", "start_s", "end_s", "label", "other"])
-    return table[(table["source"] == clock.source) & (table["section"] == clock.section)]
+    return bool(view.classes and view.evaluation and not view.is_scored_on_training_hits)
 
 
 def _grid(view: View, figure: Figure, clocks: Sequence[Clock], above: list[float], bar: bool) -> list[list[Axes]]:
@@ -87,12 +82,12 @@ def _grid(view: View, figure: Figure, clocks: Sequence[Clock], above: list[float
 def _against_time(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
     # Columns stand too close for each to label a load axis.
     carried = loads(view, clocks[0])[:1] if len(clocks) == 1 else []
-    bar = any(len(_spans(view, clock)) for clock in clocks)
+    bar = any(len(spans_of(view, clock)) for clock in clocks)
     for clock, column in zip(clocks, _grid(view, figure, clocks, [1.1] * len(carried), bar), strict=True):
         for load in carried:
             draw_load(view, clock, load, column[0])
         _points(view, clock, clock.when, int(bar), column[-1])
-        _prevailing(view, _spans(view, clock), column)
+        _prevailing(view, spans_of(view, clock), column)
         stack(column, "Time (s)" if clock.timed else "Hit number")
 
 
@@ -133,7 +128,7 @@ def _prevailing(view: View, spans: pd.DataFrame, column: Sequence[Axes]) -> None
 def _span_table(view: View) -> Table:
     several, rows, keys = len(view.clocks) > 1, [], []
     for clock in view.clocks:
-        spans, carried = _spans(view, clock), loads(view, clock)[:1]
+        spans, carried = spans_of(view, clock), loads(view, clock)[:1]
         for span, key in zip(spans.itertuples(), view.keys_of(spans["label"]).tolist(), strict=True):
             name = span.label if pd.isna(span.other) else f"Transition: {span.label} and {span.other}"
             times = [span.start_s, span.end_s]
@@ -148,6 +143,6 @@ def _span_table(view: View) -> Table:
 
 
 def _load_between(view: View, clock: Clock, load: Load, times: list[float]) -> str:
-    start, end = np.interp(times, *load_curve(view, clock, load.column))
+    start, end = np.interp(times, *load_curve(view, clock, load.column, with_gaps=True))
     name = "" if load.column == "load_n" else f"{load.name} "
     return f"{name}{number(start * load.unit.per_si)} to {load.unit.show(end)}"

@@ -41,12 +41,18 @@ def _activity(view: View) -> Table:
     header = ["Recording", "Channels", "Hits", "First hit (s)", "Last hit (s)"]
     header += [f"Loudest ({view.amplitude_unit})", f"Energy ({view.energy_unit})"]
     rows = [_clock(view, clock) for clock in view.clocks]
-    if view.clusters:
+    if view.summary.get("breaks"):
+        header.append("Break (s)")
+        for row, clock in zip(rows, view.clocks, strict=True):
+            row.append(number(clock.break_s, 5))
+    if view.clusters and not view.is_one_population:
         header.append(
             f"Hits in {view.nouns if len(view.clusters) > 1 else view.noun} {_span(view.classes or view.clusters)}"
+            + view.before_the_break
         )
         for row, clock in zip(rows, view.clocks, strict=True):
-            sizes = np.bincount(view.cluster[clock.rows], minlength=max(view.clusters) + 1)[view.clusters]
+            counted = clock.rows[view.counted[clock.rows]]
+            sizes = np.bincount(view.cluster[counted], minlength=max(view.clusters) + 1)[view.clusters]
             row.append(" / ".join(f"{size:,}" for size in sizes))
     return Table("The specimen's hits in each recording.", header, rows, text_columns=2)
 

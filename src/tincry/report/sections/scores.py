@@ -14,7 +14,7 @@ _MEANS = {"micro": "Micro mean (all hits pooled)", "macro": "Macro mean (classes
 
 
 def blocks(view: View) -> Iterator[Block]:
-    if not view.evaluation:
+    if not view.evaluation or view.is_scored_on_training_hits:
         return
     if len(scores := view.detail("class_scores")):
         yield _by_class(view, scores)

@@ -20,14 +20,14 @@ _MEASURES = {"share": "Share of hits (%)", "load": "Starts at load (N)", "strain
 
 def blocks(view: View) -> Iterator[Block]:
     specimens = view.detail("specimens")
-    if not view.clusters or not (len(specimens) or len(view.summary.get("loads", [])) > 1):
+    if not view.supported or not (len(specimens) or len(view.summary.get("loads", [])) > 1):
         return
     table = _by_specimen(view)
     if table["source"].nunique() < 2:
         return
     if unfounded := len(view.clusters) - len(view.supported):
         yield f"{unfounded} of these clusters are an arbitrary split: their shares say little, and they get no start."
-    caption = f"Each {view.noun}'s share of a specimen's hits, and where it starts."
+    caption = f"Each {view.noun}'s share of a specimen's hits{view.before_the_break}, and where it starts."
     yield Plot("specimens", caption, partial(_specimens, view, table))
     yield _summary(view, table.assign(group=table["source"]), "Specimen")
     groupings = [
@@ -41,13 +41,13 @@ def blocks(view: View) -> Iterator[Block]:
 
 def _by_specimen(view: View) -> pd.DataFrame:
     """A source's specimen is its last section that has a load, or else its last."""
-    clocks = [clock for clock in view.clocks if view.cluster[clock.rows].any()]
+    clocks = [clock for clock in view.clocks if (view.cluster * view.counted)[clock.rows].any()]
     latest = {each.source: each for each in clocks} | {
         each.source: each for each in clocks if len(view.known(each.rows, "load_n"))
     }
     rows = []
     for clock in latest.values():
-        sizes = np.bincount(view.cluster[clock.rows], minlength=max(view.clusters) + 1)
+        sizes = np.bincount(view.cluster[clock.rows[view.counted[clock.rows]]], minlength=max(view.clusters) + 1)
         for cluster in (cluster for cluster in view.clusters if sizes[cluster] or len(view.clusterings) < 2):
             start = start_of(view, clock, cluster) if cluster in view.supported else None
             load, strain = (

@@ -6,7 +6,7 @@ from itertools import filterfalse
 import numpy as np
 
 from tincry.report.blocks import Block, Table
-from tincry.report.timeline import START_RULE, moments, start_of
+from tincry.report.timeline import moments, places_of, start_of, start_rule
 from tincry.report.view import Clock, View, is_arbitrary
 
 # Clusters side by side in one table, as fit a printed page.
@@ -19,9 +19,7 @@ def blocks(view: View) -> Iterator[Block]:
     clocks = [clock for clock in clocks if clock.timed or not view.classes]
     if not clocks:
         return
-    yield START_RULE.format(noun=view.noun)
-    if len(view.detail("stages")):
-        yield f"A {view.noun} may start well before it prevails: see the spans under Predictions."
+    yield start_rule(view)
     if len(view.clocks) == 1:
         yield _one_clock(view, clocks[0])
         return
@@ -34,11 +32,11 @@ def blocks(view: View) -> Iterator[Block]:
 def _one_clock(view: View, clock: Clock) -> Table:
     rows = []
     for cluster in view.supported:
-        places = np.flatnonzero(view.cluster[clock.rows] == cluster)
+        places = places_of(view, clock, cluster)
         course = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
         rows.append([view.short_name(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
     header = [view.noun.capitalize(), "Starts", "First hit", "Half of its hits", "Last hit"]
-    return Table(f"The course of each {view.noun}.", header, rows, clusters=view.supported)
+    return Table(f"The course of each {view.noun}{view.before_the_break}.", header, rows, clusters=view.supported)
 
 
 def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
@@ -47,5 +45,5 @@ def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
         if np.isin(view.cluster[clock.rows], clusters).any():
             starts = [start_of(view, clock, cluster) for cluster in clusters]
             rows.append([clock.name, *moments(view, clock, starts)])
-    caption = f"Each {view.noun}'s start, on each recording's own clock. A dash means fewer than three hits."
+    caption = f"Each {view.noun}'s start, on each recording's own clock. A dash means that it does not start."
     return Table(caption, ["Recording", *map(view.name, clusters)], rows)

@@ -28,6 +28,8 @@ def blocks(view: View) -> Iterator[Block]:
     if len(clusters) > _MOST_CLUSTERS:
         yield f"The first {_MOST_CLUSTERS} of {len(clusters)} clusters are shown; details/ holds them all."
     caption = _CAPTION + _SPECTRA * (len(view.detail("typical_spectra")) > 0)
+    if view.is_one_population:
+        caption = caption.replace("each cluster's centre", "the centre of them all").replace("the cluster's", "the")
     for index, group in enumerate(drawing.in_groups(clusters[:_MOST_CLUSTERS], _ROWS)):
         yield Plot(drawing.numbered("typical-signals", index), caption, partial(_draw, view, group))
 

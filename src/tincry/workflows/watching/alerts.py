@@ -84,6 +84,8 @@ def _b_value(amplitude: float, memory: dict[str, Any], recipe: Recipe) -> list[A
         memory["level"] = indices.completeness(window)[0]
         memory["amplitudes"] = [each for each in window if each >= memory["level"]]
         return []
+    if not indices.follows_power_law(window, level):
+        return []
     return _past_limit(memory, "b_value", indices.b_value(window, level)[0], limit, sign=-1)
 
 

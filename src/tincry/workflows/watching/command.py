@@ -42,6 +42,9 @@ def watch(
     path, out = Path(path).absolute(), Path(out).resolve()
     loaded = None if model is None else load_model(model)
     recipe = recipe_for(loaded, options) if loaded else recipe_of(options)
+    if loaded and recipe.events.window_s == "auto":
+        # A few hits at a time do not show the delays between the sensors.
+        recipe = recipe.changed({"events.window_s": loaded.about.get("event_window_s")})
     _check(path, out, recipe, loaded)
     with sole_writer(out), open_journal(out) as journal, TemporaryDirectory(prefix="tincry-") as workspace:
         work = replace(Jobs.of(jobs), progress=None, batch_samples=_BATCH_SAMPLES)

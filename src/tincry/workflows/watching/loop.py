@@ -3,6 +3,7 @@
 import hashlib
 import json
 import time
+import tomllib
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from tincry.errors import InputError
+from tincry.events.grouping import USUAL_WINDOW_S
 from tincry.features import hit_columns
 from tincry.interrupts import stop_if_asked
 from tincry.jobs import Jobs
@@ -18,7 +20,7 @@ from tincry.readers.format import faults_of
 from tincry.recipes import Recipe
 from tincry.store.journal import Journal
 from tincry.store.run import plain
-from tincry.workflows.gather import group_events, measure, select_hits
+from tincry.workflows.gather import measure, select_events
 from tincry.workflows.loads import add_loads
 from tincry.workflows.model import Model
 from tincry.workflows.predict import label_hits
@@ -49,6 +51,9 @@ class Watcher:
         self._path, self._recipe, self._model, self._jobs = path, recipe, model, jobs
         self._journal, self._workspace, self._on_alert = journal, workspace, on_alert
         facts, about = journal.facts(), model.about if model else None
+        # A watch fits no clusters, so it goes on whatever their settings have become since it began.
+        begun_with = Recipe.checked(tomllib.loads(facts["recipe"])) if "recipe" in facts else recipe
+        recipe = recipe.model_copy(update={"cluster": begun_with.cluster})
         settings = recipe.model_dump_json(exclude={"watch", "indices", "figures"})
         identity = hashlib.sha256(json.dumps([str(path), about, settings]).encode()).hexdigest()
         if facts.get("identity", identity) != identity:
@@ -63,6 +68,7 @@ class Watcher:
         self._is_behind = False
         self.told: dict[str, str] = {}
         self.columns = list(dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"]))
+        self.columns.remove("after_break")
 
     def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
         self._journal.append_csv(self.columns)
@@ -122,8 +128,7 @@ class Watcher:
         if news.dataset.parametrics is not None or self._recipe.load.parametrics:
             add_loads(study, read_specimens(study))
         channels = {number for each in news.dataset.recordings for number in each.channels}
-        group_events(study, partial=len(channels) != 1)
-        select_hits(study, study.hits.index[:0])
+        select_events(study, study.hits.index[:0], USUAL_WINDOW_S, partial=len(channels) != 1, is_running=True)
         return study
 
     def _commit(self, key: str, cursor: dict[str, Any], news: News, study: Study | None, gave_up: Any) -> None:
