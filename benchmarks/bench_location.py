@@ -56,7 +56,16 @@ def plates(count, scratch):
         f"  learned, positions held out: {found['median_miss_m'] * 1e3:.1f} mm, 90% {found['miss_90_m'] * 1e3:.1f} mm,",
         end=" ",
     )
-    print(f"zone {found['zone_accuracy']:.2f}, {found['within_error']:.0%} within error_m")
+    print(f"zone {found['zone_accuracy']:.2f}; {learnt_error_holds(files, sensors):.0%} within error_m on new files")
+
+
+def learnt_error_holds(files, sensors):
+    """Training scales `error_m` to its own breaks, so each file is placed by a model of the others."""
+    options, found = {"sensors": sensors, "positions": PLATES / "positions.csv"}, []
+    for path in files:
+        model = tincry.train([each for each in files if each != path], **options)
+        found.append(tincry.predict(model, path, **options).summary["location"])
+    return np.average([each["within_error"] for each in found], weights=[each["known_placed"] for each in found])
 
 
 def simulated(seed, scratch):

@@ -108,5 +108,6 @@ def test_only_a_power_law_is_one(step):
         )
         > 0.95
     )
+    assert not follows(random.normal(53, 3.5, 200))
     assert not follows(np.r_[amplitudes(2, 600), random.normal(75, 3, 200)])
     assert not follows(20 * np.log10(np.abs(random.normal(0, 300, (2000, 500))).max(axis=1)))

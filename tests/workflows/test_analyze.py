@@ -55,6 +55,7 @@ def test_a_bare_table_changes_nothing_for_the_waveforms():
     assert run.hits["cluster"][~bare].tolist() == alone["cluster"].tolist()
     assert (set(run.hits["left_out"][bare]), run.hits["cluster"][bare].count()) == ({"no waveform"}, 0)
     assert sum(each.startswith("Verdict") for each in findings(run)) == 1
+    assert "The hits of table-3 have no waveforms" in " ".join(findings(run))
 
 
 def test_where_few_have_waveforms_all_are_clustered_by_stored_features():

@@ -130,6 +130,8 @@ def test_the_two_ends_of_a_real_specimen_are_never_clear_or_unnamed(real_data, n
         if np.maximum(shares.loc[first], shares.loc[second]).sum() / 2 >= 0.8:
             assert [first, second] in named
     assert outcome(run)[0] != "clear"
+    found = run.summary["clustering"]
+    assert run.details["k_scores"].set_index("k").at[found["k_tried"], "separation"] == found["separation"]
 
 
 @pytest.mark.parametrize("depth", ["top", "side", "bottom"])

@@ -9,8 +9,8 @@ _MODE_WIDTH_DB = 3
 _STEPS_SEEN = 20
 _MOST_WINDOWS = 400
 FEWEST_FOR_B = 50
-# A steeper slope spans a few decibels: it is the tail of noise, and no law of crack sizes.
-_STEEPEST = 4.0
+# A steeper slope, or one that spans fewer decibels, is the tail of noise or of like sources: no law of crack sizes.
+_STEEPEST, _LEAST_SPAN_DB = 4.0, 15
 # The share of the hits by which a law may miss: what chance does once in a hundred, and what real tests always do.
 _BY_CHANCE, _ALWAYS = 1.3, 0.08
 
@@ -77,7 +77,7 @@ def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -
     values = _known(amplitudes_db)
     level = completeness(values)[0] if level_db is None else level_db
     values = values[values >= level - 1e-9]
-    if not (b := b_value(values, level)[0]) <= _STEEPEST:
+    if not (b := b_value(values, level)[0]) <= _STEEPEST or np.ptp(values) < _LEAST_SPAN_DB:
         return False
     level, step = _on_the_grid(values, level)
     distinct, counts = np.unique(values, return_counts=True)

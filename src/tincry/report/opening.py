@@ -137,6 +137,7 @@ def _clusters(view: View) -> Iterator[str]:
         shared = " and share a cluster" * (not view.is_one_population)
         if joined := clustering.get("events_joined"):
             yield f"{count(joined, 'event')} reached several sensors; the hits of each were joined{shared}."
+        yield from _without_waveforms(view)
         if is_arbitrary(clustering):
             continue
         if clustering is view.clusterings[0] and len(clustering["clusters"]) <= _CLUSTERS_IN_WORDS:
@@ -151,6 +152,13 @@ def _clusters(view: View) -> Iterator[str]:
             yield clustering["named_by"]
     if view.supported and not view.classes:
         yield "Clusters are groups of like signals, not proven damage mechanisms."
+
+
+def _without_waveforms(view: View) -> Iterator[str]:
+    if "no waveform" not in view.summary.get("counts", {}).get("left_out", {}):
+        return
+    if bare := [each["name"] for each in view.sources if each.get("hits") and not each.get("waveforms")]:
+        yield f"The hits of {listed(bare)} have no waveforms, and are left out. To cluster them, analyse them apart."
 
 
 def _grouping(view: View, clustering: dict[str, Any]) -> str:

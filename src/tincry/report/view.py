@@ -133,7 +133,7 @@ class View:
         if self.classes:
             return "No label" if cluster == NO_CLUSTER else self.short_name(cluster)
         if self.is_one_population:
-            return "Left out" if cluster == NO_CLUSTER else self.short_name(cluster).replace("All", "All hits", 1)
+            return "Left out" if cluster == NO_CLUSTER else self.short_name(cluster).replace("All", "One population", 1)
         return "No cluster" if cluster == NO_CLUSTER else f"Cluster {self.short_name(cluster)}"
 
     def legend(self, clusters: Iterable[int]) -> dict[int, str]:

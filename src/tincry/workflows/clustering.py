@@ -124,7 +124,9 @@ def cluster_pool(study: Study, pool: Pool, k_given: bool) -> tuple[dict[str, Any
             model, numbers, scores = KMeans(1, random_state=0).fit(rows), np.ones(1, int), scores.iloc[:0]
     study.jobs.report("Clustering", 2, 3)
     assign(study, pool.table, pool.keys, space, model, numbers, view)
-    study.add_detail("k_scores", choice.scores.assign(basis=pool.basis))
+    # The verdict measured the gap anew, on other random halves, and a report must give one figure for it.
+    depths = choice.scores["separation"].mask(choice.scores["k"] == choice.model.n_clusters, verdict.separation.depth)
+    study.add_detail("k_scores", choice.scores.assign(basis=pool.basis, separation=depths))
     study.add_detail("null_scores", pd.DataFrame({"basis": pool.basis, "score": verdict.null_scores}))
     study.add_detail("confound_scores", by_cause(scores).assign(basis=pool.basis))
     study.add_detail("pair_scores", scores)

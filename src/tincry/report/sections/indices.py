@@ -50,7 +50,9 @@ def blocks(view: View) -> Iterator[Block]:
                 f" b and Ib are of the last {settings['window_hits']} events above the completeness level; the shade "
                 "is one standard error."
             )
-        caption += " The historic index cannot pass the dotted line." * ("ceiling" in view.detail("intensity"))
+        caption += " A dotted line is the historic index's ceiling." * (
+            "ceiling" in view.detail("intensity")
+        )
         yield Plot(drawing.numbered("indices", index), caption, partial(_courses, view, group))
     if intense := [clock for clock in clocks if len(_comparable(view, clock))]:
         caption = "Intensity: severity against the historic index. Damage moves a test up and to the right."
@@ -151,7 +153,9 @@ def _courses(view: View, clocks: Sequence[Clock], figure: Figure) -> None:
                 if error:
                     axes.fill_between(x, y - rows[error], y + rows[error], color=look["color"], alpha=0.12, lw=0)
                 if "ceiling" in rows and look["color"] == INK:
-                    axes.plot(x, rows["ceiling"], color=INK, ls=":", lw=0.7)
+                    # A ceiling far above the index would flatten it.
+                    near = rows["ceiling"].where(rows["ceiling"] <= 2 * np.nanmax(y))
+                    axes.plot(x, near, color=INK, ls=":", lw=0.7)
             axes.set_ylabel(label)
             used.append(axes) if axes.lines else axes.remove()
         stack(used, "Time (s)" if clock.timed else "Hit number")
