@@ -19,7 +19,7 @@ from continua import KINDS, continuum
 from real_sets import one_depth_at_all_positions
 
 # The verdict was developed on lower seeds.
-FRESH_SEEDS = range(5000, 5030)
+FRESH_SEEDS = range(6000, 6040)
 
 
 def rescaled(path, seed):

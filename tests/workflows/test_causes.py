@@ -101,9 +101,11 @@ def test_damped_sines_of_smoothly_varying_frequency_are_one_population(median_hz
     assert outcome(run) == ("none", set())
 
 
-@pytest.mark.parametrize("kind", ["decay", "distance", "loudness"])
-def test_other_continua_are_not_clear(kind):
-    assert outcome(tincry.analyze(continuum(kind, 1)))[0] != "clear"
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("decay", 1), ("distance", 1), ("loudness", 1), ("plate", 5029), ("wide", 5021)]
+)
+def test_other_continua_are_not_clear(kind, seed):
+    assert outcome(tincry.analyze(continuum(kind, seed)))[0] != "clear"
 
 
 def test_one_population_is_shown_as_one_unless_clusters_are_asked_for(tmp_path):

@@ -13,7 +13,7 @@ from tincry.cluster.settings import ClusterSettings
 from tincry.evidence.indices import SCORED_ROWS, compactness, gap, information
 from tincry.evidence.resampling import stability
 from tincry.evidence.separation import separation
-from tincry.evidence.verdict import STABLE, all_apart
+from tincry.evidence.verdict import STABLE
 
 # Fewer rows than this for each cluster cannot show whether it is there.
 LEAST_PER_CLUSTER = 10
@@ -43,7 +43,7 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int) -> Choi
         return Choice(models[settings.k], scores, {}, "given")
     votes = _votes(scores.set_index("k"))
     ballots = Counter(votes.values())
-    apart = (k for k in reversed(counts) if all_apart(gaps[k]))
+    apart = (k for k in reversed(counts) if gaps[k].all_apart)
     if settled := next((k for k in apart if stability(models[k], rows, models[k].labels_, seed) >= STABLE), None):
         votes["separation"] = settled
     rule = settings.choose_by.replace("-", "_")

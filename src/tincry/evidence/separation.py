@@ -18,19 +18,24 @@ LEAST_SCORE = 2.0
 _NEIGHBOURS, _CHAINED_ROWS, _ANCHORS = 10, 1000, 8
 # Two clusters touch if so many of their rows are each other's neighbours, or one step across is this short against
 # their distance. The rows there may be so many times as sparse as in the clusters.
-_MUTUAL, _STEP_SHARE, _STEP_SPACINGS = 5, 1 / 3, 4
+_MUTUAL, _STEP_SHARE, _STEP_SPACINGS = 5, 0.42, 4
+# A plain gap is at most half as full as the smaller peak. Between clusters that are wider than they are apart it must
+# be emptier, as a smooth cause such as the source's place can crowd a cloud in folds.
+_PLAIN_DEPTH, _PLAIN_DEPTH_WITHIN_A_CLOUD, _PLAIN_SCORE = 0.5, 0.75, 3.0
 
 
 class Separation(NamedTuple):
     """`depth` is how much emptier the gap is than the smaller peak, 0 to 1. A score is that in standard errors.
 
-    `depth` and `worst` belong to the `closest` pair, and `best` to the best division of the clusters in two.
+    `depth` and `worst` are the least of any pair, and `best` belongs to the best division of the clusters in two.
     """
 
     depth: float
     worst: float
     best: float
     closest: tuple[int, int] = (0, 0)
+    # Whether every pair has a plain gap.
+    all_apart: bool = False
 
 
 def separation(rows: np.ndarray, labels: np.ndarray, seed: int = 0) -> Separation:
@@ -51,8 +56,14 @@ def separation(rows: np.ndarray, labels: np.ndarray, seed: int = 0) -> Separatio
         if group[a] != group[b]:
             group[group == group[b]], best = group[a], score
     depth, worst = np.min(list(gaps.values()), axis=0).tolist()
-    a, b = min(gaps, key=lambda pair: gaps[pair])
-    return Separation(depth, worst, best, (int(clusters[a]), int(clusters[b])))
+    is_plain = {(a, b): _is_plain(members[a], members[b], *gap) for (a, b), gap in gaps.items()}
+    a, b = min(gaps, key=lambda pair: (is_plain[pair], gaps[pair]))
+    return Separation(depth, worst, best, (int(clusters[a]), int(clusters[b])), is_plain[a, b])
+
+
+def _is_plain(first: np.ndarray, second: np.ndarray, depth: float, score: float) -> bool:
+    is_within = np.sum((first.mean(axis=0) - second.mean(axis=0)) ** 2) < np.sum(first.var(0) + second.var(0)) / 2
+    return bool(depth >= (_PLAIN_DEPTH_WITHIN_A_CLOUD if is_within else _PLAIN_DEPTH) and score >= _PLAIN_SCORE)
 
 
 def _gap(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:

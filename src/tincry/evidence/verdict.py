@@ -8,8 +8,6 @@ import numpy as np
 from tincry.evidence.resampling import NULL_ROUNDS, null_scores, stability
 from tincry.evidence.separation import LEAST_SCORE, Separation, separation
 
-# Clear clusters have, between every pair, a gap at most half as full as the smaller peak.
-_CLEAR_DEPTH, _CLEAR_SCORE = 0.5, 3.0
 STABLE = 0.8
 
 
@@ -23,17 +21,13 @@ class Verdict:
     null_p: float
 
 
-def all_apart(found: Separation) -> bool:
-    return found.depth >= _CLEAR_DEPTH and found.worst >= _CLEAR_SCORE
-
-
 def judge(model: Any, rows: np.ndarray, labels: np.ndarray, seed: int) -> Verdict:
     """`clear`, `weak` or `none`, with the reasons. `labels` are the numbers that the reasons name."""
     found, nulls = separation(rows, labels, seed), null_scores(model, rows, seed)
     steady = stability(model, rows, labels, seed)
     null_p = (1 + np.sum(nulls >= found.best)) / (1 + NULL_ROUNDS)
     doubts = {
-        "Clusters {} and {} have no plain gap between them.".format(*found.closest): not all_apart(found)
+        "Clusters {} and {} have no plain gap between them.".format(*found.closest): not found.all_apart
         or found.worst <= nulls.max(),
         f"The clusters change when hits are left out (stability {steady:.2f}, where {STABLE} is wanted).": steady
         < STABLE,

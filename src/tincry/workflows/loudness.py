@@ -11,7 +11,6 @@ from tincry.data import Waveforms
 from tincry.dsp import aic_onset
 from tincry.evidence.pairs import TELLS_APART, Cause, pair_scores
 from tincry.evidence.separation import separation
-from tincry.evidence.verdict import all_apart
 from tincry.features import compute_sets
 from tincry.prepare import Space, units_of
 from tincry.workflows.pools import Pool
@@ -61,7 +60,7 @@ def loudness_reproduces(
     # Moving the windows changes every spectrum, so a split may remain, but not where the model has it.
     rows, units = placed(_from_the_peak(study, pool, clusters.loc[copied]), keys)
     of_rows = clusters.loc[copied].groupby(units).first().to_numpy()
-    return not splits_alike(rows, units) and not all_apart(separation(rows, of_rows))
+    return not splits_alike(rows, units) and not separation(rows, of_rows).all_apart
 
 
 def _some_of_each(hits: pd.DataFrame, clusters: pd.Series) -> pd.DataFrame:

@@ -50,9 +50,7 @@ def blocks(view: View) -> Iterator[Block]:
                 f" b and Ib are of the last {settings['window_hits']} events above the completeness level; the shade "
                 "is one standard error."
             )
-        caption += " A dotted line is the historic index's ceiling." * (
-            "ceiling" in view.detail("intensity")
-        )
+        caption += " A dotted line is the historic index's ceiling." * ("ceiling" in view.detail("intensity"))
         yield Plot(drawing.numbered("indices", index), caption, partial(_courses, view, group))
     if intense := [clock for clock in clocks if len(_comparable(view, clock))]:
         caption = "Intensity: severity against the historic index. Damage moves a test up and to the right."
