@@ -1,5 +1,6 @@
 """Detection and hit features on one thread, and the memory of a long stream."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,8 +10,12 @@ from threadpoolctl import threadpool_limits
 from vallenae import features as vallen
 from vallenae import timepicker
 
+from tincry.cut.slices import CHUNK_SAMPLES
 from tincry.data import from_db
-from tincry.dsp import Timing, detect, noise_threshold
+from tincry.dsp import DetectorState, Timing, detect, noise_threshold
+from tincry.dsp.baseline import block_length
+from tincry.dsp.detect import hits_of
+from tincry.dsp.floating import context_of, find_crossings
 from tincry.features import HitFeatureSettings, hit_features
 from tincry.simulate import simulate
 
@@ -42,11 +47,23 @@ def peer_features(signal, threshold):
     ]
 
 
+def floating(stream, rate_hz, timing):
+    """In chunks with their context, as a file is."""
+    state, size = DetectorState(), block_length(rate_hz)
+    for start in range(0, len(stream), CHUNK_SAMPLES):
+        stop = min(start + CHUNK_SAMPLES, len(stream))
+        first, last = np.maximum(context_of(start, stop, size), 0).tolist()
+        found = find_crossings(stream[first:last], size, start - first, stop - first, 7.5, 1e-7)
+        _, state = hits_of(first + found.samples, found.may_start, stop, timing, state)
+
+
 def main(scratch):
     with threadpool_limits(1):
         stream = simulate("stream").dataset.recordings[0].read(1)
         threshold, timing = noise_threshold(stream, 7.5)[1], Timing(400, 200, 100_000)
-        race("Detection", lambda: detect(stream, threshold, timing), stream.max, "np.max", 0.5, rounds=20)
+        race("Detection, fixed", lambda: detect(stream, threshold, timing), stream.max, "np.max", 0.5, rounds=20)
+        for rate in (5e5, 2e6, 1e7):
+            race(f"Floating at {rate:g} Hz", partial(floating, stream, rate, timing), stream.max, "np.max", 0.5, 20)
         hits, level = simulated_hits(2000), float(from_db(THRESHOLD_DB))
         race(
             "Features and onset, 2,000 x 2,048",

@@ -67,7 +67,7 @@ class Waveforms:
 
     `index` is indexed by `hit_id` and has the columns `store` (a position in `stores`), `address` (which
     only that store understands), `n_samples`, `rate_hz`, `pretrigger` (samples before the trigger: negative
-    for a delay, NaN where unknown) and `full_scale_v` (NaN where unknown).
+    for a delay, NaN where unknown), `full_scale_v`, and `offset_v`, which reading takes off (both NaN where unknown).
     """
 
     index: pd.DataFrame
@@ -84,9 +84,10 @@ class Waveforms:
         rate_hz: np.ndarray | float,
         pretrigger: np.ndarray | float = np.nan,
         full_scale_v: np.ndarray | float = np.nan,
+        offset_v: float = np.nan,
     ) -> "Waveforms":
         whole = {"store": 0, "address": address, "n_samples": n_samples}
-        real = {"rate_hz": rate_hz, "pretrigger": pretrigger, "full_scale_v": full_scale_v}
+        real = {"rate_hz": rate_hz, "pretrigger": pretrigger, "full_scale_v": full_scale_v, "offset_v": offset_v}
         index = pd.DataFrame(whole | real, index=pd.Index(hit_ids, dtype="int64", name="hit_id"))
         return cls(index.astype(dict.fromkeys(whole, "int64") | dict.fromkeys(real, "float64")), (store,))
 
@@ -99,6 +100,10 @@ class Waveforms:
     def select(self, hit_ids: Sequence[int] | np.ndarray | pd.Index) -> "Waveforms":
         """These hits' waveforms, in this order."""
         return Waveforms(self.index.loc[hit_ids], self.stores)
+
+    def less(self, offsets_v: pd.Series) -> "Waveforms":
+        """Without these offsets, which are indexed by `hit_id`."""
+        return Waveforms(self.index.assign(offset_v=offsets_v), self.stores)
 
     def batches(self, samples: int = BATCH_SAMPLES) -> Iterator[tuple[np.ndarray, "Waveforms"]]:
         """Parts of about `samples` samples, store by store, each with its positions in `index`.
@@ -121,11 +126,14 @@ class Waveforms:
     def read(self) -> list[np.ndarray]:
         """Every waveform, in the order of `index`. Take `batches` first where there are many."""
         stores, addresses, lengths = (self.index[name].to_numpy() for name in ("store", "address", "n_samples"))
-        signals = [np.empty(0, np.float32)] * len(self)
+        signals, offsets = (
+            [np.empty(0, np.float32)] * len(self),
+            np.nan_to_num(self.index["offset_v"].to_numpy(np.float32)),
+        )
         for store in np.unique(stores):
             rows = np.flatnonzero(stores == store)
             for row, signal in zip(rows, self.stores[store].read(addresses[rows], lengths[rows]), strict=True):
-                signals[row] = signal
+                signals[row] = signal - offsets[row] if offsets[row] else signal
         return signals
 
 

@@ -89,4 +89,5 @@ def test_real_breaks(real_data):
 def test_real_amplitudes_that_follow_no_power_law(real_data):
     totals = tincry.analyze(real_data / "aewin-tensile" / "EXP2001.TXT", clusters=1).details["index_totals"]
     assert ("b_value" in totals, totals["no_b_value"].tolist()) == (False, ["no power law"])
-    assert "continuous" in tincry.analyze(sorted(real_data.glob("vallen/bearing*")), clusters=1).summary
+    bearing = tincry.analyze(sorted(real_data.glob("vallen/bearing*")), clusters=1)
+    assert ("continuous emission" in " ".join(findings(bearing)), "index_totals" in bearing.details) == (True, False)

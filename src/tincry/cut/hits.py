@@ -1,22 +1,23 @@
 """Hits out of continuous recordings, a chunk at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tincry.cut.envelope import Envelope, outline
+from tincry.cut.envelope import Envelope
+from tincry.cut.levels import channels_of, scan
 from tincry.cut.settings import DetectSettings
 from tincry.cut.slices import CHUNK_SAMPLES, Channel
-from tincry.data import Dataset, Recording, Waveforms, combine, from_db, to_db
-from tincry.dsp.detect import DetectorState, Timing, detect, noise_threshold, open_hit
+from tincry.data import Dataset, Recording, Waveforms, combine, to_db
+from tincry.dsp.detect import DetectorState, Timing, hits_of, open_hit
 from tincry.errors import InputError
 from tincry.jobs import Jobs, Part
 
-# The automatic threshold comes from this many leading samples.
-LEADING_SAMPLES = 2**19
+# A triggered record holds one hit, whose parts may lie further apart than in a stream.
+_CAPTURE_HDTS = 4
 _CHUNKS_IN_A_PART = 16
 # What `auto` means: this time, but at least this many samples, so that slow recordings work too.
 _USUAL = {
@@ -48,45 +49,21 @@ def cut_hits(
     tally = jobs.tally("Detecting hits", sum(channel.recording.n_samples for channel, _ in channels))
     tasks = [(channel, threshold, settings, chunk_samples, jobs, tally) for channel, threshold in channels]
     datasets, envelopes = zip(*jobs.spread(_cut_channel, tasks), strict=True)
-    auto = automatic_thresholds(channels, settings)
+    envelope = pd.concat(envelopes, ignore_index=True)
+    auto = automatic_thresholds(envelope, settings)
     rate = recordings[0].rate_hz
     if all(recording.rate_hz == rate for recording in recordings):
         open_keys = [key for key in _USUAL if getattr(settings, key) == "auto"]
         auto |= {f"detect.{key}": _samples(settings, key, rate) / rate for key in open_keys}
-    return Cut(combine(datasets), pd.concat(envelopes, ignore_index=True), auto)
+    return Cut(combine(datasets), envelope, auto)
 
 
-def channels_of(recordings: Sequence[Recording], settings: DetectSettings, jobs: Jobs) -> list[tuple[Channel, float]]:
-    """Every channel of every recording, with its threshold in volts. The stretches of one section share theirs."""
-    channels = [Channel(each, number, settings.bandpass_hz) for each in recordings for number in each.channels]
-    keys = [(channel.recording.source, channel.recording.section, channel.number) for channel in channels]
-    leading = dict(zip(reversed(keys), reversed(channels), strict=True))
-    levels = dict(
-        zip(leading, jobs.spread(jobs.run, [(levels_of, each, settings) for each in leading.values()]), strict=True)
-    )
-    return [(replace(each, baseline=levels[key][0]), levels[key][1]) for key, each in zip(keys, channels, strict=True)]
-
-
-def automatic_thresholds(channels: Sequence[tuple[Channel, float]], settings: DetectSettings) -> dict[str, Any]:
+def automatic_thresholds(envelope: pd.DataFrame, settings: DetectSettings) -> dict[str, Any]:
+    """Each channel's median."""
     if settings.threshold_db != "auto":
         return {}
-    found = dict.fromkeys((each.recording.source, each.number, float(to_db(volts))) for each, volts in channels)
-    return {
-        "detect.threshold_db": [dict(zip(("source", "channel", "threshold_db"), each, strict=True)) for each in found]
-    }
-
-
-def levels_of(channel: Channel, settings: DetectSettings) -> tuple[float, float]:
-    """The baseline and the threshold, in volts."""
-    baseline, threshold = 0.0, np.inf
-    for chunk in channel.chunks(LEADING_SAMPLES):
-        # Digital silence before the input was switched on says nothing about the noise.
-        if (changes := np.flatnonzero(chunk != chunk[0])).size:
-            start = max(min(changes[0] - 1, len(chunk) - len(chunk) // 16), 0)
-            baseline, threshold = noise_threshold(chunk[start:], settings.noise_deviations)
-            break
-        baseline = float(chunk[0])
-    return baseline, threshold if settings.threshold_db == "auto" else float(from_db(settings.threshold_db))
+    medians = envelope.groupby(["source", "channel"], sort=False)["threshold_v"].median()
+    return {"detect.threshold_db": medians.index.to_frame().assign(threshold_db=to_db(medians)).to_dict("records")}
 
 
 def _samples(settings: DetectSettings, key: str, rate_hz: float) -> int:
@@ -103,17 +80,18 @@ def _cut_channel(
     tally: Callable[[int], None],
 ) -> tuple[Dataset, pd.DataFrame]:
     recording, span = channel.recording, _CHUNKS_IN_A_PART * chunk_samples
-    envelope, state, found = Envelope(recording, channel.number), np.array(DetectorState()), []
-    filter_state = None
+    envelope, state, found = Envelope(channel), np.array(DetectorState()), []
+    filter_state, thresholds = None, []
     for start in range(0, recording.n_samples, span):
         stop = min(start + span, recording.n_samples)
         part = jobs.part(detect_until, channel, threshold, settings, state, filter_state, stop, chunk_samples)
         state, filter_state = part["state"], part.get("filter_state")
         found.append(part["hits"])
+        thresholds.append(part["thresholds"])
         envelope.add(part)
         tally(stop - start)
     found.append(open_hit(DetectorState(*state.tolist())))
-    return detected_rows(channel, threshold, settings, np.concatenate(found)), envelope.table()
+    return detected_rows(channel, np.concatenate(thresholds), settings, np.concatenate(found)), envelope.table()
 
 
 def detect_until(
@@ -125,29 +103,38 @@ def detect_until(
     stop: int,
     chunk_samples: int = CHUNK_SAMPLES,
 ) -> Part:
-    """Go on from a `DetectorState` up to sample `stop`: the `hits` that ended, both states, and the outline."""
+    """Go on from a `DetectorState` up to sample `stop`.
+
+    Gives the `hits` that ended, the `thresholds` of those that began, both states, and the outline.
+    """
     recording, now, parts = channel.recording, DetectorState(*state.tolist()), []
     timing = Timing(*(_samples(settings, key, recording.rate_hz) for key in ("hdt_s", "hlt_s", "max_duration_s")))
     if timing.hdt < 1:
         raise InputError(f"{recording.source}: detect.hdt_s is shorter than one sample. Give it in seconds.")
+    if channel.is_capture and settings.hdt_s == settings.threshold_db == "auto":
+        timing = timing._replace(hdt=_CAPTURE_HDTS * timing.hdt)
     for start in range(now.position, stop, chunk_samples):
-        chunk, filter_state = channel.filtered(start, min(start + chunk_samples, stop), filter_state)
-        ended, now = detect(chunk, threshold, timing, now, channel.baseline)
-        parts.append({"hits": ended} | outline(recording, start, chunk))
+        end = min(start + chunk_samples, stop)
+        found = scan(channel, threshold, settings, start, end, filter_state)
+        (ended, now), filter_state = hits_of(found.samples, found.may_start, end, timing, now), found.filter_state
+        firsts = np.r_[ended[:, 0], now.first]
+        parts.append({"hits": ended, "thresholds": found.threshold_at(firsts[firsts >= start])} | found.outline)
     joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} | {"state": np.array(now)}
     return joined if filter_state is None else joined | {"filter_state": filter_state}
 
 
-def detected_rows(channel: Channel, threshold: float, settings: DetectSettings, found: np.ndarray) -> Dataset:
+def detected_rows(
+    channel: Channel, thresholds: np.ndarray | float, settings: DetectSettings, found: np.ndarray
+) -> Dataset:
     """`found` is as `detect` gives it."""
     recording, (first, last, cut_short) = channel.recording, found.T
     hdt, pretrigger = (_samples(settings, key, recording.rate_hz) for key in ("hdt_s", "pretrigger_s"))
     start = np.maximum(first - pretrigger, 0)
     stop = np.minimum(last + hdt + 1, recording.n_samples)
     columns = {
-        "threshold_db": to_db(threshold),
+        "threshold_db": to_db(thresholds),
         "duration_s": (last - first) / recording.rate_hz,
-        "truncated": cut_short == 1,
+        "truncated": (cut_short == 1) & ((stop == recording.n_samples) | (not channel.is_capture)),
     }
     return rows_of(channel, start, stop, first, columns)
 
@@ -173,5 +160,6 @@ def rows_of(
         rate_hz=recording.rate_hz,
         pretrigger=np.nan if trigger is None else trigger - start,
         full_scale_v=recording.full_scale_v - abs(channel.baseline),
+        offset_v=0,
     )
     return Dataset(pd.DataFrame(identity | columns), waveforms)

@@ -6,12 +6,12 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from tincry.cut.envelope import Envelope, outline
-from tincry.cut.hits import Cut, automatic_thresholds, channels_of, rows_of
+from tincry.cut.envelope import Envelope
+from tincry.cut.hits import Cut, automatic_thresholds, rows_of
+from tincry.cut.levels import channels_of, context, scan
 from tincry.cut.settings import DetectSettings, SegmentSettings
 from tincry.cut.slices import CHUNK_SAMPLES, Channel
 from tincry.data import Dataset, Recording, combine, to_db
-from tincry.dsp.detect import count_events
 from tincry.errors import InputError
 from tincry.jobs import Jobs, Part
 
@@ -28,17 +28,18 @@ def cut_segments(
     detect, jobs = detect or DetectSettings(), jobs or Jobs()
     channels = channels_of(recordings, detect, jobs)
     spans = [segment_spans(channel, settings, 0, channel.recording.n_samples) for channel, _ in channels]
-    tasks = [(*each, settings, *span) for each, own in zip(channels, spans, strict=True) for span in own]
+    tasks = [(*each, detect, settings, *span) for each, own in zip(channels, spans, strict=True) for span in own]
     parts = iter(list(jobs.parts(count_in_segments, tasks, "Cutting segments")))
     datasets, envelopes = [], []
-    for (channel, threshold), own in zip(channels, spans, strict=True):
-        envelope, counts = Envelope(channel.recording, channel.number), []
-        for part in islice(parts, len(own)):
+    for (channel, _), own in zip(channels, spans, strict=True):
+        envelope, done = Envelope(channel), list(islice(parts, len(own)))
+        for part in done:
             envelope.add(part)
-            counts.append(part["counts"])
-        datasets.append(segment_rows(channel, threshold, settings, 0, np.concatenate(counts)))
+        counts, thresholds = (np.concatenate([part[name] for part in done]) for name in ("counts", "thresholds"))
+        datasets.append(segment_rows(channel, thresholds, settings, 0, counts))
         envelopes.append(envelope.table())
-    return Cut(combine(datasets), pd.concat(envelopes, ignore_index=True), automatic_thresholds(channels, detect))
+    table = pd.concat(envelopes, ignore_index=True)
+    return Cut(combine(datasets), table, automatic_thresholds(table, detect))
 
 
 def segment_length(recording: Recording, settings: SegmentSettings) -> int:
@@ -57,20 +58,22 @@ def segment_spans(channel: Channel, settings: SegmentSettings, start: int, stop:
     return [(each, min(each + step, stop)) for each in range(start, stop, step)]
 
 
-def count_in_segments(channel: Channel, threshold: float, settings: SegmentSettings, start: int, stop: int) -> Part:
-    """The event `counts` of the whole segments between two samples, and the outline."""
-    recording, length = channel.recording, segment_length(channel.recording, settings)
-    window = max(round(settings.count_window_s * recording.rate_hz), 1)
-    [chunk] = channel.read(np.array([start]), np.array([stop - start]))
-    segments = chunk[: len(chunk) // length * length].reshape(-1, length)
-    counts = np.asarray(count_events(segments, threshold, window)) if len(segments) else np.empty(0, np.int64)
-    outlined = outline(recording, start, chunk)
-    return outlined | {"counts": counts} | {side: outlined[side] + channel.baseline for side in ("low", "high")}
+def count_in_segments(
+    channel: Channel, threshold: float, detect: DetectSettings, settings: SegmentSettings, start: int, stop: int
+) -> Part:
+    """The event `counts` and first `thresholds` of the whole segments between two samples, and the outline."""
+    length = segment_length(channel.recording, settings)
+    window, count = max(round(settings.count_window_s * channel.recording.rate_hz), 1), (stop - start) // length
+    found = scan(channel, threshold, detect, start, stop, channel.settled_at(context(channel, start, stop)[0]))
+    segments, into = np.divmod(found.samples - start, length)
+    is_new = (np.diff(segments, prepend=-1) != 0) | (np.diff(into // window, prepend=-1) != 0)
+    counts = np.bincount(segments[is_new], minlength=count)[:count]
+    return found.outline | {"counts": counts, "thresholds": found.threshold_at(start + length * np.arange(count))}
 
 
 def segment_rows(
-    channel: Channel, threshold: float, settings: SegmentSettings, start: int, counts: np.ndarray
+    channel: Channel, thresholds: np.ndarray | float, settings: SegmentSettings, start: int, counts: np.ndarray
 ) -> Dataset:
     length = segment_length(channel.recording, settings)
     starts = start + np.arange(len(counts)) * length
-    return rows_of(channel, starts, starts + length, None, {"threshold_db": to_db(threshold), "event_count": counts})
+    return rows_of(channel, starts, starts + length, None, {"threshold_db": to_db(thresholds), "event_count": counts})

@@ -15,6 +15,8 @@ class DetectSettings(Settings):
 
     threshold_db: Annotated[float, Field(ge=-200, le=300)] | Auto = "auto"
     noise_deviations: PositiveFloat = 7.5
+    # The baseline follows hum and drift, and an automatic threshold the noise.
+    floating: bool = True
     bandpass_hz: tuple[NonNegativeFloat, ...] = ()
     pdt_s: Span | Auto = "auto"
     hdt_s: Span | Auto = "auto"

@@ -2,9 +2,10 @@
 
 from tincry.dsp.bandpass import bandpass, design_bandpass
 from tincry.dsp.bands import dwt_bands, packet_bands
-from tincry.dsp.detect import DetectorState, Timing, count_events, detect, noise_threshold, open_hit
+from tincry.dsp.detect import DetectorState, Timing, count_events, detect, open_hit
 from tincry.dsp.hilbert import hilbert_spectrum, imf_measures, instantaneous, marginal_spectrum, pick_imfs, reconstruct
 from tincry.dsp.modes import eemd, emd
+from tincry.dsp.noise import noise_threshold
 from tincry.dsp.onset import aic_onset
 from tincry.dsp.wavelets import Morlet, Morse, cwt, frequency_axis, scalogram
 

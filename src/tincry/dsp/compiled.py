@@ -1,34 +1,64 @@
 """How kernels are compiled, and the few operations that Numba lacks."""
 
+import hashlib
 import logging
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _REORDERED = {"reassoc", "contract", "nsz", "arcp"}
-# Cached on disk, and free of the GIL so that threads scale. Inlined, since a call reaches one optimised copy of its
-# callee in the run that compiles and another in those that load the cache, and their sums round differently.
-_compiled = partial(njit, cache=True, nogil=True, error_model="numpy", forceinline=True)
-kernel: Decorator = _compiled(fastmath=False)
-# For indices that come from a file.
-checked_kernel: Decorator = njit(cache=True, nogil=True, boundscheck=True)
+
+
+@cache
+def _steps_digest() -> str:
+    """Of this package's source, which holds every step that a kernel in another file may inline."""
+    return hashlib.sha256(
+        b"".join(each.read_bytes() for each in sorted(Path(__file__).parent.glob("*.py")))
+    ).hexdigest()
+
+
+class _Cache(FunctionCache):
+    """Numba's own looks only at the kernel's file, and would go on serving a step that has changed since."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return *super()._index_key(sig, codegen), _steps_digest()
+
+
+def _cached(compiler: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        dispatcher: Any = compiler(function)
+        # Without a writable folder, each run compiles anew.
+        with suppress(RuntimeError):
+            dispatcher._cache = _Cache(function)
+        return dispatcher
+
+    return decorate
+
+
+# Free of the GIL so that threads scale. Inlined, since a call reaches one optimised copy of its callee in the run that
+# compiles and another in those that load the cache, and their sums round differently.
+_compiled = partial(njit, nogil=True, error_model="numpy", forceinline=True)
+# A step is what only kernels call. It is cached within its callers and never alone: a caller that is built from cached
+# code rounds differently from one that is built from the source.
+plain_step: Decorator = _compiled(fastmath=False)
 # A product and a sum may become one instruction.
-fused_kernel: Decorator = _compiled(fastmath={"contract"})
+fused_step: Decorator = _compiled(fastmath={"contract"})
 # Sums may be reordered, which lets loops use vector instructions. The order is fixed for a given length.
-summing_kernel: Decorator = _compiled(fastmath=_REORDERED)
-# The same three, for what only other kernels call. A step is cached within its callers and never alone: a caller
-# that is built from cached code rounds differently from one that is built from the source.
-plain_step: Decorator = _compiled(fastmath=False, cache=False)
-fused_step: Decorator = _compiled(fastmath={"contract"}, cache=False)
-summing_step: Decorator = _compiled(fastmath=_REORDERED, cache=False)
+summing_step: Decorator = _compiled(fastmath=_REORDERED)
+kernel, fused_kernel, summing_kernel = _cached(plain_step), _cached(fused_step), _cached(summing_step)
+# For indices that come from a file.
+checked_kernel = _cached(njit(nogil=True, boundscheck=True))
 
 
 class _CompileNotice(event.Listener):

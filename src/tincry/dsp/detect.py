@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tincry.dsp.batch import as_batch, require_whole
-from tincry.dsp.compiled import kernel, peak_of, plain_step, smallest_step
+from tincry.dsp.compiled import kernel, plain_step
 
 _STRIDE = 256
-_NOISE_BLOCK = 1024
 
 
 class Timing(NamedTuple):
@@ -42,10 +41,24 @@ def detect(
     >>> hits.tolist(), open_hit(state).tolist()
     ([[2, 4, 0]], [[9, 9, 1]])
     """
-    samples = np.ascontiguousarray(block, np.float32)
+    state = state or DetectorState()
+    crossings = state.position + fixed_crossings(block, threshold, baseline)
+    return hits_of(crossings, None, state.position + len(block), timing, state)
+
+
+def fixed_crossings(block: np.ndarray, threshold: float, baseline: float = 0) -> np.ndarray:
+    """The places of the samples that reach the threshold."""
     limits = np.float32(baseline - threshold), np.float32(baseline + threshold)
-    hits, after = _scan(samples, *limits, *timing, *(state or DetectorState()))
-    return hits, DetectorState(*after)
+    return _crossings(np.ascontiguousarray(block, np.float32), *limits)
+
+
+def hits_of(
+    crossings: np.ndarray, may_start: np.ndarray | None, stop: int, timing: Timing, state: DetectorState
+) -> tuple[np.ndarray, DetectorState]:
+    """As `detect`, from the samples up to `stop` that reach the threshold. By default each may start a hit."""
+    may_start = np.ones(len(crossings), bool) if may_start is None else may_start
+    hits, after = _hits_of(crossings, may_start, stop, *timing, *state[1:])
+    return hits, DetectorState(stop, *after)
 
 
 def open_hit(state: DetectorState) -> np.ndarray:
@@ -67,67 +80,40 @@ def count_events(signal: ArrayLike, threshold: float, window: int, baseline: flo
     return int(counts[0]) if single else counts
 
 
-def noise_threshold(signal: np.ndarray, deviations: float) -> tuple[float, float]:
-    """The baseline, and a threshold of so many noise deviations. Medians over short blocks ignore the bursts."""
-    samples = np.require(signal, np.float32, ["C", "W"])
-    size = max(min(_NOISE_BLOCK, samples.size // 16), min(samples.size, 16))
-    blocks = samples[: samples.size // size * size].reshape(-1, size)
-    baseline = float(np.median(blocks.mean(axis=1, dtype=np.float64)))
-    # About the common baseline: hum that is slower than a block crosses the threshold too.
-    deviation = np.median(np.sqrt(np.mean((blocks - baseline) ** 2, axis=1, dtype=np.float64)))
-    # Noise below one count shows as rare single counts, and a computed signal may have none.
-    least = _least_threshold(samples, np.float32(baseline))
-    return baseline, float(max(deviations * deviation, least))
-
-
 @kernel
-def _least_threshold(samples: np.ndarray, baseline: np.float32) -> float:
-    return max(1.5 * float(smallest_step(samples)), 1e-5 * float(peak_of(samples - baseline)))
-
-
-@kernel
-def _scan(
-    block: np.ndarray,
-    low: np.float32,
-    high: np.float32,
+def _hits_of(
+    crossings: np.ndarray,
+    may_start: np.ndarray,
+    stop: int,
     hdt: int,
     hlt: int,
     max_duration: int,
-    position: int,
     first: int,
     last: int,
     armed_at: int,
-) -> tuple[np.ndarray, tuple[int, int, int, int]]:
-    hits = np.empty((block.size // (min(hdt, max_duration) + hlt + 1) + 2, 3), np.int64)
-    count = 0
-    end = position + block.size
-    cursor = position
-    while True:
-        cursor = max(cursor, armed_at)
-        crossing = position + _next_crossing(block, cursor - position, low, high)
+) -> tuple[np.ndarray, tuple[int, int, int]]:
+    hits, count = np.empty((crossings.size + 1, 3), np.int64), 0
+    for i in range(crossings.size + 1):
+        at = crossings[i] if i < crossings.size else stop
         closes = min(last + hdt, first + max_duration) + 1
-        if first >= 0 and closes <= crossing and closes < end:
+        if first >= 0 and closes <= at and closes < stop:
             hits[count] = first, last, np.int64(max_duration < last - first + hdt)
-            count += 1
-            first, armed_at, cursor = -1, closes + hlt, crossing
-        elif crossing < end:
-            first = crossing if first < 0 else first
-            last, cursor = crossing, crossing + 1
-        else:
-            return hits[:count].copy(), (end, first, last, armed_at)
+            first, armed_at, count = -1, closes + hlt, count + 1
+        if armed_at <= at < stop and (first >= 0 or may_start[i]):
+            first, last = at if first < 0 else first, at
+    return hits[:count].copy(), (first, last, armed_at)
 
 
-@plain_step
-def _next_crossing(block: np.ndarray, start: int, low: np.float32, high: np.float32) -> int:
-    while start < block.size:
-        for i in range(start, min(start + _STRIDE, block.size)):
-            if block[i] >= high or block[i] <= low:
-                return i
-        start += _STRIDE
+@kernel
+def _crossings(block: np.ndarray, low: np.float32, high: np.float32) -> np.ndarray:
+    crossings, count = np.empty(block.size + 1, np.int64), 0
+    for start in range(0, block.size, _STRIDE):
         # Most of a stream is quiet, and a test without an early exit runs on whole vectors.
-        while start + _STRIDE <= block.size and not _any_outside(block[start : start + _STRIDE], low, high):
-            start += _STRIDE
-    return block.size
+        if start + _STRIDE > block.size or _any_outside(block[start : start + _STRIDE], low, high):
+            for i in range(start, min(start + _STRIDE, block.size)):
+                crossings[count] = i
+                count += (block[i] >= high) | (block[i] <= low)
+    return crossings[:count]
 
 
 @plain_step

@@ -3,23 +3,23 @@
 import numpy as np
 import scipy.fft
 
+from tincry.dsp.clipping import has_cut_tops, measure_tops
 from tincry.dsp.compiled import (
     first_reaching,
     kernel,
     peak_of,
     plain_step,
     quick_log,
-    smallest_step,
     summing_kernel,
     summing_step,
 )
-from tincry.dsp.onset import find_onset
+from tincry.dsp.onset import find_offset, find_onset
 
 # Times are in samples, and sums are not yet multiplied by the sampling interval.
 TIME_MEASURES = (
     "peak", "first", "peak_at", "last", "counts", "counts_to_peak", "hit_squares", "hit_magnitudes",
     "record_peak", "squares", "magnitudes", "roots", "skewness", "kurtosis", "zero_crossings",
-    "onset", "noise", "clipped",
+    "onset", "noise", "clipped", "offset", "stored_peak", "top_share",
 )  # fmt: skip
 # Frequencies are in bins. Partial powers follow these.
 SPECTRUM_MEASURES = ("peak", "centroid", "variance", "skewness", "kurtosis", "rolloff", "entropy", "flatness")
@@ -38,22 +38,28 @@ def measure_time(
     triggers: np.ndarray,
     durations: np.ndarray,
     pdt: np.ndarray,
+    offsets: np.ndarray,
 ) -> np.ndarray:
-    """`TIME_MEASURES` of float32 records. A threshold, trigger, duration or PDT is NaN where unknown."""
+    """`TIME_MEASURES` of float32 records, which lose their offsets. The other values are NaN where unknown."""
     measures = np.full((len(records), _TIME_COUNT), np.nan)
     for row in range(len(records)):
         record = records[row, : lengths[row]]
-        peak = peak_of(record)
-        measures[row, 8] = peak
+        trigger = -1 if np.isnan(triggers[row]) else min(max(int(triggers[row]), 0), record.size - 1)
+        offset, onset, stored_peak = offsets[row], 0, peak_of(record)
+        measures[row, 17], measures[row, 19] = has_cut_tops(record, stored_peak), stored_peak
+        if record.size:
+            offset, onset = find_offset(record, trigger) if np.isnan(offset) else (offset, find_onset(record, trigger))
+        measures[row, 18] = np.float32(offset)
+        record -= np.float32(offset)
+        measures[row, 8] = peak = peak_of(record)
         if peak == 0:
             continue
-        trigger = -1 if np.isnan(triggers[row]) else min(max(int(triggers[row]), 0), record.size - 1)
         _measure_hit(record, peak, thresholds[row], trigger, durations[row], pdt[row], measures[row, :8])
         _measure_shape(record, peak, measures[row, 9:15])
-        onset = find_onset(record, trigger)
         measures[row, 15] = onset
         measures[row, 16] = _deviation(record[:onset]) if onset >= 16 else np.nan
-        measures[row, 17] = _is_clipped(record, peak)
+        is_flat, measures[row, 20] = measure_tops(record, peak)
+        measures[row, 17] = is_flat or measures[row, 17] == 1
     return measures
 
 
@@ -162,21 +168,6 @@ def _measure_shape(record: np.ndarray, peak: np.float32, out: np.ndarray) -> Non
     out[3], out[4] = sums[3] / sums[2] ** 1.5, sums[4] / sums[2] ** 2
     rising = _upward_crossings(record, np.float32(0))
     out[5] = 2 * rising + int(record[0] >= 0) - int(record[-1] >= 0)
-
-
-@plain_step
-def _is_clipped(record: np.ndarray, peak: np.float32) -> bool:
-    """Flat tops with steep sides. A rounded crest also repeats its value, but leaves it one count at a time."""
-    at_peak = np.int32(0)
-    for i in range(record.size):
-        at_peak = np.int32(at_peak + (abs(record[i]) == peak))
-    if at_peak < 4:
-        return False
-    step = smallest_step(record)
-    for i in range(record.size - 2):
-        if abs(record[i]) == peak and record[i + 1] == record[i] and peak - abs(record[i + 2]) > 8 * step:
-            return peak > 60 * step
-    return False
 
 
 def measure_spectra(

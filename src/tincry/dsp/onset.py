@@ -16,6 +16,7 @@ from tincry.dsp.compiled import (
 
 _SHORTEST_SIDE = 4
 _LEAST_REACH = 64
+LEAST_LEAD = 32
 
 
 def aic_onset(signal: ArrayLike, trigger: int | None = None) -> np.ndarray | int:
@@ -54,6 +55,25 @@ def find_onset(signal: np.ndarray, trigger: int) -> int:
     # Rounding to whole counts can make a quiet stretch look perfectly still, which would win every time.
     floor = (smallest_step(window) / peak) ** 2 / 12 + 1e-14
     return _SHORTEST_SIDE + int(np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:]))
+
+
+@plain_step
+def find_offset(signal: np.ndarray, trigger: int) -> tuple[float, int]:
+    """The level at rest, and the onset. It is the mean before the onset or, where that is too short, the median.
+
+    Of the levels that the noise allows the roundest is taken, so a signal without an offset is left as it is.
+    """
+    onset = find_onset(signal - signal[0], trigger)
+    count = onset * 9 // 10 if onset >= LEAST_LEAD else signal.size
+    sums, squares = _running_sums(signal[:count], 1.0)
+    level = signal[0] + sums[-1] / count if onset >= LEAST_LEAD else float(np.median(signal))
+    doubt = np.sqrt(max(squares[-1] / count - (sums[-1] / count) ** 2, 0) * max(16 / count, 1 / 16))
+    if abs(level) <= doubt:
+        return 0.0, onset
+    digit = 10.0 ** np.ceil(np.log10(abs(level)))
+    while abs(np.rint(level / digit) * digit - level) > max(doubt, 1e-8 * abs(level)):
+        digit /= 10
+    return np.rint(level / digit) * digit, onset
 
 
 @plain_step

@@ -46,6 +46,20 @@ def put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an element's line of the cache ahead of time. An index past the end does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_pointer(context, builder, array, *args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        # For reading, into every level of the cache, as data.
+        hints = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *hints])
+
+    return types.none(array, types.int64), build
+
+
+@intrinsic
 def steps(_: Any, signal: Any, start: Any) -> Any:
     """Two masks over the 64 steps from `signal[start]` on: bit j is set where step j rises, and where it is level."""
 

@@ -10,7 +10,8 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
-from tincry.cut.hits import channels_of, detected_rows
+from tincry.cut.hits import detected_rows
+from tincry.cut.levels import channels_of
 from tincry.cut.segments import segment_rows
 from tincry.data import Dataset, Source, Waveforms
 from tincry.errors import InputError
@@ -29,7 +30,7 @@ class Signals:
     """Only files that the run names are read, where it says or else under `moved_to`."""
 
     def __init__(self, run: Run, sources: Sequence[Source], moved_to: Path | None) -> None:
-        self._recipe = Recipe.checked(tomllib.loads(run.recipe), "recipe.toml")
+        self._recipe = Recipe.stored(tomllib.loads(run.recipe), "recipe.toml")
         self._sources, self._lock = {source.name: source for source in sources}, Lock()
         self._command = f'tincry view "{run.folder}" --inputs FOLDER'
         self._finder_of = lru_cache(_SOURCES_KEPT)(self._finder)
@@ -64,7 +65,7 @@ class Signals:
         with self._lock:
             finder = self._finder_of(hit["source"])
         waveforms = finder(hit)
-        signal = waveforms.read()[0] if waveforms else np.zeros(1)
+        signal = waveforms.read()[0] - np.float32(hit.get("offset_v", 0)) if waveforms else np.zeros(1)
         # The same name may by now be another test's.
         if not waveforms or not np.isclose(
             np.sqrt(np.mean(signal**2, dtype=float)), np.nan_to_num(hit.get("rms_v", 0)), 1e-3, 0

@@ -1,15 +1,22 @@
 """What the feature sets' `auto` settings come to."""
 
+import math
+
 from tincry.features.settings import FeatureSettings
 from tincry.features.spectrum import choose_window
 from tincry.features.time_frequency import choose_top
 
 
 def resolved(
-    settings: FeatureSettings, centroid_hz: float, lowest_rate_hz: float, segments: bool, supervised: bool = False
+    settings: FeatureSettings,
+    centroid_hz: float,
+    lowest_rate_hz: float,
+    segments: bool,
+    supervised: bool = False,
+    record_s: float = math.inf,
 ) -> FeatureSettings:
     """The settings for signals of this typical frequency. Segments have no onset, so they are used whole."""
-    window = choose_window(centroid_hz, lowest_rate_hz) if settings.window_s == "auto" else settings.window_s
+    window = choose_window(centroid_hz, lowest_rate_hz, record_s) if settings.window_s == "auto" else settings.window_s
     values = {
         "sets": usual_sets(segments, supervised),
         "window_s": window,

@@ -30,12 +30,14 @@ def hit_features(
     duration_s: np.ndarray | float = np.nan,
     pdt_s: np.ndarray | float = np.nan,
     full_scale_v: np.ndarray | float = np.nan,
+    offset_v: np.ndarray | float = np.nan,
     settings: HitFeatureSettings | None = None,
 ) -> pd.DataFrame:
     """One row for each signal, in volts at the sensor. Every other argument is one value, or one a signal.
 
     With `pretrigger` (in samples) and `duration_s`, the hit is that span of its record. Otherwise it runs from
-    the first to the last crossing of the threshold, which is a tenth of the peak where none is given.
+    the first to the last crossing of the threshold, which is a tenth of the peak where none is given. Without
+    `offset_v`, the level before the onset is taken off.
 
     >>> burst = 1e-3 * np.array([0, 0.5, -1, 0.5, 0, 0])
     >>> hit_features([burst], 1e6)[["amplitude_db", "counts", "energy_aj"]].round(3).to_dict("records")
@@ -43,19 +45,25 @@ def hit_features(
     """
     settings = settings or HitFeatureSettings()
     lengths = np.array([len(signal) for signal in signals], np.int64)
-    rate, threshold_db, trigger, duration, pdt, full_scale = (
+    rate, threshold_db, trigger, duration, pdt, full_scale, offset = (
         np.full(len(lengths), each, np.float64)
-        for each in (rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v)
+        for each in (rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v, offset_v)
     )
     span = np.rint(duration * rate)
-    limits = from_db(threshold_db), trigger, span, np.rint(pdt * rate)
+    limits = (
+        from_db(threshold_db),
+        trigger,
+        span,
+        np.rint(pdt * rate),
+        offset if settings.remove_offset else np.nan_to_num(offset),
+    )
     time, spectrum, bin_hz = _measure(signals, lengths, rate, limits, settings)
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = _hit_columns(time, rate)
         columns |= derived_features(columns) | _shape_columns(time, rate, lengths)
-        columns |= _spectrum_columns(spectrum, bin_hz, settings)
+        columns |= _spectrum_columns(spectrum, bin_hz, settings) | {"offset_v": time["offset"]}
     columns = {name: np.where(np.isfinite(values), values, np.nan) for name, values in columns.items()}
-    columns["saturated"] = (time["clipped"] == 1) | (time["record_peak"] >= _FULL_SCALE_SHARE * full_scale)
+    columns["saturated"] = (time["clipped"] == 1) | (time["stored_peak"] >= _FULL_SCALE_SHARE * full_scale)
     ends = trigger + span
     columns["truncated"] = np.where(np.isnan(ends), time["last"] >= (1 - _TAIL_SHARE) * lengths, ends > lengths)
     return pd.DataFrame(columns)
@@ -141,6 +149,7 @@ def _shape_columns(time: Columns, rate: np.ndarray, lengths: np.ndarray) -> Colu
         "impulse_factor": peak / time["magnitudes"],
         "shape_factor": rms / time["magnitudes"],
         "clearance_factor": peak / time["roots"] ** 2,
+        "top_share": time["top_share"],
         "skewness": time["skewness"],
         "kurtosis": time["kurtosis"],
         "zero_crossing_rate_hz": time["zero_crossings"] * rate / lengths,

@@ -23,6 +23,7 @@ class HitFeatureSettings(Settings):
         0, 150e3, 300e3, 450e3, 600e3, 900e3, 1200e3,
     )  # fmt: skip
     rolloff: Annotated[float, Field(gt=0, le=1)] = 0.95
+    remove_offset: bool = True
 
     @field_validator("band_edges_hz")
     @classmethod

@@ -21,8 +21,10 @@ _LEAST_CYCLES, _MOST_CYCLES = 3, 60
 _LEAST_NOISE_SAMPLES = 24
 
 
-def choose_window(centroid_hz: float, rate_hz: float) -> float:
+def choose_window(centroid_hz: float, rate_hz: float, record_s: float = np.inf) -> float:
     """100 µs, doubled or halved until it holds 3 to 60 cycles of the typical frequency and at least 50 samples.
+
+    More cycles than the typical record holds are not sought.
 
     >>> choose_window(150e3, 5e6), choose_window(5e3, 44_100)
     (0.0001, 0.0016)
@@ -30,7 +32,9 @@ def choose_window(centroid_hz: float, rate_hz: float) -> float:
     window = _USUAL_WINDOW_S
     while window * centroid_hz > _MOST_CYCLES:
         window /= 2
-    while 0 < window * centroid_hz < _LEAST_CYCLES or round(window * rate_hz) < _LEAST_WINDOW_SAMPLES:
+    while (0 < window * centroid_hz < _LEAST_CYCLES and window < record_s) or round(
+        window * rate_hz
+    ) < _LEAST_WINDOW_SAMPLES:
         window *= 2
     return window
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.data import Dataset, Waveforms, to_db
+from tincry.dsp.clipping import ceiling_db
 from tincry.features.hit import derived_features, hit_features
 from tincry.features.settings import HitFeatureSettings
 from tincry.jobs import Jobs, Part
@@ -42,6 +43,15 @@ def measure_hits(
         ceiling = to_db(dataset.waveforms.index["full_scale_v"].reindex(hits.index)) - 1.01
         hits["saturated"] |= hits["truncated"] & (stored["amplitude_db"] >= ceiling)
     return hits
+
+
+def mark_ceilings(hits: pd.DataFrame) -> None:
+    """Flag as saturated the hits that pile up at the limit of their channel's amplifier."""
+    if "top_share" not in hits:
+        return
+    known = model_columns(hits, ["amplitude_db", "top_share"])[~hits["pulser"]].dropna()
+    for _, own in known.groupby([hits["source"], hits["channel"]], observed=True):
+        hits.loc[own.index[own["amplitude_db"] >= ceiling_db(*own.to_numpy().T)], "saturated"] = True
 
 
 def model_columns(hits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -96,6 +106,7 @@ def _measure_part(waveforms: Waveforms, known: np.ndarray, pdt_s: float, setting
         duration_s=known[:, 1],
         pdt_s=pdt_s,
         full_scale_v=index["full_scale_v"].to_numpy(),
+        offset_v=index["offset_v"].to_numpy(),
         settings=settings,
     )
     return {name: column.to_numpy() for name, column in table.items()}

@@ -96,8 +96,8 @@ def _waveforms(paired: pd.DataFrame) -> Waveforms:
     index = paired.assign(full_scale_v=paired["range_v"] / 10 ** (paired["gain_db"] / 20))
     groups = index.groupby(["file", "full_scale_v"])
     stores = tuple(DtaWaveforms(Path(file), volts / FULL_SCALE_COUNTS) for file, volts in groups.size().index)
-    columns = ["store", "address", "n_samples", "rate_hz", "pretrigger", "full_scale_v"]
-    return Waveforms(index.assign(store=groups.ngroup())[columns], stores)
+    columns = ["store", "address", "n_samples", "rate_hz", "pretrigger", "full_scale_v", "offset_v"]
+    return Waveforms(index.assign(store=groups.ngroup(), offset_v=np.nan)[columns], stores)
 
 
 def _excess_db(paired: pd.DataFrame, hits: pd.DataFrame) -> float | None:

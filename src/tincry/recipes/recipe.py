@@ -23,6 +23,9 @@ from tincry.recipes.comparing import CompareSettings
 from tincry.recipes.watching import WatchSettings
 from tincry.settings import Settings, overridden, read_toml
 
+# Settings that a stored recipe may lack, with the values that do what was done then.
+_AS_BEFORE = {"detect.floating": False, "measure.remove_offset": False}
+
 
 class Setup(Settings):
     """The test in the user's words. A model records it, since it holds only for like specimens and sensors."""
@@ -60,12 +63,24 @@ class Recipe(Settings):
             raise ValueError("the features 'images' and the classifier 'cnn' go together. Use the recipe wavelet-cnn.")
         return self
 
+    @classmethod
+    def stored(cls, values: Mapping[str, Any], origin: str = "Settings") -> Self:
+        """The recipe of a run, a model or a journal, which must go on meaning what it meant."""
+        return cls.checked(overridden(values, added_since(values)), origin)
+
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with these dotted keys replaced. A value of None changes nothing."""
         return Recipe.checked(overridden(self.model_dump(mode="json"), changes), "Options")
 
-    def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump(mode="json"))
+    def to_toml(self, without: dict[str, Any] | None = None) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude=without))
+
+
+def added_since(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The dotted keys that a stored recipe lacks, with the values that it was used with."""
+    return {
+        key: value for key, value in _AS_BEFORE.items() if key.split(".")[1] not in stored.get(key.split(".")[0], {})
+    }
 
 
 def built_in_recipes() -> dict[str, Path]:

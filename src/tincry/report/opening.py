@@ -23,6 +23,7 @@ def opening_sentences(view: View) -> list[str]:
         _segments,
         _hits,
         _continuous,
+        _floating_noise,
         location_sentences,
         _clusters,
         _sections,
@@ -83,6 +84,14 @@ def _continuous(view: View) -> Iterator[str]:
         yield (
             f"The emission of {listed(names)} is continuous, as from running noise, friction or a leak: its hits "
             "only just cross the threshold. They are peaks of one signal, not bursts, and get no damage indices."
+        )
+
+
+def _floating_noise(view: View) -> Iterator[str]:
+    for each in view.summary.get("floating_noise", [])[:_MOST_INPUTS]:
+        yield (
+            f"The threshold of {each['source']} follows its noise, from {each['low_db']:.0f} to {each['high_db']:.0f} "
+            "dB. What lifts it is continuous emission, as from running noise, friction or a leak, which gives no hits."
         )
 
 

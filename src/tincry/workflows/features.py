@@ -52,6 +52,7 @@ def settled(study: Study, hit_ids: pd.Index, settings: FeatureSettings) -> Featu
         rate,
         "segments" in study.findings,
         study.supervised,
+        study.hits["record_length_s"].loc[hit_ids].median(),
     )
     study.auto |= {f"features.{key}": value for key, value in found if value != getattr(settings, key)}
     return found

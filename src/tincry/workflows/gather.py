@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from tincry.cut import cut_hits, cut_segments, matches
+from tincry.cut.envelope import floating_noise
 from tincry.cut.slices import Channel
 from tincry.data import Dataset, combine
 from tincry.errors import InputError
 from tincry.events import with_events
 from tincry.events.grouping import window_from_delays, with_clipped_hits_joined
-from tincry.features import measure_hits
+from tincry.features import measure_hits, model_columns
+from tincry.features.table import mark_ceilings
 from tincry.jobs import Jobs
 from tincry.readers import ReadSettings
 from tincry.readers.format import faults_of
@@ -81,7 +83,10 @@ def _measured(dataset: Dataset, recipe: Recipe, jobs: Jobs, out: str | Path | No
         study.dataset = combine([dataset, _in_time_order(cut.dataset, dataset)])
         study.auto |= cut.auto
         study.details["envelope"] = cut.envelope
+        if floating := floating_noise(cut.envelope):
+            study.findings["floating_noise"] = floating
     measure(study, stored=len(dataset.hits))
+    mark_ceilings(study.hits)
     return study
 
 
@@ -90,6 +95,9 @@ def measure(study: Study, stored: int) -> None:
     detect = study.recipe.detect
     threshold_db, pdt_s = (np.nan if each == "auto" else float(each) for each in (detect.threshold_db, detect.pdt_s))
     study.hits = measure_hits(study.dataset, study.recipe.measure, threshold_db, pdt_s, study.jobs)
+    if (waveforms := study.dataset.waveforms) and "offset_v" in study.hits:
+        offsets = model_columns(study.hits, ["offset_v"])["offset_v"]
+        study.dataset = replace(study.dataset, waveforms=waveforms.less(offsets))
     if "segments" in study.findings and len(study.hits):
         study.hits["truncated"] &= study.hits.index < stored
 

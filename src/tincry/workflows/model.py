@@ -107,7 +107,7 @@ def load_model(source: str | Path | Run) -> Model:
     header, arrays = file.header, file.arrays
     try:
         parts = from_state(header["parts"], arrays, _ESTIMATORS)
-        model = Model(Recipe.checked(header["recipe"], str(name)), header["about"], header["columns"], parts)
+        model = Model(Recipe.stored(header["recipe"], str(name)), header["about"], header["columns"], parts)
         answers = _answers(model, arrays["check.rows"], arrays["check.channels"])
         if not np.allclose(answers, arrays["check.answers"], atol=1e-2):
             raise ValueError("it no longer gives its own check predictions")

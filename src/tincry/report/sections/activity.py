@@ -18,7 +18,7 @@ from tincry.report.words import listed, volt_unit
 _MOST_CLOCKS = 6
 COLUMNS = 3
 _SLIP_SHARE = 0.2
-_ENVELOPE_BINS = 1500
+_ENVELOPE_BINS, _THRESHOLD_COLOUR = 1500, "#d55e00"
 _HEIGHTS = {
     "signal": 0.8,
     "load": 0.8,
@@ -86,6 +86,9 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
             np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
         ),
         "A parametric input may be the load, but its scale is not known: see load.parametrics.": in_volts,
+        "The red lines are the threshold.": any(
+            "threshold_v" in each.envelope and len(each.envelope) for each in clocks
+        ),
         "The dotted line is the break.": any(np.isfinite(clock.break_s) for clock in clocks),
         "Each column has its own clock and scales.": len(clocks) > 1,
     }
@@ -185,6 +188,9 @@ def _envelope(clock: Clock, axes: Axes) -> None:
     )
     unit = volt_unit(np.concatenate([low, high]))
     axes.fill_between(when[starts], low * unit.per_si, high * unit.per_si, color="#52606d", lw=0.3)
+    for _, own in table.groupby("channel") if "threshold_v" in table else ():
+        level = floats(own, "threshold_v") * unit.per_si
+        axes.plot(floats(own, "time_s"), np.c_[level, -level], color=_THRESHOLD_COLOUR, lw=0.6)
     axes.set_ylabel(f"Signal ({unit.name})")
 
 

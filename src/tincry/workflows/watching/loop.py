@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
@@ -18,6 +19,7 @@ from tincry.interrupts import stop_if_asked
 from tincry.jobs import Jobs
 from tincry.readers.format import faults_of
 from tincry.recipes import Recipe
+from tincry.recipes.recipe import added_since
 from tincry.store.journal import Journal
 from tincry.store.run import plain
 from tincry.workflows.gather import measure, select_events
@@ -34,6 +36,19 @@ from tincry.workflows.watching.reporting import Reporter
 _PAUSE_S = 0.1
 # A file that is being written may be unreadable for a moment.
 _FAULT_S = 3.0
+# Rows are appended under the headings that a watch began with, so the columns are fixed.
+_NOT_IN_THE_CSV = ("after_break", "offset_v", "top_share")
+
+
+def _as_it_began(recipe: Recipe, stored: str | None) -> tuple[Recipe, dict[str, Any]]:
+    """The recipe to go on with, and by section the settings that the journal's does not know."""
+    if stored is None:
+        return recipe, {}
+    values, unsaid = tomllib.loads(stored), defaultdict(set)
+    for key in (added := added_since(values)):
+        unsaid[key.split(".")[0]].add(key.split(".")[1])
+    # A watch fits no clusters, so it goes on whatever their settings have become.
+    return recipe.changed(added).model_copy(update={"cluster": Recipe.stored(values).cluster}), dict(unsaid)
 
 
 class Watcher:
@@ -48,19 +63,18 @@ class Watcher:
         workspace: Path,
         on_alert: Callable[[Alert], None],
     ) -> None:
-        self._path, self._recipe, self._model, self._jobs = path, recipe, model, jobs
+        self._path, self._model, self._jobs = path, model, jobs
         self._journal, self._workspace, self._on_alert = journal, workspace, on_alert
         facts, about = journal.facts(), model.about if model else None
-        # A watch fits no clusters, so it goes on whatever their settings have become since it began.
-        begun_with = Recipe.checked(tomllib.loads(facts["recipe"])) if "recipe" in facts else recipe
-        recipe = recipe.model_copy(update={"cluster": begun_with.cluster})
-        settings = recipe.model_dump_json(exclude={"watch", "indices", "figures"})
+        self._recipe, unsaid = _as_it_began(recipe, facts.get("recipe") if journal.last_chunk() else None)
+        recipe = self._recipe
+        settings = recipe.model_dump_json(exclude=unsaid | {"watch": True, "indices": True, "figures": True})
         identity = hashlib.sha256(json.dumps([str(path), about, settings]).encode()).hexdigest()
         if facts.get("identity", identity) != identity:
             if journal.last_chunk():
                 raise InputError(f"{out} holds a watch of another path, model or settings. Choose another with --out.")
             facts = journal.forget()
-        journal.commit({"identity": identity, "recipe": recipe.to_toml(), "model": about, "faults": {}})
+        journal.commit({"identity": identity, "recipe": recipe.to_toml(unsaid), "model": about, "faults": {}})
         self._totals = facts.get("totals", {"hits": 0, "events": 0})
         self._warnings = facts.get("warnings", [])
         self._follower = Follower(path, out, recipe, {key: facts[key] for key in facts if key.startswith("source ")})
@@ -68,7 +82,7 @@ class Watcher:
         self._is_behind = False
         self.told: dict[str, str] = {}
         self.columns = list(dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"]))
-        self.columns.remove("after_break")
+        self.columns = [name for name in self.columns if name not in _NOT_IN_THE_CSV]
 
     def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
         self._journal.append_csv(self.columns)

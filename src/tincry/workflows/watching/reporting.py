@@ -71,7 +71,7 @@ def refresh(folder: Path) -> None:
     """Each file is replaced whole. One that a program holds open stays as it is until next time."""
     with open_journal(folder) as journal, TemporaryDirectory(prefix=_DRAFT, dir=folder) as temporary:
         draft, facts = Path(temporary), journal.facts()
-        recipe = Recipe.checked(tomllib.loads(facts["recipe"]))
+        recipe = Recipe.stored(tomllib.loads(facts["recipe"]))
         recent, total = _write_tables(journal, draft, recipe.watch.report_hits)
         run = publish(_study(recent, total, facts, recipe), "watch", None)
         cursors = [each for name, each in facts.items() if name.startswith("source ")]

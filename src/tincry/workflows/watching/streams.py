@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tincry.cut.hits import LEADING_SAMPLES, detect_until, detected_rows, levels_of
+from tincry.cut.hits import detect_until, detected_rows
+from tincry.cut.levels import LEADING_SAMPLES, context, levelled
 from tincry.cut.segments import count_in_segments, segment_length, segment_rows
 from tincry.cut.slices import Channel
 from tincry.data import Dataset, Recording, combine
@@ -45,7 +46,7 @@ def cut_new(
     horizons = [horizon for step in steps.values() for horizon in step.horizons]
     hits = rows.hits[ready(rows.hits, np.zeros(len(rows.hits), bool), window_s, horizons)]
     for number, count in hits["channel"].value_counts().items():
-        del cursors[str(number)]["pending"][:count]
+        del cursors[str(number)]["pending"][:count], cursors[str(number)]["thresholds"][:count]
         cursors[str(number)]["released"] += count
     return replace(rows, hits=hits.sort_values(["section", "time_s", "channel"], kind="stable")), backlog_s
 
@@ -62,29 +63,34 @@ def _step(
             "state": list(DetectorState()),
             "filter": None,
             "pending": [],
+            "thresholds": [],
             "released": 0,
             "is_cut": False,
             "mark": None,
         }
-        cursor |= fresh | {"stretch": recording.first_sample}
+        cursor |= fresh | {"stretch": recording.first_sample} | ({"section": None} if recipe.detect.floating else {})
+    cursor.setdefault("thresholds", [])
     closed, channel = final or bool(later), Channel(recording, number, recipe.detect.bandpass_hz)
     if cursor.get("section") != recording.section:
         # The same leading samples as in the finished file.
         whole = recording.n_samples if closed else recording.n_samples // LEADING_SAMPLES * LEADING_SAMPLES
-        levels = levels_of(replace(channel, recording=replace(recording, n_samples=whole)), recipe.detect)
-        if not (closed or (whole and np.isfinite(levels[1]))):
+        found, threshold = levelled(replace(channel, recording=replace(recording, n_samples=whole)), recipe.detect)
+        if not (closed or (whole and (found.block or not recipe.detect.floating) and np.isfinite(threshold))):
             return _Step(Dataset(), [(recording.section, recording.start_s)])
-        cursor |= {"levels": levels, "section": recording.section}
-    channel = replace(channel, baseline=cursor["levels"][0])
-    rows, next_sample, stop = (_segments if recipe.segment.length_s else _hits)(channel, cursor, recipe, most, closed)
+        cursor |= {"levels": [found.baseline, threshold], "section": recording.section}
+        cursor["floating"] = {"block": found.block, "lead": found.lead, "is_capture": found.is_capture}
+    channel = replace(channel, baseline=cursor["levels"][0], **cursor.get("floating", {}))
+    # The baseline at the latest samples depends on those that are still to come.
+    end = recording.n_samples if closed else recording.n_samples - context(channel, 0, 0)[1]
+    rows, next_sample, stop = (_segments if recipe.segment.length_s else _hits)(
+        channel, cursor, recipe, most, end, closed
+    )
     cursor["mark"] = [stop, _last_samples(recording, number, stop)]
     cursor["is_cut"] = closed and stop == recording.n_samples
     horizons = [(recording.section, recording.start_s + next_sample / recording.rate_hz)]
     if cursor["is_cut"]:
         horizons = [(each.section, each.start_s) for each in later[:1]]
-    return _Step(
-        rows, horizons, (sum(each.n_samples for each in later) + recording.n_samples - stop) / recording.rate_hz
-    )
+    return _Step(rows, horizons, (sum(each.n_samples for each in later) + end - stop) / recording.rate_hz)
 
 
 def _last_samples(recording: Recording, number: int, stop: int) -> list[float]:
@@ -101,33 +107,44 @@ def is_in(recordings: tuple[Recording, ...], number: int, cursor: dict[str, Any]
 
 
 def _segments(
-    channel: Channel, cursor: dict[str, Any], recipe: Recipe, most: int, closed: bool
+    channel: Channel, cursor: dict[str, Any], recipe: Recipe, most: int, end: int, closed: bool
 ) -> tuple[Dataset, int, int]:
     """The pending rows, the earliest sample of a later one, and how far the signal has been looked at."""
     length, threshold = segment_length(channel.recording, recipe.segment), cursor["levels"][1]
     first = cursor["released"] * length
     start = first + len(cursor["pending"]) * length
-    stop = min(channel.recording.n_samples, first + max(most, 2 * length))
+    stop = min(end, first + max(most, 2 * length))
     if stop - start >= length:
-        cursor["pending"] += count_in_segments(channel, threshold, recipe.segment, start, stop)["counts"].tolist()
-    rows = segment_rows(channel, threshold, recipe.segment, first, np.array(cursor["pending"], np.int64))
+        part = count_in_segments(channel, threshold, recipe.detect, recipe.segment, start, stop)
+        cursor["pending"] += part["counts"].tolist()
+        cursor["thresholds"] += part["thresholds"].tolist()
+    rows = segment_rows(channel, _thresholds(cursor), recipe.segment, first, np.array(cursor["pending"], np.int64))
     return rows, first + len(cursor["pending"]) * length, stop
 
 
 def _hits(
-    channel: Channel, cursor: dict[str, Any], recipe: Recipe, most: int, closed: bool
+    channel: Channel, cursor: dict[str, Any], recipe: Recipe, most: int, end: int, closed: bool
 ) -> tuple[Dataset, int, int]:
     state, threshold = DetectorState(*cursor["state"]), cursor["levels"][1]
-    stop = min(channel.recording.n_samples, state.position + most)
+    stop = min(end, state.position + most)
     if stop > state.position:
         filter_state = None if cursor["filter"] is None else np.array(cursor["filter"])
         part = detect_until(channel, threshold, recipe.detect, np.array(state), filter_state, stop)
         state = DetectorState(*part["state"].tolist())
         cursor["pending"] += part["hits"].tolist()
+        cursor["thresholds"] += part["thresholds"].tolist()
         cursor["filter"] = part["filter_state"].tolist() if "filter_state" in part else None
     if closed and stop == channel.recording.n_samples:
         cursor["pending"] += open_hit(state).tolist()
         state = state._replace(first=-1)
     cursor["state"] = list(state)
-    rows = detected_rows(channel, threshold, recipe.detect, np.array(cursor["pending"], np.int64).reshape(-1, 3))
+    rows = detected_rows(
+        channel, _thresholds(cursor), recipe.detect, np.array(cursor["pending"], np.int64).reshape(-1, 3)
+    )
     return rows, state.first if state.first >= 0 else state.position, stop
+
+
+def _thresholds(cursor: dict[str, Any]) -> np.ndarray | float:
+    """Those of the pending rows. The list goes on with that of an open hit."""
+    is_floating = cursor.get("floating", {}).get("block")
+    return np.array(cursor["thresholds"][: len(cursor["pending"])]) if is_floating else cursor["levels"][1]
