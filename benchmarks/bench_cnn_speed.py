@@ -8,7 +8,7 @@ from PyEMD import EMD
 from threadpoolctl import threadpool_limits
 
 from tincry.classify.cnn import CnnSettings
-from tincry.classify.cnn.network import new_network
+from tincry.classify.cnn.network import new_network, placed
 from tincry.classify.cnn.training import train_epoch
 from tincry.features import FeatureSettings, resolved
 from tincry.features.images import Images, imf_images
@@ -39,7 +39,7 @@ def main(scratch):
         )
     random, cnn = np.random.default_rng(0), CnnSettings(device="cpu")
     pixels, codes = random.integers(256, size=(512, 1, 128, 128), dtype=np.uint8), np.arange(512) % 2
-    ours, plain = new_network(cnn, 128, 2), new_network(cnn, 128, 2).to(memory_format=torch.contiguous_format)
+    ours, plain = placed(new_network(cnn, 128, 2), torch.device("cpu")), new_network(cnn, 128, 2)
     for layer in plain.modules():
         if isinstance(layer, torch.nn.Conv2d):
             # With one input channel a weight keeps its strides, and they would decide the layout.

@@ -73,6 +73,25 @@ def write_hdf5(path, **arrays):
         file.create_group("test").update(arrays)
 
 
+def write_picoscope(path, **channels):
+    with path.open("wb") as file:
+        scipy.io.savemat(file, {"Tstart": 0.0, "Tinterval": 1 / RATE_HZ} | channels, format="4", oned_as="column")
+
+
+def write_elsys(path, blocks, lead=100, units=("V", "V")):
+    """Each block is samples x channels, and is triggered a second after the last. The lowest bit is a marker."""
+    scale = {"binToVoltFactor": 0.05 / 2**16, "binToVoltConstant": -0.025, "analogMask": 65534}
+    with h5py.File(path, "w") as file:
+        for number, unit in enumerate(units, 1):
+            channel = file.create_group(f"measurements/00000001/channels/{number:08}")
+            size = {"V": 1, "mV": 1e3, "kN": 200}[unit]
+            channel.attrs.update(scale | {"name": "A", "physicalUnit": unit, "voltToPhysicalFactor": size})
+            for at, samples in enumerate(blocks, 1):
+                block = channel.create_group(f"blocks/{at:08}")
+                block.attrs.update({"sampleRateHertz": RATE_HZ, "triggerSample": lead, "triggerTimeSeconds": at})
+                block["raw"] = (2 * np.rint((samples[:, number - 1] + 0.025) / 0.05 * 2**15) + 1).astype(np.uint16)
+
+
 def write_wave(path, events, per_volt=2**18):
     """`events` is events x channels x samples."""
     count, channels, samples = events.shape

@@ -1,5 +1,6 @@
 """The base of every step's settings."""
 
+import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -79,6 +80,8 @@ def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = path.read_bytes()
+        # Windows' shell writes UTF-16.
+        return tomllib.loads(content.decode(json.detect_encoding(content)))
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path} cannot be read as TOML: {error}. Mend it and save it as UTF-8.") from None

@@ -87,3 +87,17 @@ def test_training_stops_when_validation_stalls_and_keeps_the_best():
     )
     assert len(progress.history) == progress.kept_epoch + 2 < 50
     assert progress.kept_epoch == 1 + np.argmin([row["validation_loss"] for row in progress.history])
+
+
+@pytest.mark.torch
+def test_apples_gpu_gets_the_plain_layout_which_gives_the_same_scores(monkeypatch):
+    torch = pytest.importorskip("torch")
+    from tincry.classify.cnn import network
+
+    assert network.layout_for(torch.device("mps")) == torch.contiguous_format
+    cpu, pixels = torch.device("cpu"), np.random.default_rng(0).integers(0, 255, (2, 3, 32, 32), np.uint8)
+    model = network.new_network(CnnSettings(), 32, 2).eval()
+    fast = network.placed(model, cpu)(network.as_input(pixels, cpu))
+    monkeypatch.setattr(network, "layout_for", lambda _: torch.contiguous_format)
+    torch.testing.assert_close(network.placed(model, cpu)(network.as_input(pixels, cpu)), fast)
+    assert all(each.is_contiguous() for each in model.parameters())

@@ -1,6 +1,8 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 from PyEMD import EMD
 from signals import burst
 
+import tincry
 from tincry import InputError
 from tincry.dsp import eemd, emd
 from tincry.dsp.sift import FIRST, PADDING, find_extrema, new_workspace
@@ -136,3 +139,20 @@ def test_the_first_run_says_that_it_compiles_and_needs_no_vector_extension(tmp_p
     )
     assert (first.stdout, second.stdout) == ("31\n", "31\n")
     assert ("Compiling" in first.stderr, second.stderr) == (True, "")
+
+
+def test_a_changed_step_is_compiled_anew_and_no_cache_folder_is_needed(tmp_path):
+    shutil.copytree(Path(tincry.__file__).parent, tmp_path / "tincry", ignore=shutil.ignore_patterns("__pycache__"))
+    code = "import numpy as np; from tincry.dsp.noise import least_threshold as f;"
+    code += "print(f(np.arange(4, dtype='f4'), np.float32(0)))"
+
+    def printed(**variables):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""} | variables
+        return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip()
+
+    assert printed() == "1.5"
+    step = tmp_path / "tincry" / "dsp" / "compiled.py"
+    step.write_bytes(step.read_bytes().replace(b"return bits_float(np.int32(least + 1))", b"return np.float32(2)"))
+    assert printed() == "3.0"
+    # With this locator and no folder for it, Numba has nowhere to write.
+    assert printed(NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator") == "3.0"

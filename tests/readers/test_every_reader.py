@@ -76,6 +76,14 @@ WRITERS = {
     "mat73-signal": ("MATLAB", ".mat", partial(exports.write_mat73, signal=SIGNAL), SIGNAL),
     "hdf5-hits": ("HDF5", ".h5", partial(exports.write_hdf5, waveforms=BURSTS), BURSTS),
     "hdf5-signal": ("HDF5", ".h5", partial(exports.write_hdf5, signal=SIGNAL), SIGNAL),
+    "elsys-signal": ("Elsys", ".tpc5", lambda path: exports.write_elsys(path, [SIGNAL]), SIGNAL),
+    "elsys-hits": (
+        "Elsys",
+        ".tpc5",
+        lambda path: exports.write_elsys(path, BURSTS.reshape(6, 2, -1).swapaxes(1, 2)),
+        BURSTS,
+    ),
+    "mat4": ("MATLAB", ".mat", lambda path: exports.write_picoscope(path, A=SIGNAL[:, 0], B=SIGNAL[:, 1]), SIGNAL),
     "wave": ("Digital Wave", ".wave", lambda path: exports.write_wave(path, BURSTS.reshape(6, 2, -1)), BURSTS),
     "wave-text": (
         "Digital Wave",
@@ -116,7 +124,10 @@ def samples_of(dataset):
 
 def test_every_format_has_a_writer():
     # Tables hold no samples, and a waveform file holds one hit: test_tables.py has both.
-    assert {each.name for each in FORMATS} - {"Hit table", "AEwin waveforms"} == {name for name, *_ in WRITERS.values()}
+    # An InSite trace has one channel, and is in test_layouts.py.
+    assert {each.name for each in FORMATS} - {"Hit table", "AEwin waveforms", "InSite"} == {
+        name for name, *_ in WRITERS.values()
+    }
 
 
 def test_only_its_own_recogniser_knows_a_file(case):
@@ -125,7 +136,7 @@ def test_only_its_own_recogniser_knows_a_file(case):
     for file in (path, path.with_name("no suffix")):
         file.write_bytes(path.read_bytes())
         known = [each.name for each in FORMATS if each.recognise(file, head)]
-        assert known in ([name], [name, "Text signal"])
+        assert known in ([name], [name, "Text signal"], [name, "HDF5"])
 
 
 def test_a_read_only_folder_gives_the_samples_and_stays_as_it_was(case):
@@ -172,7 +183,25 @@ def test_a_question_mark_in_the_path(case):
     np.testing.assert_allclose(samples_of(read(folder / path.name, rate_hz=RATE_HZ)), truth, atol=2e-6)
 
 
-@pytest.mark.parametrize("case", ["mistras", "npy-hits", "tdms", "lvm", "wave", "wave-text", "scope"], indirect=True)
+@pytest.mark.parametrize(
+    "case",
+    [
+        "mistras",
+        "npy-hits",
+        "tdms",
+        "lvm",
+        "wave",
+        "wave-text",
+        "scope",
+        "elsys-hits",
+        "mat4",
+        "mat-hits",
+        "mat73-signal",
+        "hdf5-hits",
+        "wav",
+    ],
+    indirect=True,
+)
 @given(st.data())
 def test_a_cut_or_corrupted_file_gives_a_result_or_a_refusal(case, data):
     _, path, _ = case

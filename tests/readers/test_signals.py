@@ -164,11 +164,11 @@ def test_matlab_variables_under_any_name(tmp_path):
     np.testing.assert_allclose(signal_of(read(path)), SIGNAL[:, :1], rtol=1e-6)
     scipy.io.savemat(path, {"waveforms": SIGNAL, "rate_hz": RATE_HZ, "time_s": [1, 2]})
     np.testing.assert_allclose(read(path).waveforms[1], SIGNAL[:, 1], rtol=1e-6)
-    scipy.io.savemat(path, {"a": SIGNAL[:, 0], "b": SIGNAL[:, 1], "Fs": 2})
-    with pytest.raises(InputError, match=r"a, b\. Name one"):
+    scipy.io.savemat(path, {"p": SIGNAL[:, 0], "q": SIGNAL[:, 1], "Fs": 2})
+    with pytest.raises(InputError, match=r"p, q\. Name one"):
         read(path)
     with pytest.raises(InputError, match="--rate"):
-        read(path, settings=ReadSettings(variable="b"))
+        read(path, settings=ReadSettings(variable="q"))
     scipy.io.savemat(path, {"waveforms": SIGNAL.T, "rate_hz": RATE_HZ, "kind": np.array(["top", "side"], object)})
     assert read(path).hits["kind"].tolist() == ["top", "side"]
 

@@ -150,9 +150,12 @@ def test_an_export_beside_its_recording_and_side_tables_are_skipped(tmp_path):
     (tmp_path / "test.TXT").write_text(AEWIN)
     (tmp_path / "labels.csv").write_text("channel,record,label\n" + "1,2,3\n" * 100)
     (tmp_path / "positions.csv").write_text("time_s,x_mm,y_mm\n" + exports.lines(np.arange(300).reshape(-1, 3), ","))
+    (tmp_path / "sensors.csv").write_text("Channel;X (mm)\n1;0\n2;100\n")
+    (tmp_path / "machine.csv").write_text("Time,Force\ns,kN\n0,0\n1,2\n")
     dataset = read(tmp_path)
     assert [each.name for each in dataset.sources] == ["test"]
-    assert all(name in " ".join(dataset.warnings) for name in ("test.TXT", "labels.csv", "positions.csv"))
+    named = [name for name in sorted(path.name for path in tmp_path.iterdir()) if name in " ".join(dataset.warnings)]
+    assert named == ["labels.csv", "test.TXT"]
 
 
 @pytest.mark.parametrize("header", [True, False])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import tincry
 from tincry import InputError
 from tincry.store import Run, check_target, load_run, staged, write_run
 
@@ -17,8 +18,8 @@ def save(folder, note="first", **details):
         "seed = 0",
         details,
     )
-    with staged(folder) as new:
-        write_run(run, new)
+    with staged(folder) as stage:
+        write_run(run, stage.folder)
     return run
 
 
@@ -55,17 +56,36 @@ def test_a_failure_leaves_the_old_run(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
-@pytest.mark.parametrize("locked", ["run", ".new"])
-def test_a_locked_folder_leaves_the_old_run(tmp_path, monkeypatch, locked):
-    save(tmp_path / "run")
-    rename = Path.rename
+def lock(monkeypatch, ending, times=100):
+    rename, refusals = Path.rename, iter(range(times))
 
     def refuse(path, target):
-        if path.name.endswith(locked):
+        if path.name.endswith(ending) and next(refusals, None) is not None:
             raise PermissionError(13, "Access is denied")
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", refuse)
+    monkeypatch.setattr("tincry.store.run._RETRIES_S", (0, 0, 0))
+
+
+@pytest.mark.parametrize(("times", "notes"), [(2, {"run": "second"}), (100, {"run": "first", "run-2": "second"})])
+def test_a_run_outlives_a_spreadsheet_that_holds_the_old_one(tmp_path, monkeypatch, times, notes):
+    save(tmp_path / "run")
+    lock(monkeypatch, "run", times)
+    save(tmp_path / "run", "second")
+    assert {each.name: load_run(each).summary["note"] for each in tmp_path.iterdir()} == notes
+
+
+def test_the_command_says_where_the_run_went(tmp_path, monkeypatch):
+    save(tmp_path / "run")
+    lock(monkeypatch, "run")
+    run = tincry.analyze(pd.DataFrame({"amplitude_db": [40, 50]}), out=tmp_path / "run")
+    assert (run.folder.name, "This run is in run-2." in run.summary["warnings"][-1]) == ("run-2", True)
+
+
+def test_a_new_folder_that_cannot_be_moved_leaves_the_old_run(tmp_path, monkeypatch):
+    save(tmp_path / "run")
+    lock(monkeypatch, ".new")
     with pytest.raises(InputError, match="Close any program"):
         save(tmp_path / "run", "second")
     assert load_run(tmp_path / "run").summary["note"] == "first"

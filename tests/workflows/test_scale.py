@@ -1,8 +1,9 @@
 import errno
 import os
+import pickle
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from tincry.jobs import Jobs
 from tincry.simulate import simulate
 from tincry.store import load_run
 from tincry.store.parts import FOLDER
+from tincry.workflows import scheduler
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -166,3 +168,21 @@ def test_unreadable_files_are_named_and_the_others_analysed(tmp_path, monkeypatc
     report = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert (outcome.status, len(load_run(tmp_path / "run").hits)) == (2, len(some_hits()))
     assert all(name in report and name in outcome.out for name in ("foreign.DTA", "empty.pridb", "nan.npz"))
+
+
+def test_a_path_travels_as_text_so_that_another_system_can_make_its_own():
+    content = scheduler._packed([PureWindowsPath(r"\\server\share\a.npz")])
+    assert (b"Windows" in content, b"Posix" in content) == (False, False)
+    assert pickle.loads(content) == [Path("//server/share/a.npz")]
+
+
+def test_a_run_ends_once_every_worker_is_lost(campaign, cluster, monkeypatch):
+    client, workers = cluster
+    monkeypatch.setattr(scheduler, "_WITHOUT_WORKERS_S", 3)
+
+    def kill_all(label, done, total):
+        for each in workers * (label == "Reading files"):
+            each.kill()
+
+    with pytest.raises(tincry.InputError, match="no worker for 3 s"):
+        tincry.analyze(campaign, jobs=Jobs(None, kill_all), scheduler=client.scheduler.address)

@@ -17,6 +17,7 @@ from signals import burst
 import tincry
 from tincry.recipes import load_recipe
 from tincry.store import load_run
+from tincry.store.journal import sole_writer
 from tincry.workflows.watching import reporting
 from tincry.workflows.watching.alerts import alerts_for
 
@@ -208,3 +209,30 @@ def test_a_watch_goes_on_when_the_usual_settings_of_clustering_have_changed(foll
     stream(1, 100_000).tofile(path := tmp_path / "test.raw")
     before, _ = follow(path, [], settings=RAW | {"cluster.before_break": False})
     assert len(follow(path, [], settings=RAW)[0].hits) == len(before.hits) > 0
+
+
+def test_a_log_that_keeps_its_size_and_time_is_still_seen_to_change(tmp_path, follow, monkeypatch):
+    path = write_vallen(tmp_path / "test.pridb", [Hit(1, 1, burst(1e5), has_waveform=False)], wal=True)
+    monkeypatch.setattr("tincry.workflows.watching.following.stamp_of", lambda path: (0,))
+    with closing(sqlite3.connect(path)) as database:
+
+        def add():
+            row = "SELECT 2, max(Time) + 1e7, 1, 0, 500 FROM ae_data"
+            database.executescript(
+                f"PRAGMA wal_checkpoint; INSERT INTO ae_data (SetType, Time, Chan, Status, Amp) {row}"
+            )
+
+        run, _ = follow(path, [add] * 3)
+    assert run.hits["time_s"].tolist() == [1, 2, 3, 4]
+
+
+def test_the_reporter_ends_when_its_watch_is_gone(tmp_path):
+    code = "from tincry.workflows.watching import reporting as r\n"
+    code += "r.refresh = lambda _: (print(flush=True), r.time.sleep(60)); r.main()"
+    with sole_writer(tmp_path):
+        process = subprocess.Popen([sys.executable, "-c", code, tmp_path], stdout=subprocess.PIPE)
+        process.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(1.2)
+    with process:
+        assert process.wait(20) == 0

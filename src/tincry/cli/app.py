@@ -70,15 +70,21 @@ def info(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     load: o.Load = None,
 ) -> None:
     """Show how files are understood, without analysing them."""
     from tincry.cli.info import describe
+    from tincry.jobs import Jobs
+    from tincry.readers.reading import read_all
     from tincry.recipes import load_recipe
 
-    chosen = load_recipe(recipe).changed({"read.rate_hz": rate, "read.gain_db": gain})
+    chosen = load_recipe(recipe).changed({"read.rate_hz": rate, "read.gain_db": gain, "read.encoding": encoding})
     settings = chosen.changed(o.settings_of(assignments)).read
-    echo("\n".join(describe(tincry.read(inputs, settings=settings), settings.columns, load)))
+    dataset = read_all(inputs, settings, Jobs())
+    echo("\n".join(describe(dataset, settings, load)))
+    if dataset.unread:
+        raise InputError("\n".join(dataset.unread.values()))
 
 
 @command(epilog='Example: tincry analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
@@ -98,6 +104,7 @@ def analyze(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
     scheduler: o.Scheduler = None,
@@ -127,6 +134,7 @@ def compare(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
     scheduler: o.Scheduler = None,
@@ -157,6 +165,7 @@ def train(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     threshold: o.Threshold = None,
     seed: o.Seed = None,
     scheduler: o.Scheduler = None,
@@ -187,6 +196,7 @@ def predict(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     threshold: o.Threshold = None,
     scheduler: o.Scheduler = None,
     jobs: o.Workers = None,
@@ -211,6 +221,7 @@ def watch(
     assignments: o.Assignments = None,
     rate: o.Rate = None,
     gain: o.Gain = None,
+    encoding: o.Encoding = None,
     threshold: o.Threshold = None,
     jobs: o.Workers = None,
 ) -> None:

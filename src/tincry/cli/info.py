@@ -1,32 +1,33 @@
 """`tincry info`: how each input was understood."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from tincry.data import Dataset, Source
 from tincry.errors import InputError
+from tincry.readers import ReadSettings
 from tincry.readers.load_curves import read_load_curve
 from tincry.report.words import listed
 
 
-def describe(dataset: Dataset, renamed: Mapping[str, str], load_file: Path | None = None) -> Iterator[str]:
+def describe(dataset: Dataset, settings: ReadSettings, load_file: Path | None = None) -> Iterator[str]:
     rows_of = dataset.hits.groupby("source", observed=True).indices if len(dataset.hits) else {}
     for source in dataset.sources:
         yield f"{source.name} ({source.format})"
         for heading, fact in _facts(dataset, source, dataset.hits.iloc[rows_of.get(source.name, [])]):
             yield f"  {heading.lower() + ':':<14} {fact}"
         if path := load_file or source.load_file:
-            yield f"  {'load:':<14} {_load_facts(path, renamed)}"
+            yield f"  {'load:':<14} {_load_facts(path, settings)}"
         yield ""
     for warning in dataset.warnings:
         yield f"Note: {warning}"
 
 
-def _load_facts(path: Path, renamed: Mapping[str, str]) -> str:
+def _load_facts(path: Path, settings: ReadSettings) -> str:
     try:
-        curve = read_load_curve(path, renamed)
+        curve = read_load_curve(path, settings)
     except InputError as error:
         return str(error)
     return f"{path.name}, {_span(curve.table['time_s'])} s, {_span(curve.table['load_n'])} N; {curve.understood}"

@@ -18,6 +18,9 @@ Assignments = Annotated[
 ]
 Rate = Annotated[float | None, Option(metavar="HZ", help="The sampling rate, for files that state none.")]
 Gain = Annotated[float | None, Option(metavar="DB", help="The preamplifier's gain, for files that state none.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The code page of text that is not Unicode, such as cp1250.")
+]
 Threshold = Annotated[
     float | None, Option(metavar="DB", help="The detection threshold over 1 µV. Default: from the noise.")
 ]

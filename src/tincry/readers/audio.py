@@ -1,5 +1,7 @@
 """WAV and FLAC files, as continuous recordings."""
 
+import io
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +11,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from tincry.data import Dataset, Recording, Source
+from tincry.data import Dataset, Recording, SignalStore, Source
 from tincry.errors import InputError
 from tincry.readers.format import Format, Request, counted, cut_short, damaged, faults_of, to_volts
 
 BLOCK_VALUES = 2**20
+_SAMPLE_BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}
 
 
 @contextmanager
@@ -46,19 +49,84 @@ class AudioSignal:
         return to_volts(samples, self.scale, self.path, f"between samples {start:,} and {stop:,}")
 
 
+@dataclass(frozen=True)
+class _UnderstatedWav:
+    """A WAV file's frames from byte `start` on, whatever its header says of their number."""
+
+    path: Path
+    scale: float
+    start: int
+    frame_bytes: int
+    channels: int
+    subtype: str
+
+    def read(self, column: int, start: int, stop: int) -> np.ndarray:
+        parts, step = [], BLOCK_VALUES // self.channels
+        layout = {"format": "RAW", "endian": "LITTLE", "subtype": self.subtype, "channels": self.channels}
+        with faults_of(self.path, soundfile.SoundFileError), self.path.open("rb") as file:
+            file.seek(self.start + start * self.frame_bytes)
+            for first in range(start, stop, step):
+                content = io.BytesIO(file.read(min(step, stop - first) * self.frame_bytes))
+                parts.append(
+                    soundfile.read(content, -1, 0, None, "float32", True, samplerate=1, **layout)[0][:, column].copy()
+                )
+        if sum(map(len, parts)) < stop - start:
+            raise damaged(self.path, "it ends before its samples do")
+        return to_volts(np.concatenate(parts), self.scale, self.path, f"between samples {start:,} and {stop:,}")
+
+
+def _data_span(path: Path) -> tuple[int, int]:
+    """Where a WAV file's samples begin, and their bytes: up to the next true chunk, or else to the end of the file.
+
+    A recorder writes their number last, and past 4 GB that wraps round.
+    """
+    size = path.stat().st_size
+    with path.open("rb") as file:
+
+        def chunk_at(place: int) -> tuple[bytes, int]:
+            file.seek(place)
+            return file.read(4), int.from_bytes(file.read(4), "little")
+
+        def ends_at(place: int) -> bool:
+            name, length = chunk_at(place + place % 2)
+            return (
+                place + 8 >= size
+                or (bool(re.fullmatch(rb"[A-Za-z_][\w ]{3}", name)) and place + 8 + length <= size)
+                or name[:3] in (b"ID3", b"TAG")
+            )
+
+        place = 12
+        if chunk_at(0)[0] not in (b"RIFF", b"RF64"):
+            return 0, 0
+        while (chunk := chunk_at(place))[0] != b"data":
+            if (place := place + 8 + chunk[1] + chunk[1] % 2) >= size:
+                return 0, 0
+        stated = chunk[1] if chunk_at(0)[0] == b"RIFF" else chunk_at(24)[1] + (chunk_at(28)[1] << 32)
+        ends = (end for end in range(place + 8 + stated, size, 2**32) if ends_at(end))
+        return place + 8, next(ends, size) - place - 8
+
+
 def _read(request: Request, name: str) -> Dataset:
     path = request.files[0]
     with _opened(path) as sound:
         stated, rate_hz, channels, subtype = sound.frames, sound.samplerate, sound.channels, sound.subtype
         details = {"Samples": sound.subtype_info}
     count = _readable_samples(path, stated)
+    store: SignalStore = AudioSignal(path, request.attenuation)
+    (start, length), frame_bytes, warnings = _data_span(path), _SAMPLE_BYTES.get(subtype, 0) * channels, []
+    if frame_bytes and length // frame_bytes > count:
+        store, count = (
+            _UnderstatedWav(path, request.attenuation, start, frame_bytes, channels, subtype),
+            length // frame_bytes,
+        )
+        warnings = [f"The header of {request.shown()} claims {counted(stated, 'sample')}, and all {count:,} were read."]
     if not count:
         raise InputError(f"{path} holds no samples. Copy or export it again.")
     # Integer samples come as shares of the full scale; floating-point ones may be volts, and have no limit.
     floating = subtype in ("FLOAT", "DOUBLE")
     recording = Recording(
         request.name,
-        AudioSignal(path, request.attenuation),
+        store,
         float(rate_hz),
         count,
         tuple(range(1, channels + 1)),
@@ -69,7 +137,7 @@ def _read(request: Request, name: str) -> Dataset:
     return Dataset(
         recordings=(recording,),
         sources=(Source(request.name, name, request.files, calibrated, details),),
-        warnings=(cut_short(request.shown(), counted(count, "sample")),) if cut else (),
+        warnings=(cut_short(request.shown(), counted(count, "sample")),) if cut else tuple(warnings),
     )
 
 

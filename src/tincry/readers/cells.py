@@ -5,18 +5,19 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from tincry.errors import InputError
 from tincry.readers.format import faults_of
 from tincry.readers.headings import Column, headings_for
-from tincry.readers.text import encoding_of, rows_of, separator_of, split
+from tincry.readers.text import encoding_of, refuse_garbled, rows_of, separator_of, split
 
 MOST_BYTES = 500_000_000
 _HEADINGS_WITHIN_ROWS = 1000
@@ -35,8 +36,10 @@ class Cells:
 
 
 @contextmanager
-def open_cells(path: Path, wanted: Sequence[Column], most_bytes: int | None = None) -> Iterator[Cells]:
-    """The table whose headings name most of the `wanted` columns."""
+def open_cells(
+    path: Path, wanted: Sequence[Column], most_bytes: int | None = None, encoding: str = "auto", keeps_text: bool = True
+) -> Iterator[Cells]:
+    """The table whose headings name most of the `wanted` columns. Where only numbers are kept, text may be garbled."""
     with faults_of(path, CalamineError, zipfile.BadZipFile, UnicodeError):
         _refuse_large(path, path.stat().st_size, most_bytes)
         with path.open("rb") as file:
@@ -44,8 +47,14 @@ def open_cells(path: Path, wanted: Sequence[Column], most_bytes: int | None = No
         if start in (_ZIP, _OLD_EXCEL):
             yield _in_workbook(path, wanted, start == _ZIP)
         else:
-            with path.open(encoding=encoding_of(path.read_bytes(), path)) as lines:
-                yield in_text(lines, path, wanted)
+            content = path.read_bytes()
+            with path.open(encoding=(found := encoding_of(content, path, encoding))) as lines:
+                cells = in_text(lines, path, wanted)
+                if keeps_text and encoding == "auto" and not found.startswith("utf"):
+                    text = content.decode(found)
+                    refuse_garbled(text[max(text.find(max(cells.headings, key=len)), 0) :], found, path)
+                del content
+                yield cells
 
 
 def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
@@ -105,7 +114,11 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
             frame = frame[~frame[0].str.match(r"#($| [^0-9])")]
         else:
             frame = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell).astype(object)
-        blocks.append(frame[frame.ne("").any(axis=1) & frame.ne([*cells.headings, ""]).any(axis=1)])
+        # Column by column, since a workbook's may mix numbers and text.
+        is_filled, differs = np.zeros((2, len(frame)), bool)
+        for (_, column), heading in zip(frame.items(), [*cells.headings, ""], strict=True):
+            is_filled, differs = is_filled | column.ne("").to_numpy(bool), differs | column.ne(heading).to_numpy(bool)
+        blocks.append(frame[is_filled & differs])
         count += len(blocks[-1]) * width
         if count > most_cells:
             raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
@@ -115,7 +128,7 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
 def _fitted(row: Sequence[Any], width: int) -> list[Any]:
     if len(row) <= width:
         return [*row, *[""] * (width + 1 - len(row))]
-    return [*row[:width], "".join(map(str, row[width:]))]
+    return [*row[:width], " ".join(map(str, row[width:]))]
 
 
 def without_surplus(frame: pd.DataFrame, separator: str | None, origin: str) -> pd.DataFrame:
@@ -159,7 +172,14 @@ def _heading_row(rows: list[list[str]], wanted: Sequence[Column]) -> int | None:
     fits = [_fit(row, wanted) for row in rows]
     if not any(max(fits)):
         return rows.index(max((row for row in rows if any(row)), key=len))
-    return rows.index(rows[max(range(len(rows)), key=lambda at: (fits[at], at))])
+    best = rows.index(rows[max(range(len(rows)), key=lambda at: (fits[at], at))])
+    # A row of units fits columns that go by their unit, and their names stand above it.
+    above = next((at for at in reversed(range(best)) if any(rows[at])), best)
+    is_units = not any(headings_for(replace(column, by_unit=False), rows[best]) for column in wanted)
+    has_names = (
+        is_units and all(len(cell) < 8 for cell in rows[best]) and len(rows[above]) >= sum(map(bool, rows[best]))
+    )
+    return above if has_names else best
 
 
 def _fit(cells: list[str], wanted: Sequence[Column]) -> tuple[int, int]:

@@ -9,8 +9,9 @@ import pandas as pd
 from tincry.data import Dataset, Source
 from tincry.errors import InputError
 from tincry.readers.format import Request, cut_short
-from tincry.readers.headings import NEWTONS, VOLTS, unit_in, words_of
+from tincry.readers.headings import NEWTONS, SECONDS, VOLTS, unit_in, words_of
 from tincry.readers.stretches import Scaled, Stretch, as_dataset
+from tincry.readers.text_signals import with_rate
 
 # A channel this much slower than the fastest is no AE sensor.
 _SLOWER = 100
@@ -29,11 +30,14 @@ class DaqChannel:
 
 def from_channels(request: Request, format_name: str, channels: Sequence[DaqChannel], is_cut: bool) -> Dataset:
     """Fast channels in volts or without a unit are sensors, in the file's order. One in newtons is the load."""
-    fastest = np.nan_to_num([each.stretch.rate_hz for each in channels]).max()
+    fastest = np.nan_to_num([each.stretch.rate_hz for each in channels if _may_be_sensor(each)]).max(initial=0)
+    if not fastest and any(map(_may_be_sensor, channels)):
+        fastest = request.given_rate()
+        channels = [replace(each, stretch=with_rate(each.stretch, request)) for each in channels]
     numbers: dict[str, int] = {}
     meanings: dict[str, str] = {}
     stretches, curves = [], []
-    for channel, stretch in zip(channels, _on_one_clock(request, channels, fastest), strict=True):
+    for channel, stretch in zip(channels, _on_one_clock(channels), strict=True):
         unit, name = unit_in(channel.unit), channel.name
         if (
             unit in NEWTONS
@@ -42,11 +46,7 @@ def from_channels(request: Request, format_name: str, channels: Sequence[DaqChan
         ):
             curves.append(_curve(stretch, float(NEWTONS[unit])))
             meanings[name] = "load_n"
-        elif (
-            (unit in VOLTS or not unit)
-            and not {*words_of(name)} & {"time", "load", "force"}
-            and stretch.rate_hz * _SLOWER > fastest
-        ):
+        elif _may_be_sensor(channel) and stretch.rate_hz * _SLOWER > fastest:
             store = Scaled(stretch.store, float(VOLTS.get(unit, 1)) * request.attenuation)
             stretches.append(replace(stretch, store=store, channel=numbers.setdefault(name, len(numbers) + 1)))
             meanings[name] = f"channel {numbers[name]}" + " (no unit)" * (not unit)
@@ -65,9 +65,19 @@ def from_channels(request: Request, format_name: str, channels: Sequence[DaqChan
     )
 
 
-def _on_one_clock(request: Request, channels: Sequence[DaqChannel], fastest: float) -> list[Stretch]:
+def is_clock(name: str) -> bool:
+    words = words_of(name)
+    return bool({*words} & {"time", "timestamp", "zeit"}) or (words[:1] == ("t",) and {*words[1:]} <= {*SECONDS})
+
+
+def _may_be_sensor(channel: DaqChannel) -> bool:
+    unit = unit_in(channel.unit)
+    return (unit in VOLTS or not unit) and not (is_clock(channel.name) or {*words_of(channel.name)} & {"load", "force"})
+
+
+def _on_one_clock(channels: Sequence[DaqChannel]) -> list[Stretch]:
     """Stretches keep their own start if it moves on from one to the next, and else go by the calendar."""
-    stretches = [each.stretch if fastest else replace(each.stretch, rate_hz=request.given_rate()) for each in channels]
+    stretches = [each.stretch for each in channels]
     moments = [each.moment for each in channels if each.moment is not None]
     if len(moments) < len(channels) or len({each.start_s for each in stretches}) > 1:
         return stretches
@@ -79,7 +89,7 @@ def _curve(stretch: Stretch, size: float) -> pd.DataFrame:
     """Means over short spans: a load needs no megahertz."""
     span = -(-stretch.n_samples // _CURVE_POINTS)
     step, whole = max(_CHUNK_SAMPLES // span, 1) * span, stretch.n_samples // span * span
-    chunks = (stretch.store.read(stretch.column, at, min(at + step, whole)) for at in range(0, whole, step))
+    chunks = (stretch.read(np.array([at]), np.array([min(step, whole - at)]))[0] for at in range(0, whole, step))
     means = np.concatenate([chunk.reshape(-1, span).mean(axis=1, dtype=float) for chunk in chunks])
     times = stretch.start_s + (np.arange(len(means)) * span + (span - 1) / 2) / stretch.rate_hz
     return pd.DataFrame({"time_s": times, "load_n": means * size})

@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from tincry.errors import InputError
 from tincry.readers.byte_ranges import Plain
 from tincry.readers.format import Folder, Format, Request, counted, cut_short, damaged, faults_of, to_volts
 from tincry.readers.headings import PLAIN, Column
+from tincry.readers.settings import ReadSettings
 from tincry.readers.side_tables import read_side_table
 from tincry.readers.text import head_of
 from tincry.readers.text_columns import TextColumns, is_blank
@@ -23,6 +25,8 @@ MAGIC = b"Digital Wave Corporation"
 _HEADER = struct.Struct("<68xHIII8xdI4xH")
 _RECORD_HEAD, _RECORD_TAIL = 9, 2
 _MOST_CHANNELS = 64
+# The export has four decimals.
+_PRINTED_V = 1.01e-4
 _COUNTS_LINE = re.compile(r'[\s"]*([0-9]{1,4}(?:[.,][0-9]+)?)' + r'[\s",;]+([1-9][0-9]{0,8})' * 3 + r'[\s",;]*')
 
 
@@ -54,10 +58,38 @@ class _Exported:
 
 
 def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
-    """A .wave leads its export, unless only the export was chosen."""
-    stem = re.sub("(?i)_waves$", "", path.stem)
-    binary = [each for each in folder.named(stem, [".wave"]) if each in folder.chosen and _is_wave(each)]
-    return tuple(dict.fromkeys([*binary, path, *folder.named(stem, ["_waves.txt", "_times.txt"])]))
+    """A .wave leads its export, under whatever name that was saved, unless only the export was chosen."""
+    stem, is_wave = re.sub("(?i)_waves$", "", path.stem), _is_wave(path)
+    others = [
+        each
+        for each in folder.starting_with("")
+        if each in folder.chosen and (each.suffix.lower() == ".wave") != is_wave
+    ]
+    twins = [each for each in others if _are_twins(*((path, each) if is_wave else (each, path)))]
+    twins += [each for each in folder.named(stem, [".wave"]) if each in folder.chosen and _is_wave(each)]
+    files = sorted({path, *twins}, key=lambda each: (not _is_wave(each), each != path, each))
+    ends = ["_waves.txt", "_times.txt", "_rejectedEvents.txt", "_rejected_events.txt"]
+    stems = dict.fromkeys(re.sub("(?i)_waves?$", "", each.stem) for each in files)
+    return tuple(dict.fromkeys([*files, *(each for stem in stems for each in folder.named(stem, ends))]))
+
+
+def _are_twins(binary: Path, export: Path) -> bool:
+    first, second = (_first_event(each, each.stat().st_mtime_ns) for each in (binary, export))
+    if first is None or second is None or first[0] != second[0] or not _is_wave(binary):
+        return False
+    return bool(np.abs(first[1] - second[1]).max() <= _PRINTED_V)
+
+
+@lru_cache(maxsize=4096)
+def _first_event(path: Path, modified: int) -> tuple[tuple[int, int], np.ndarray] | None:
+    """The numbers of hits and of their samples, and the first waveform. None for any other file."""
+    try:
+        if not _is_wave(path) and not _recognise(path, b""):
+            return None
+        dataset, _ = (_read_wave if _is_wave(path) else _read_export)(Request(path.stem, (path,), ReadSettings()))
+        return ((len(dataset.hits), len(first := dataset.waveforms[0])), first) if dataset.waveforms else None
+    except InputError:
+        return None
 
 
 def _is_wave(path: Path) -> bool:
@@ -89,6 +121,15 @@ def _read(request: Request) -> Dataset:
         raise damaged(request.origin, "it ends before its first event does")
     source = Source(request.name, FORMAT.name, request.files, request.settings.gain_db != "auto")
     warnings = (cut_short(request.shown(), counted(events, "event")),) * (events < stated)
+    for listed in (each for each in request.files if re.search("(?i)_rejected_?events$", each.stem)):
+        # Other lines list the events that remain.
+        lines = [line.partition(":")[2] for line in head_of(listed).lines if re.search("(?i)filtered|rejected", line)]
+        rejected = dataset.hits["event_id"].isin([int(each) for each in re.findall(r"\b[0-9]{1,9}\b", " ".join(lines))])
+        dataset = replace(dataset, hits=dataset.hits.assign(rejected=rejected.astype(bool)))
+        if count := dataset.hits["event_id"][rejected].nunique():
+            warnings += (
+                f'{listed.name} rejects {counted(count, "event")}. To leave those out, add --filter "not rejected".',
+            )
     return replace(dataset, sources=(source,), warnings=warnings)
 
 

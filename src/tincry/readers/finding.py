@@ -12,11 +12,13 @@ from pathlib import Path
 from tincry.errors import InputError
 from tincry.readers.format import Folder, Format, counted, faults_of
 from tincry.readers.formats import READABLE, format_of, is_named_as_recording, refusal
-from tincry.readers.load_curves import load_file_beside
+from tincry.readers.load_curves import is_load_curve, load_file_beside
+from tincry.readers.sensors import is_about_places
 from tincry.readers.settings import ReadSettings
-from tincry.readers.table_files import TABLE
+from tincry.readers.table_files import TABLE, TABLE_SUFFIXES
 
 MOST_LISTED = 30
+_SIDE_SUFFIXES = (*TABLE_SUFFIXES, ".vaex")
 
 
 @dataclass(frozen=True)
@@ -49,28 +51,33 @@ def find(paths: Sequence[Path], settings: ReadSettings) -> tuple[list[Found], li
         if known := format_of(file, settings):
             parts = known.parts(file, folder_at(file.parent))
             title = known.title(parts)
-            load_file = load_file_beside(title, folder_at(title.parent), settings.columns)
+            load_file = load_file_beside(title, folder_at(title.parent), settings)
             load_file = None if load_file in parts else load_file
             found.append(Found(known, parts, frozenset(chosen.intersection(parts)), load_file))
             taken.update(part.resolve() for part in parts)
         return known is not None
 
     faults: dict[Path, InputError] = {}
+    beside: set[Path] = set()
     for path, files in named.items():
         for file in files:
             try:
-                with faults_of(file):
+                with faults_of(file, Exception):
                     if take(file):
                         continue
                     if file == path or is_named_as_recording(file):
                         raise refusal(file)
-                skipped[file.resolve()] = f"{path.name}/{file.relative_to(path).as_posix()}"
+                    skipped[file.resolve()] = f"{path.name}/{file.relative_to(path).as_posix()}"
+                    if file.suffix.lower() in _SIDE_SUFFIXES and (
+                        is_load_curve(file, settings) or is_about_places(file)
+                    ):
+                        beside.add(file.resolve())
             except InputError as error:
                 faults[file] = error
         if path.is_dir() and all(file.resolve() in skipped for file in files):
             faults[path] = _nothing_in(path, [file.relative_to(path).as_posix() for file in files])
     taken.update(each.load_file.resolve() for each in found if each.load_file)
-    names = [name for file, name in skipped.items() if file not in taken]
+    names = [name for file, name in skipped.items() if file not in taken and file not in beside]
     warnings = [f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."] * bool(names)
     exports = _exports_among(found, named)
     if exports:

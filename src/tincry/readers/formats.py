@@ -6,7 +6,9 @@ from tincry.errors import InputError
 from tincry.readers import (
     audio,
     digital_wave,
+    elsys,
     hdf5,
+    insite,
     lvm,
     matlab,
     mistras,
@@ -31,9 +33,11 @@ FORMATS = (
     audio.FLAC,
     tdms.FORMAT,
     matlab.MATLAB,
+    elsys.FORMAT,
     hdf5.HDF5,
     digital_wave.FORMAT,
     lvm.FORMAT,
+    insite.FORMAT,
     table_files.WAVEFORMS,
     table_files.TABLE,
     text_signals.FORMAT,
@@ -56,9 +60,11 @@ def format_of(path: Path, settings: ReadSettings) -> Format | None:
         if settings.raw_type and path.suffix.lower() in raw_samples.FORMAT.suffixes:
             return raw_samples.FORMAT
         known = next((each for each in FORMATS if each.recognise(path, head)), None)
-        if known in (None, text_signals.FORMAT) and settings.columns and table_files.is_table(path, settings.columns):
+        if known not in (None, text_signals.FORMAT) or not settings.columns:
+            return known
+        if table_files.is_table(path, settings):
             return table_files.TABLE
-        return known
+        return text_signals.FORMAT if text_signals.is_signal(path, settings) else known
 
 
 def is_named_as_recording(path: Path) -> bool:
@@ -78,7 +84,7 @@ def refusal(path: Path) -> InputError:
         )
     if suffix in raw_samples.FORMAT.suffixes:
         return InputError(f"{path} is not in a format that tincry knows. {raw_samples.FORMAT.remedy}")
-    if is_load_curve(path, {}):
+    if is_load_curve(path, ReadSettings()):
         return InputError(f"{path} is a load curve. Name the AE recording, and give this file with --load.")
     if suffix in table_files.TABLE_SUFFIXES:
         return InputError(

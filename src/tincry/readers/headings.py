@@ -73,7 +73,8 @@ class Column:
     """A column to look for: text, unless it has `units` or holds `whole` numbers.
 
     `name` is tincry's name, which for a quantity ends in its SI unit. `also` are other headings for it, without a
-    unit, the likeliest first. A `required` column must be there, but may have blank cells.
+    unit, the likeliest first. A `required` column must be there, but may have blank cells. One that goes `by_unit`
+    is, under any other name, the heading that states one of its units.
     """
 
     name: str
@@ -81,6 +82,7 @@ class Column:
     whole: bool = False
     required: bool = False
     also: tuple[str, ...] = ()
+    by_unit: bool = False
 
     @property
     def stem(self) -> str:
@@ -105,7 +107,16 @@ def headings_for(column: Column, cells: Sequence[str]) -> list[Heading]:
         units = [_unit_after(key_of(name), cell, column.units) for cell in cells]
         if found := [Heading(position, unit) for position, unit in enumerate(units) if unit is not None]:
             return [each for each in found if cells[each.position] == column.name] or found
-    return []
+    own = map(_own_unit, cells if column.by_unit else ())
+    return [Heading(position, unit) for position, unit in enumerate(own) if unit in (column.units or ())]
+
+
+def _own_unit(heading: str) -> str:
+    """In brackets or alone. Without brackets, a last word of one letter or after a stroke may be anything."""
+    _, *bracketed = re.split(r"[(\[{]", heading)
+    words = words_of(heading)
+    is_last_word = not bracketed and len(words) > 1 and len(words[-1]) > 1 and "/" not in heading
+    return words[-1] if is_last_word else unit_in(bracketed[-1] if bracketed else heading)
 
 
 def stated(columns: Sequence[Column], cells: Sequence[str]) -> list[Column]:

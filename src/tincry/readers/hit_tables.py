@@ -9,6 +9,7 @@ import pandas as pd
 from tincry.data import Dataset, Source, to_db
 from tincry.errors import InputError
 from tincry.readers import hit_headings as known
+from tincry.readers.aewin_events import PLACES, located_events
 from tincry.readers.cells import without_surplus
 from tincry.readers.clock_times import CLOCK, DAY_S, clock_seconds
 from tincry.readers.format import Request, counted, cut_short
@@ -31,7 +32,8 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
     written, dialect = raw.headings, known.dialect_of(raw.headings)
     raw = replace(raw, headings=known.spelled_out(raw.renamed(request.settings.columns).headings))
     stems = {known.stem_of(heading): at for at, heading in enumerate(raw.headings)}
-    cells, kinds = _hit_rows(raw, stems.get("id"), dialect)
+    located = located_events(raw, stems.get("id")) if dialect == "AEwin" else None
+    cells, kinds = _hit_rows(raw, stems.get("id"), dialect, located)
     cells, is_cut = _whole_rows(without_surplus(cells, raw.separator, raw.origin), raw, request)
     clock = [stems[key] for key in ("ddd", "day", "date", "hhmmss", "hhmmssmmmuuun") if key in stems]
     clock = _clock_columns(raw, cells, clock)
@@ -58,6 +60,9 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
         hits["time_s"] = _times(raw, cells[clock], hits.pop("msec") / 1e3 if "msec" in hits else 0)
     if kinds is not None and dialect == "Vallen" and "dt1x" in stems:
         hits["event_id"] = _listed_events(kinds.loc[hits.index], cells[stems["dt1x"]])
+    if located is not None:
+        # A hit that several groups of sensors used is listed under each.
+        hits = hits.join(located)[~(hits.duplicated() & hits.index.isin(located.index))]
     meanings = dict.fromkeys(clock, "time_s") | {each.position: key.name for key, each in found.items()}
     meanings = {at: "time_s" if name == "msec" else name for at, name in meanings.items()}
     details = {
@@ -70,12 +75,16 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
     return Dataset(as_hits(_tidied(hits, raw.typed), raw.origin), sources=(source,), warnings=tuple(warnings))
 
 
-def _hit_rows(raw: RawTable, id_at: int | None, dialect: str) -> tuple[pd.DataFrame, pd.Series | None]:
+def _hit_rows(
+    raw: RawTable, id_at: int | None, dialect: str, located: pd.DataFrame | None
+) -> tuple[pd.DataFrame, pd.Series | None]:
     """Listings mix hits with labels and time-driven data, and say which is which in a column `ID`."""
     if id_at is None or not dialect:
         return raw.cells, None
     kinds = as_text(raw.cells[id_at]).str.lower()
     is_hit = kinds.isin(_LISTED_HITS if dialect == "Vallen" else ["1"])
+    if located is not None:
+        return raw.cells[is_hit | raw.cells.index.isin(located.index)], kinds
     is_full = (raw.cells.notna() & raw.cells.ne("")).iloc[:, :-1].mean(axis=1) > 0.5
     # A column that counts the rows is the user's own.
     if kinds.is_unique and not kinds.isin(_LISTED_HITS).any() and is_full.all():
@@ -141,7 +150,7 @@ def _may_be_numbers(cells: pd.Series) -> bool:
 
 def _tidied(hits: pd.DataFrame, typed: bool) -> pd.DataFrame:
     """Users' whole numbers as such, and their truth values as flags."""
-    quantities = {each.name for each in (*known.KEYS, *known.FEATURES, *known.EXTRAS)}
+    quantities = {each.name for each in (*known.KEYS, *known.FEATURES, *known.EXTRAS)} | {*PLACES}
     for name in (name for name in hits if name not in quantities and not typed):
         column = hits[name]
         if column.dtype.kind == "f" and (np.abs(column.fillna(0)) < 2**53).all() and not (column % 1).any():

@@ -14,6 +14,7 @@ from tincry.readers.format import Folder
 from tincry.readers.headings import SECONDS, Column, Heading, headings_for, stated
 from tincry.readers.hit_headings import DEFORMATIONS, LOAD
 from tincry.readers.raw_tables import as_text, converted, find_columns, name_rows
+from tincry.readers.settings import ReadSettings
 from tincry.readers.side_tables import SideTable, raw_table
 from tincry.readers.table_files import TABLE_SUFFIXES, headings_of
 
@@ -22,9 +23,11 @@ _TIME = Column(
     SECONDS,
     required=True,
     also=("test time", "elapsed time", "total time", "running time", "zeit", "prüfzeit"),
+    by_unit=True,
 )
-_LOAD = replace(LOAD, required=True)
-_SOUGHT = (_TIME, _LOAD, *DEFORMATIONS)
+_LOAD = replace(LOAD, required=True, by_unit=True)
+_DEFORMATIONS = (replace(DEFORMATIONS[0], by_unit=True), *DEFORMATIONS[1:])
+_SOUGHT = (_TIME, _LOAD, *_DEFORMATIONS)
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,15 @@ class LoadCurve:
     understood: str
 
 
-def read_load_curve(table: SideTable, renamed: Mapping[str, str]) -> LoadCurve:
-    raw = raw_table(table, [*_SOUGHT, *(Column(name, {}, required=True) for name in renamed)]).with_units_in_headings()
-    written, raw = raw.headings, raw.renamed(renamed)
+def _sought(settings: ReadSettings) -> list[Column]:
+    return [*_SOUGHT, *(Column(name, {}, required=True) for name in settings.columns)]
+
+
+def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
+    raw = raw_table(table, _sought(settings), settings.encoding, keeps_text=False).with_units_in_headings()
+    written, raw = raw.headings, raw.renamed(settings.columns)
     try:
-        found = find_columns(raw, [_TIME, _LOAD, *stated(DEFORMATIONS, raw.headings)])
+        found = find_columns(raw, [_TIME, _LOAD, *stated(_DEFORMATIONS, raw.headings)])
     except InputError as error:
         raise InputError(f'{error} Others can be mapped: --set "read.columns.HEADING=load".') from None
     names = {each.position: column.name for column, each in found.items()}
@@ -58,6 +65,12 @@ def read_load_curve(table: SideTable, renamed: Mapping[str, str]) -> LoadCurve:
         raise InputError(
             f"{raw.origin}, {name_rows(curve.index[back][:1])}: the time runs backwards. Keep one test in each file."
         )
+    if "displacement_m" in curve and curve["displacement_m"].nunique() == 1:
+        # The only length in the table is then a size of the specimen.
+        curve, names = (
+            curve.drop(columns="displacement_m"),
+            {at: each for at, each in names.items() if each != "displacement_m"},
+        )
     meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
     return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
 
@@ -68,12 +81,12 @@ def _without_remarks(cells: pd.DataFrame, found: Mapping[Column, Heading]) -> pd
     return cells[~as_text(cells[0]).str.match(r"[(\[]?[A-Za-z]") | (time & load)]
 
 
-def is_load_curve(path: Path, renamed: Mapping[str, str]) -> bool:
-    headings = headings_of(path, _SOUGHT).renamed(renamed).headings
+def is_load_curve(path: Path, settings: ReadSettings) -> bool:
+    headings = headings_of(path, _sought(settings), settings.encoding).renamed(settings.columns).headings
     return bool(headings_for(_LOAD, headings) and headings_for(_TIME, headings))
 
 
-def load_file_beside(title: Path, folder: Folder, renamed: Mapping[str, str]) -> Path | None:
+def load_file_beside(title: Path, folder: Folder, settings: ReadSettings) -> Path | None:
     """`test.csv` or `test_load.csv` for the source `test`."""
     files = (each for end in ("", "_load", "-load", " load") for each in folder.named(title.stem + end, TABLE_SUFFIXES))
-    return next((each for each in files if is_load_curve(each, renamed)), None)
+    return next((each for each in files if is_load_curve(each, settings)), None)

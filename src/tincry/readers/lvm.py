@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from tincry.data import Dataset
-from tincry.readers.arrays import ArraySignal
+from tincry.errors import InputError
+from tincry.readers.arrays import ArraySignal, InMemory
 from tincry.readers.daq import DaqChannel, from_channels
 from tincry.readers.format import Format, Request, damaged
 from tincry.readers.stretches import Stretch
 from tincry.readers.text import head_of, separator_of, split
 from tincry.readers.text_columns import NUMBER, Layout, TextColumns, is_blank, narrowed
 from tincry.readers.text_layout import offset_of
-from tincry.readers.timing import even_times, last_digit, rate_from
+from tincry.readers.timing import even_times, last_digit, rate_from, runs_of_times
 
-_SEGMENT = re.compile(rb'[\r\n]"?Channels"?[\t,;]')
+_SEGMENT = re.compile(rb'[\r\n] *"?Channels"? *[\t,;]')
 _BLOCK_BYTES, _HEADER_BYTES = 2**22, 2**14
 
 
 def _recognise(path: Path, head: bytes) -> bool:
-    return any(line.lstrip('"').startswith("LabVIEW Measurement") for line in head_of(path).lines[:5])
+    return any(line.lstrip(' "').startswith("LabVIEW Measurement") for line in head_of(path).lines[:5])
 
 
 def _segment_starts(path: Path, unit: str) -> Iterator[int]:
@@ -64,30 +68,62 @@ def _segment(request: Request, start: int, stop: int) -> tuple[list[DaqChannel],
     if not used:
         return [], True
     decimal = "," if any("," in rows[first][place] for place in used) else "."
-    layout = Layout(
-        path, head.unit, offset_of(path, head, first, start), separator, decimal, len(rows[first]), used, True
+    counts = {
+        place: "".join(header.get("Samples", [])[place : place + 1]) for place in used if names[place] != "X_Value"
+    }
+    most = max((int(each) for each in counts.values() if each.isdecimal()), default=0)
+    slow = [place for place, each in counts.items() if each.isdecimal() and int(each) < most]
+    clocks = {place: max((at for at in used if at < place and at not in counts), default=None) for place in counts}
+    whole = tuple(
+        sorted({at for place in counts if place not in slow for at in (place, clocks[place]) if at is not None})
     )
-    columns, channels, time = TextColumns.indexed(layout, stop), [], None
-    for column, place in enumerate(used):
-        if names[place] == "X_Value":
-            time = column
-            continue
+    if not whole:
+        return [], True
+    layout = Layout(
+        path, head.unit, offset_of(path, head, first, start), separator, decimal, len(rows[first]), whole, True
+    )
+    columns, channels = TextColumns.indexed(layout, stop), []
+    for place, clock in clocks.items():
         facts = {key: cells[place] for key, cells in header.items() if place < len(cells)}
-        start_s, rate_hz = _clock(facts, columns, time)
-        stretch = Stretch(ArraySignal(columns, 1, str(path)), column, columns.shape[0], rate_hz, start_s=start_s)
-        channels.append(DaqChannel(names[place], facts.get("Y_Unit_Label", ""), stretch, _moment(facts)))
+        if place in slow:
+            values = InMemory(_short_column(columns, place))
+            stretches = _timed(
+                Stretch(ArraySignal(values, 1, str(path)), 0, values.shape[0], np.nan), facts, columns, None
+            )
+        else:
+            stretch = Stretch(ArraySignal(columns, 1, str(path)), whole.index(place), columns.shape[0], np.nan)
+            stretches = _timed(stretch, facts, columns, None if clock is None else whole.index(clock))
+        channels += [
+            DaqChannel(names[place], facts.get("Y_Unit_Label", ""), each, _moment(facts)) for each in stretches
+        ]
     return channels, columns.is_cut
 
 
-def _clock(facts: dict[str, str], columns: TextColumns, time: int | None) -> tuple[float, float]:
-    """`Delta_X` is printed with six decimals by default, too few above a few kilohertz. The X column may do better."""
+def _short_column(columns: TextColumns, place: int) -> np.ndarray:
+    """A slower channel has fewer samples, and leaves its cells in the other rows empty."""
+    layout = replace(columns.layout, used=(place,))
+    blocks = (layout.read(*span).decode("latin-1").splitlines() for span in pairwise(columns.offsets))
+    return np.array([cells[0] for lines in blocks for cells in map(layout.picked, lines) if cells], float)
+
+
+def _timed(stretch: Stretch, facts: dict[str, str], columns: TextColumns, time: int | None) -> list[Stretch]:
+    """`Delta_X` is printed with six decimals by default, too few above a few kilohertz. The X column may do better.
+
+    Where that column jumps, records that were triggered one by one stand under one header.
+    """
     delta, origin = (facts.get(key, "").replace(",", ".") for key in ("Delta_X", "X0"))
     rate_hz = rate_from(float(delta), last_digit(delta) / 2) if NUMBER.fullmatch(delta) else None
     start_s = float(origin) if NUMBER.fullmatch(origin) and abs(float(origin)) < 1e12 else None
     if time is not None:
-        first, step, doubt = even_times(columns, time)
+        try:
+            first, step, doubt = even_times(columns, time)
+        except InputError:
+            digit = last_digit(columns.last_rows[-1][time])
+            if not (runs := runs_of_times(partial(columns.column, time), columns.shape[0], digit)) or len(runs[0]) < 2:
+                raise
+            return replace(stretch, rate_hz=rate_hz or rate_from(*runs[2:]) or np.nan).split(*runs[:2])
         rate_hz, start_s = rate_hz or rate_from(step, doubt), first if start_s is None else start_s
-    return start_s or 0.0, rate_hz or np.nan
+    return [replace(stretch, start_s=start_s or 0.0, rate_hz=rate_hz or np.nan)]
 
 
 def _moment(facts: dict[str, str]) -> np.datetime64 | None:

@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 
 from tincry.readers.format import damaged, faults_of
-from tincry.readers.mistras_setup import TICKS_PER_S, Recorder, Setup, ticks_at
+from tincry.readers.mistras_setup import TICKS_PER_S, Recorder, Setup, framed, ticks_at
 
 HIT, PULSE, CONTINUATION, PRODUCT, SETUP, DATE, START, WAVEFORM = 1, 10, 8, 41, 42, 99, 128, 173
 TIME_DRIVEN = (2, 3)
-COMMENT = 7
+COMMENT, CLEAR_CLOCK, TIME_MARK = 7, 11, 211
+# Preamplifier, threshold and gain.
+LEVELS = (20, 22, 23)
 # The ID and a date; the set-up follows as ordinary messages.
 CONTINUATION_HEAD_BYTES = 9
 WAVEFORM_HEAD_BYTES = 10
@@ -47,6 +49,14 @@ def text_of(message: bytes) -> str:
     return " ".join("".join(each if each.isprintable() else " " for each in text.decode("latin-1")).split())
 
 
+def _setup_parts(message: bytes) -> list[bytes]:
+    """Those of the whole set-up, or a change during the test, which follows a time mark or stands alone."""
+    if message[:2] == bytes([SETUP, 0]):
+        return list(framed(message, 4))
+    parts = framed(message, 7) if message[0] == TIME_MARK else [message]
+    return [part for part in parts if len(part) > 2 and part[0] in LEVELS]
+
+
 @dataclass
 class _Stretch:
     """Messages under one set-up in one section. They are piled by length and decoded by column."""
@@ -74,11 +84,11 @@ class Scan:
     _stretches: list[_Stretch] = field(default_factory=list)
 
     def add(self, path: Path) -> None:
-        size, end = path.stat().st_size, 0
+        size, end, before = path.stat().st_size, 0, 0
         stretch = self._new_stretch(path)
         with faults_of(path, IndexError, struct.error), path.open("rb") as file:
             for end, length, message in messages(file, size):
-                kind = message[0]
+                kind, is_cleared, before = message[0], before == CLEAR_CLOCK, message[0]
                 if kind in (HIT, PULSE):
                     stretch.hits[length] += message
                     stretch.hit_numbers[length].append(self.hit_count)
@@ -90,11 +100,12 @@ class Scan:
                     if length > WAVEFORM_HEAD_BYTES + 1 and message[1] in (HIT, PULSE):
                         stretch.waveform_heads += message
                         stretch.waveform_places.extend((end, length))
-                elif kind == SETUP and message[1:2] == b"\0":
+                elif changes := _setup_parts(message):
                     self.setup = deepcopy(self.setup)
-                    self.setup.update(message)
+                    self.setup.update(changes)
                     stretch = self._new_stretch(path)
-                elif kind == START:
+                # After a pause the clock runs on, and so does the test.
+                elif kind == START and (is_cleared or not any(message[1:7]) or not self._starts):
                     self._starts += 1
                     stretch = self._new_stretch(path)
                 elif kind in (PRODUCT, COMMENT, DATE):

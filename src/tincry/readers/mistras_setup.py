@@ -67,9 +67,9 @@ class Setup:
     threshold_db: dict[int, float] = field(default_factory=dict)
     recorders: dict[int, Recorder] = field(default_factory=dict)
 
-    def update(self, message: bytes) -> None:
-        """Take in a set-up message. One too short for its kind raises `IndexError` or `struct.error`."""
-        for part in framed(message, 4):
+    def update(self, parts: list[bytes]) -> None:
+        """One that is too short for its kind raises `IndexError` or `struct.error`."""
+        for part in parts:
             match part[0]:
                 case 5:
                     self.features = struct.unpack_from(f"{part[1]}B", part, 2)
@@ -77,12 +77,12 @@ class Setup:
                 case 6:
                     self.inputs_by_time = _count_after_features(part)
                 case 20:
-                    self.preamplifier_db[part[1]] = part[2]
+                    _set(self.preamplifier_db, part[1], part[2])
                 case 22:
                     # A floating threshold is no fixed level.
-                    self.threshold_db[part[1]] = np.nan if part[2] & 0x80 else part[2]
+                    _set(self.threshold_db, part[1], np.nan if part[2] & 0x80 else part[2])
                 case 23:
-                    self.amplifier_db[part[1]] = part[2]
+                    _set(self.amplifier_db, part[1], part[2])
                 case 109:
                     (self.bands,) = struct.unpack_from("<H", part, 2)
                 case 151 if len(part) > 5 and 0 < part[3] <= 16 and part[4]:
@@ -103,9 +103,12 @@ class Setup:
 
     def hit_columns(self, messages: np.ndarray) -> dict[str, np.ndarray] | None:
         """The values in hit messages of one length, a row of bytes each. None if they are too short."""
-        layout = list(self._layout())
-        known_bytes = sum(np.dtype(each.storage).itemsize for each in layout if each)
-        spare = messages.shape[1] - 8 - known_bytes
+        layout = list(self._layout(self.bands))
+        if not self.bands and PARTIAL_POWERS in (self.features or ()) and not self.unknown_features:
+            # Without a stated number of bands, they take what the other features leave.
+            left = messages.shape[1] - 8 - 3 * self.inputs_at_hit - _bytes_of(layout)
+            layout = list(self._layout(max(left, 0)))
+        spare = messages.shape[1] - 8 - _bytes_of(layout)
         if spare < 0:
             return None
         # An unlisted feature has an unknown width. What follows the last one is found from the end.
@@ -129,11 +132,11 @@ class Setup:
             columns["threshold_db"] = levels[columns["channel"]]
         return columns | self.input_columns(messages, position, self.inputs_at_hit)
 
-    def _layout(self) -> Iterator[Feature | None]:
+    def _layout(self, bands: int) -> Iterator[Feature | None]:
         for each in self.features or ():
-            if each == PARTIAL_POWERS:
-                bands = range(1, min(self.bands, 256) + 1)
-                yield from (Feature(f"stored_partial_power_{band}", "u1", 0.01) for band in bands)
+            if each == PARTIAL_POWERS and (bands or not self.unknown_features):
+                numbers = range(1, min(bands, 256) + 1)
+                yield from (Feature(f"stored_partial_power_{band}", "u1", 0.01) for band in numbers)
             else:
                 yield FEATURES.get(each)
 
@@ -146,6 +149,16 @@ class Setup:
             usual = np.bincount(numbers).argmax()
             columns[f"para{usual}_v"] = np.where(numbers == usual, volts, np.nan)
         return columns
+
+
+def _bytes_of(layout: list[Feature | None]) -> int:
+    return sum(np.dtype(each.storage).itemsize for each in layout if each)
+
+
+def _set(values: dict[int, float], channel: int, value: float) -> None:
+    if not channel:
+        values.clear()
+    values[channel] = value
 
 
 def for_channel(values: dict[int, float], channel: int, otherwise: float = np.nan) -> float:

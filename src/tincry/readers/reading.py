@@ -92,9 +92,10 @@ def _as_it_was_read(dataset: Dataset, settings: ReadSettings) -> Dataset:
 
 def read_source(found: Found, name: str, settings: ReadSettings) -> list[Dataset]:
     """One dataset, or for a table that names its sources, one of each."""
-    with faults_of(found.files[0]):
+    # Whatever a library makes of one odd file must not stop the others.
+    with faults_of(found.files[0], Exception):
         dataset = found.format.read(Request(name, found.files, settings, found.chosen))
-    parts = [_tidy(part, settings) for part in by_source(dataset)]
+        parts = [_tidy(part, settings) for part in by_source(dataset)]
     if len(parts) > 1:
         return parts
     return [replace(parts[0], sources=(replace(parts[0].sources[0], load_file=found.load_file),))]

@@ -8,7 +8,9 @@ import pandas as pd
 
 from tincry.errors import InputError
 from tincry.readers.format import faults_of
+from tincry.readers.headings import headings_for
 from tincry.readers.side_tables import METRES, SECONDS, Column, name_rows, read_side_table
+from tincry.readers.table_files import headings_of
 
 XYZ = ["x_m", "y_m", "z_m"]
 _COORDINATES = [Column("x_m", METRES, required=True), Column("y_m", METRES), Column("z_m", METRES)]
@@ -23,13 +25,13 @@ _YES, _NO = {"guard", "yes", "y", "true", "1", "x"}, {"normal", "sensor", "no", 
 _LARGEST_SETUP = 20_000_000
 
 
-def read_sensors(path: str | Path) -> tuple[pd.DataFrame, float | None]:
+def read_sensors(path: str | Path, encoding: str = "auto") -> tuple[pd.DataFrame, float | None]:
     """`channel`, `x_m`, `y_m`, `z_m` and `guard`; and the wave speed, if the file states one."""
     path, speed = Path(path), None
     if path.suffix.lower() == ".vaex":
         table, speed = _from_vaex(path)
     else:
-        table = read_side_table(path, _SENSORS, others=False)
+        table = read_side_table(path, _SENSORS, others=False, encoding=encoding)
     words = table.get("guard", pd.Series("", table.index)).fillna("").astype("str").str.strip().str.lower()
     if (odd := ~words.isin(_YES | _NO)).any():
         raise InputError(
@@ -43,10 +45,17 @@ def read_sensors(path: str | Path) -> tuple[pd.DataFrame, float | None]:
     return _with_xyz(table, ~table["guard"], path).astype({"channel": "int64"})[["channel", *XYZ, "guard"]], speed
 
 
-def read_positions(path: str | Path) -> pd.DataFrame:
+def read_positions(path: str | Path, encoding: str = "auto") -> pd.DataFrame:
     """`time_s`, `x_m`, `y_m`, `z_m`, and `source` if the table has it."""
-    table = read_side_table(path, _POSITIONS, others=False)
+    table = read_side_table(path, _POSITIONS, others=False, encoding=encoding)
     return _with_xyz(table, pd.Series(True, table.index), path, "time_s")
+
+
+def is_about_places(path: Path) -> bool:
+    """A table of sensors or of known positions, or Vallen's set-up."""
+    headings = headings_of(path, [*_SENSORS, *_POSITIONS]).headings
+    named = {column.name for column in (*_SENSORS, *_POSITIONS) if headings_for(column, headings)}
+    return path.suffix.lower() == ".vaex" or ("x_m" in named and bool(named & {"channel", "time_s"}))
 
 
 def _with_xyz(table: pd.DataFrame, needed: pd.Series, path: str | Path, *more: str) -> pd.DataFrame:

@@ -19,7 +19,9 @@ SideTable: TypeAlias = str | Path | pd.DataFrame
 MOST_CELLS = 10_000_000
 
 
-def read_side_table(table: SideTable, wanted: Sequence[Column], *, others: bool = True) -> pd.DataFrame:
+def read_side_table(
+    table: SideTable, wanted: Sequence[Column], *, others: bool = True, encoding: str = "auto"
+) -> pd.DataFrame:
     """The `wanted` columns that the table has, in SI units under tincry's names, and its `others` as they are.
 
     Blank cells are missing. The index is the line of a text file, or the row of a workbook or DataFrame, from 1.
@@ -27,7 +29,7 @@ def read_side_table(table: SideTable, wanted: Sequence[Column], *, others: bool 
     >>> read_side_table(pd.DataFrame({"X (cm)": ["2,5"]}), [Column("x_m", METRES)])["x_m"].tolist()
     [0.025]
     """
-    raw = raw_table(table, wanted)
+    raw = raw_table(table, wanted, encoding)
     found = find_columns(raw, wanted)
     used = [heading.position for heading in found.values()]
     kept = [at for at, heading in enumerate(raw.headings) if at in used or (others and heading)]
@@ -38,11 +40,11 @@ def read_side_table(table: SideTable, wanted: Sequence[Column], *, others: bool 
     return converted(replace(raw, cells=cells), found)
 
 
-def raw_table(table: SideTable, wanted: Sequence[Column]) -> RawTable:
+def raw_table(table: SideTable, wanted: Sequence[Column], encoding: str, keeps_text: bool = True) -> RawTable:
     origin = name_of(table)
     if isinstance(table, pd.DataFrame):
         return RawTable.of(table, origin)
-    with open_cells(Path(table), wanted) as cells:
+    with open_cells(Path(table), wanted, None, encoding, keeps_text) as cells:
         return RawTable(origin, cells.headings, frame_of(cells, origin, MOST_CELLS), cells.separator)
 
 

@@ -24,12 +24,19 @@ class Stretch:
     channel: int = 1
     start_s: float = 0.0
     first: int = 0
+    # Samples before the trigger, where there was one.
+    pretrigger: float = np.nan
 
     def read(self, addresses: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
         starts = self.first + addresses
         return [
             self.store.read(self.column, int(start), int(start + n)) for start, n in zip(starts, lengths, strict=True)
         ]
+
+    def split(self, firsts: Sequence[int] | np.ndarray, starts_s: Sequence[float] | np.ndarray) -> list["Stretch"]:
+        """The parts that begin at these samples and times."""
+        spans = zip(firsts, np.diff(np.r_[firsts, self.n_samples]).tolist(), starts_s, strict=True)
+        return [replace(self, first=int(first), n_samples=count, start_s=float(start)) for first, count, start in spans]
 
     def runs_on_into(self, other: "Stretch") -> bool:
         gap = (other.start_s - self.start_s) * self.rate_hz - self.n_samples
@@ -67,15 +74,21 @@ def as_dataset(source: str, stretches: Sequence[Stretch]) -> Dataset:
             runs.append([stretch])
     joined = [_joined(run) for run in runs]
     if len(joined) > len({each.channel for each in joined}) and all(each.n_samples <= LONGEST_BURST for each in joined):
-        hits = pd.DataFrame({"channel": [each.channel for each in joined], "time_s": [each.start_s for each in joined]})
+        pretrigger = np.array([each.pretrigger for each in joined])
+        times = [
+            each.start_s + lead / each.rate_hz for each, lead in zip(joined, np.nan_to_num(pretrigger), strict=True)
+        ]
+        hits = pd.DataFrame({"channel": [each.channel for each in joined], "time_s": times})
         hits["event_id"] = hits["record"] = hits.groupby("channel").cumcount()
         untimed = hits.duplicated(["channel", "time_s"]).any()
-        return as_hits(hits.drop(columns=["time_s"] * bool(untimed)).astype({"event_id": "Int64"}), joined)
+        order = np.argsort(hits["record"].to_numpy(), kind="stable")
+        hits = hits.drop(columns=["time_s"] * bool(untimed)).astype({"event_id": "Int64"}).iloc[order]
+        return as_hits(hits.reset_index(drop=True), [joined[at] for at in order], None, pretrigger[order])
     recordings = []
     for channel, own in groupby(joined, lambda each: each.channel):
         first_sample, section, end_s = 0, 0, -np.inf
         for each in own:
-            section += each.start_s < end_s
+            section += each.start_s < end_s - 0.51 / each.rate_hz
             recordings.append(
                 Recording(
                     source, each.store, each.rate_hz, each.n_samples, (channel,), each.start_s, section, first_sample

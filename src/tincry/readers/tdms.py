@@ -17,9 +17,9 @@ from tincry.data import Dataset
 from tincry.errors import InputError
 from tincry.readers.daq import DaqChannel, from_channels
 from tincry.readers.format import Folder, Format, Request, faults_of, to_volts
-from tincry.readers.headings import SECONDS, unit_in
+from tincry.readers.headings import NEWTONS, unit_in
 from tincry.readers.stretches import Stretch
-from tincry.readers.timing import rate_from
+from tincry.readers.tdms_timing import Timing, open_with_history, timings_of, unit_of
 
 _FAULTS = (
     ValueError,
@@ -32,6 +32,8 @@ _FAULTS = (
     RuntimeError,
     struct.error,
 )
+_RECORD_NAMES = "(?i)event|hit|trig|burst|record|wave|shot|segment"
+_COMPARED, _MOST_ORIGINALS = 32, 64
 
 
 class _Index:
@@ -46,14 +48,13 @@ class _Index:
 
     @contextmanager
     def opened(self) -> Iterator[Any]:
-        from nptdms import TdmsFile
         from nptdms.log import log_manager
 
         # It would print its own notice of a file cut short.
         log_manager.set_level(logging.ERROR)
         with self._lock, faults_of(self._path, *_FAULTS), self._path.open("rb") as self._file:
             if self._tdms is None:
-                self._tdms = TdmsFile.open(self, raw_timestamps=True)
+                self._tdms = open_with_history(self)
             yield self._tdms
 
 
@@ -88,31 +89,54 @@ def _read(request: Request) -> Dataset:
         found = [(group, each) for group in tdms.groups() for each in group.channels() if len(each)]
         if sum(len(each) for _, each in found) > status.st_size:
             raise ValueError("it claims more samples than it has bytes")
-        channels = [_described(file, group.name, each) for group, each in found if each.dtype.kind in "iuf"]
-        is_cut = tdms.file_status.incomplete_final_segment
+        numeric = [(group, each) for group, each in found if each.dtype.kind in "iuf"]
+        unscaled = [each for group, each in numeric if _lacks_its_scale(tdms, group, each)]
+        timings, is_cut = timings_of(tdms, numeric), tdms.file_status.incomplete_final_segment
+        previews = _previews(numeric, timings)
+        channels, groups = [], []
+        for (group, each), own in zip(numeric, timings, strict=True):
+            unit = "preview" if each.path in previews else "" if each in unscaled else unit_of(each)
+            store = _Channel(file, group.name, each.name)
+            for timing, stop in zip(own, [*(later.first for later in own[1:]), len(each)], strict=True):
+                stretch = Stretch(store, 0, stop - timing.first, timing.rate_hz, 1, timing.start_s, timing.first)
+                channels.append(DaqChannel(each.name, unit, stretch))
+                groups.append(group.name)
     if not channels:
         raise InputError(f"{path} has no channel with samples. Save it again.")
     # Groups may be sensors that ran at the same time, or records that were triggered one after another.
-    starts = {(each.moment, each.stretch.start_s) for each in channels}
-    if len(starts) == 1 and len({each.name for each in channels}) < len(channels):
-        groups = [group.name for group, each in found if each.dtype.kind in "iuf"]
-        if not any(re.search("(?i)event|hit|trig|burst|record|wave|shot|segment", group) for group in groups):
-            channels = [
-                replace(each, name=f"{group}/{each.name}") for group, each in zip(groups, channels, strict=True)
-            ]
-    return from_channels(request, FORMAT.name, channels, is_cut)
+    starts = {(each.name, each.stretch.start_s) for each in channels}
+    if len(starts) < len(channels) and not any(re.search(_RECORD_NAMES, group) for group in groups):
+        channels = [replace(each, name=f"{group}/{each.name}") for group, each in zip(groups, channels, strict=True)]
+    dataset = from_channels(request, FORMAT.name, channels, is_cut)
+    names = ", ".join(dict.fromkeys(each.name for each in unscaled))
+    note = f"{request.shown()} has no scale that tincry can apply to {names}, so their samples are counts, not volts."
+    return replace(dataset, warnings=(*dataset.warnings, *[note] * bool(unscaled)))
 
 
-def _described(file: tuple[Path, int, int], group: str, channel: Any) -> DaqChannel:
-    facts = channel.properties
-    step, moment = float(facts.get("wf_increment", np.nan)), facts.get("wf_start_time")
-    # LabVIEW writes a step of 1 for an array that has no timing.
-    size = float(SECONDS.get(unit_in(str(facts.get("wf_xunit_string", ""))), 1))
-    rate_hz = rate_from(step * size, step * size * 1e-7) if step * size != 1 else None
-    start_s = size * float(np.nan_to_num(facts.get("wf_start_offset", 0), posinf=0, neginf=0))
-    stretch = Stretch(_Channel(file, group, channel.name), 0, len(channel), rate_hz or np.nan, start_s=start_s)
-    when = moment.as_datetime64("ns") if hasattr(moment, "as_datetime64") else None
-    return DaqChannel(channel.name, str(facts.get("unit_string", "")), stretch, when)
+def _lacks_its_scale(tdms: Any, group: Any, channel: Any) -> bool:
+    """npTDMS hands on the raw values of a scale that it does not know. Whole numbers are no volts either."""
+    from nptdms.scaling import get_scaling
+
+    facts = {**tdms.properties, **group.properties, **channel.properties}
+    has_scale = facts.get("NI_Scaling_Status") != "scaled" and any(key.endswith("_Scale_Type") for key in facts)
+    is_counts = channel.dtype.kind != "f" and unit_in(unit_of(channel)) in ("v", "volt", "volts")
+    return (has_scale or is_counts) and not get_scaling(channel.properties, group.properties, tdms.properties)
+
+
+def _previews(channels: list[tuple[Any, Any]], timings: list[list[Timing]]) -> set[str]:
+    """The paths of the thinned copies that LabVIEW adds for its charts: named so, or slower than their original."""
+    rates = {each.path: own[0].rate_hz for (_, each), own in zip(channels, timings, strict=True)}
+    top = np.nan_to_num(list(rates.values())).max(initial=0)
+    fastest, previews = [each for _, each in channels if rates[each.path] == top][:_MOST_ORIGINALS], set()
+    for group, each in channels:
+        if not rates[each.path] < top:
+            continue
+        step, start = round(top / rates[each.path]), each[:_COMPARED]
+        is_named = re.search("(?i)decimat|preview", " ".join([group.name, each.name, *each.properties]))
+        is_copy = (own.name == each.name or np.array_equal(own[: _COMPARED * step : step], start) for own in fastest)
+        if unit_in(unit_of(each)) not in NEWTONS and (is_named or (step < 1000 and any(is_copy))):
+            previews.add(each.path)
+    return previews
 
 
 FORMAT = Format("NI TDMS", (".tdms",), lambda path, head: head.startswith(b"TDSm"), _read, _parts)

@@ -14,20 +14,45 @@ import charset_normalizer
 
 from tincry.errors import InputError
 
-# A few accents cannot tell the code pages apart, so few are offered. Excel saves in this computer's own.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb2312", locale.getencoding()]
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be"]
+_WESTERN = "cp1252"
+# What other code pages turn into when they are read as the Western one, and no Western language writes.
+_NOT_WESTERN = re.compile(
+    r"[ðþýÐÞÝŸ¥¯]|[À-ÿ]{3}|[¡-¿][À-ÿ][¡-ÿ]|[¹³¿£](?<=\w.)[^\W\d_]|[a-z]{2}¹\b|[aeiyœ]æ\b|ê[bdgkz]|ñ[^aeiouáéíóú]|œ[^iu]"
+)
 # A heading holds a comma or a space more often than a tab or a semicolon.
 _SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**16
 
 
-def encoding_of(content: bytes, origin: Path) -> str:
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
-    # A short table is too little to judge by language, and other encodings are hardly ever valid UTF-8.
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+def encoding_of(content: bytes, origin: Path, stated: str = "auto") -> str:
+    """Unicode, or else the `stated` code page. By default that is this computer's own, in which Excel saves."""
+    own = locale.getencoding()
+    legacy = stated if stated != "auto" else own if own.lower().startswith("cp") and own != "cp65001" else _WESTERN
+    matches = charset_normalizer.from_bytes(content, cp_isolation=[*_UNICODE, codecs.lookup(legacy).name], threshold=9)
+    # Other encodings are hardly ever valid UTF-8, and only UTF-16 has zero bytes.
+    match = min(
+        matches,
+        key=lambda each: (each.encoding != "utf_8", each.encoding.startswith("utf_16") != (0 in content[:64])),
+        default=None,
+    )
     if match is None:
-        raise InputError(f"{origin} is not text in an encoding that tincry knows. Save it as CSV UTF-8.")
+        raise _encoding_needed(f"{origin} is neither Unicode nor in the encoding {legacy}")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def refuse_garbled(text: str, encoding: str, origin: Path) -> None:
+    """A few accents cannot tell code pages apart, so text that does not look Western is asked about."""
+    if encoding == _WESTERN and (found := _NOT_WESTERN.search(text)):
+        shown = text[max(found.start() - 8, 0) : found.end() + 8]
+        raise _encoding_needed(f"The encoding of {origin} cannot be told: as {_WESTERN} it holds {shown!r}")
+
+
+def _encoding_needed(cause: str) -> InputError:
+    return InputError(
+        f"{cause}. Save it as CSV UTF-8, or state its encoding, as in --encoding cp1250 (Polish, Czech), "
+        "cp1251 (Russian), cp1254 (Turkish), gbk (Chinese) or cp1252 (Western)."
+    )
 
 
 @dataclass(frozen=True)
@@ -38,25 +63,25 @@ class Head:
     unit: str = "u1"
 
 
-def head_of(path: Path, start: int = 0, size: int = _HEAD_BYTES) -> Head:
+def head_of(path: Path, start: int = 0, size: int = _HEAD_BYTES, encoding: str = "auto") -> Head:
     """The whole lines from byte `start` on, within `size` bytes. Empty for what is not text."""
     status = path.stat()
-    return _head(path, start, size, status.st_size, status.st_mtime_ns)
+    return _head(path, start, size, status.st_size, status.st_mtime_ns, encoding)
 
 
 @lru_cache(maxsize=8)
-def _head(path: Path, start: int, size: int, file_size: int, modified: int) -> Head:
+def _head(path: Path, start: int, size: int, file_size: int, modified: int, stated: str) -> Head:
     with path.open("rb") as file:
         content = file.read(_HEAD_BYTES)
         if len(content) < file_size:
             # Every encoding can be cut after an even number of bytes that ends in an ASCII one.
             content = content[: next((n for n in range(len(content) & ~1, 0, -2) if content[n - 1] < 0x80), 0)]
         try:
-            encoding = encoding_of(content, path)
+            encoding = encoding_of(content, path, stated)
         except InputError:
             return Head()
         unit = "u1"
-        if "16" in encoding:
+        if encoding.startswith("utf_16"):
             unit = ">u2" if encoding.endswith("be") or content.startswith(codecs.BOM_UTF16_BE) else "<u2"
             encoding = "utf_16_be" if unit == ">u2" else "utf_16_le"
         file.seek(start)
@@ -73,7 +98,7 @@ def separator_of(headings: str) -> str:
     """
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    unquoted = re.sub(r'"[^"]*"', "", headings).strip()
+    unquoted = re.sub(r'"[^"]*"', "x", headings).strip()
     return sniffer.sniff(unquoted if re.search(f"[{_SEPARATORS}]", unquoted) else ",", _SEPARATORS).delimiter
 
 

@@ -17,7 +17,9 @@ from tincry.readers.numbers import read_numbers
 from tincry.readers.text import Head, head_of, separator_of, split
 from tincry.readers.text_columns import NUMBER, Layout, is_blank, narrowed
 
-_RUN, _SAMPLED_ROWS = 8, 200
+_RUN, _SAMPLED_ROWS, _MOST_DAMAGED = 8, 200, 3
+# What spreadsheets and instruments write in place of a number.
+_BROKEN = re.compile(r"(?i)^(#[\w/]+[!?]?|n/?a|nan|null|err(or)?|over(flow|load|range)?|ovld|ovf)$")
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
 _REMARK = re.compile(r'(?i)(?<=[,;\t]) *"?(?!nan|inf)[^\W\d_][^\r\n]*')
 _WRITTEN = re.compile(r"[-+]?[0-9]+(?:[.,' ][0-9]+)*(?:[eE][-+]?[0-9]{1,3})?")
@@ -26,13 +28,17 @@ _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
 
 @dataclass(frozen=True)
 class Top:
-    """The lines above the numbers, and the first lines of numbers, none blank. `at` is the first one's line."""
+    """The lines above the numbers, and the first lines of numbers, none blank. `at` is the first one's line.
+
+    `damaged` rows stood between the two.
+    """
 
     path: Path
     head: Head
     above: list[str]
     lines: list[str]
     at: int
+    damaged: tuple[str, ...] = ()
 
     @cached_property
     def facts(self) -> dict[str, str]:
@@ -118,15 +124,12 @@ def _are_units(cells: Sequence[str]) -> bool:
     return any(re.fullmatch(r"[muμ]?[sv]|sec|seconds?|volts?|k?n", unit_in(cell)) for cell in cells)
 
 
-def top_of(path: Path, skipped: int = 0) -> Top | None:
+def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
     """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
-    head = head_of(path)
+    head = head_of(path, encoding=encoding)
     filled = [(at, line) for at, line in enumerate(head.lines) if not is_blank(line)]
-    if filled and re.match(r'"?Record Length"?,([^,]*,){3}\s*[-+0-9]', filled[0][1]):
-        # Tektronix writes its header beside the first rows, in three columns.
-        cells = [line.split(",", 3) for _, line in filled[:_SAMPLED_ROWS]]
-        facts = [f"{row[0]}: {' '.join(row[1:3])}" for row in cells if row[0].strip('"')]
-        return Top(path, head, [*facts, ":"], [",,," + row[-1] for row in cells], filled[0][0])
+    if beside := _with_header_beside(path, head, filled):
+        return beside
     run = 0
     for place, (_, line) in enumerate(filled):
         run = run + 1 if place >= skipped and _holds_numbers(line) else 0
@@ -136,13 +139,64 @@ def top_of(path: Path, skipped: int = 0) -> Top | None:
             # A damaged row among the first must not pass for a heading, and those before it for a title.
             alike = (at for at in range(skipped, first) if _is_like(filled[at][1], line))
             first = next(alike, first)
-            # Keysight leaves the first samples of its channels empty.
-            first = next(
-                (at for at in range(first, len(filled)) if not re.fullmatch(r"[-+.0-9E]+,+\s*", filled[at][1])), first
-            )
             lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
-            return Top(path, head, [line for _, line in filled[:first]], lines, filled[first][0])
+            above, damaged = _without_damaged([line for _, line in filled[:first]], lines[-1])
+            # Keysight leaves the first samples of its channels empty.
+            usual = _numbers_in(lines[-1], lines[-1])
+            odd = next(at for at, line in enumerate(lines) if _numbers_in(line, lines[-1]) == usual)
+            odd *= not skipped and usual == _numbers_in(lines[-2], lines[-1])
+            damaged += [line for line in lines[:odd] if any(_cells_like(line, lines[-1])[1:])]
+            at = next(at for at, line in filled[first + odd :] if line is lines[odd])
+            return Top(path, head, above, lines[odd:], at, tuple(each.strip() for each in damaged))
     return None
+
+
+def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
+    """Tektronix writes its header beside the first rows, in three columns before each channel's two."""
+    for place, (at, line) in enumerate(filled[:3]):
+        found = re.match(r' *"?Record Length"? *([,;\t])', line)
+        if not found or not re.match("[-+0-9]", "".join((first := split(line, found[1]))[3:4])):
+            continue
+        separator, starts = found[1], [column for column, cell in enumerate(first) if cell == "Record Length"]
+        rows = [split(line, separator) for _, line in filled[place:_SAMPLED_ROWS]]
+        facts = [f"{row[0]}: {' '.join(row[1:3])}" for row in rows if row[0]]
+        beside = {start + column for start in starts for column in range(3)}
+        quoted = '"{}"' if separator == "," and "," in "".join(first[3:5]) else "{}"
+        lines = [
+            separator.join("" if at in beside else quoted.format(cell) for at, cell in enumerate(row)) + "\n"
+            for row in rows
+        ]
+        return Top(path, head, [*facts, ":", *(line for _, line in filled[:place])], lines, at)
+    return None
+
+
+def _cells_like(line: str, row: str) -> list[str]:
+    """Split as that row of numbers is. Without a point in it, a comma may be a decimal mark."""
+    if '"' in row:
+        return split(line, separator_of(row))
+    separator = next((each for each in "\t;|" if each in row.strip()), "," if "." in row and "," in row else None)
+    return [cell.strip(' \t\r\n"') for cell in line.split(separator)]
+
+
+def _numbers_in(line: str, row: str) -> int:
+    return sum(bool(_WRITTEN.fullmatch(cell) or NUMBER.fullmatch(cell)) for cell in _cells_like(line, row))
+
+
+def _without_damaged(above: list[str], row: str) -> tuple[list[str], list[str]]:
+    """A broken row or two between the headings and the numbers must not hide the headings, or pass for them."""
+    width, last = len(_cells_like(row.strip(), row)), len(above)
+    for at in reversed(range(max(last - _MOST_DAMAGED - 1, 0), last)):
+        line, cells = above[at], _cells_like(above[at].strip(), row)
+        names = sum(bool(re.match(r"[#%\s]*[(\[]?[^\W\d_]", cell)) and not _BROKEN.search(cell) for cell in cells)
+        is_fact = re.search(r"[:=]", line) or (re.match(r"[^\W\d_]{3}", cells[0]) and len(cells) != width)
+        is_numbered = all(cell.isdigit() for cell in cells) and _is_caption([line, row])
+        if is_fact or is_numbered or not re.search(r"[^-=_*+\s,;|]", line):
+            break
+        is_row = re.match(r"[-+]?[0-9]+[.,][0-9]", cells[0])
+        if _are_units(cells) or (2 * names > width and len(cells) >= width and not is_row):
+            return above[: at + 1], above[at + 1 :]
+        last = at if is_row and last == at + 1 else last
+    return above[:last], above[last:]
 
 
 def _is_like(line: str, row: str) -> bool:

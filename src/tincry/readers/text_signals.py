@@ -12,6 +12,8 @@ from tincry.errors import InputError
 from tincry.readers.arrays import ArraySignal
 from tincry.readers.format import Folder, Format, Request, counted, cut_short
 from tincry.readers.headings import HERTZ, METRES, NEWTONS, SECONDS, VOLTS, Column, key_of, unit_in, units_of, words_of
+from tincry.readers.sensor_files import SENSOR_FILE, files_by_channel, shared_title
+from tincry.readers.settings import ReadSettings
 from tincry.readers.stretches import Stretch, as_dataset
 from tincry.readers.text_columns import Layout, TextColumns
 from tincry.readers.text_layout import Top, top_of
@@ -23,14 +25,13 @@ _SLOWEST_STEP_S = 1e-4
 _INTERVAL = Column("sample_interval_s", SECONDS, also=("sampling interval", "time step", "dt"))
 _RATE = Column("sample_rate_hz", HERTZ, also=("sampling rate", "sampling frequency", "rate", "fs"))
 _GAIN = Column("pre_amp_gain_db", units_of({"db": "1"}), also=("preamplifier gain",))
-_TIME_WORDS = {"time", "t", "x", "second", "seconds", "zeit"}
+_TIME_WORDS = {"time", "t", "x", "second", "seconds", "sec", "zeit"}
 _OTHER_QUANTITIES = {"load", "force", "strain", "displacement", "extension", "temperature"}
 _SIGNAL_NAME = re.compile(
-    r"(ch|chan|channel|c|sensor|s|kanal|dev\d+ai|ai)(\d+v?|[a-h])|\d+|(ae|signal|voltage|ampl|amplitude|value|data|y)\d*"
+    r"(ch|chan|channel|c|sensor|s|kanal|dev\d+ai|ai)(\d+v?|[a-h])|\d+|(ae|signal|volts?|v|voltage|ampl|amplitude|value|data|y)\d*"
 )
 _OTHER_UNITS = {*METRES, *NEWTONS, "db", "mpa", "%"} - {"in"}
 _STREAM_PART = re.compile(r"(?P<title>.*)_(?P<channel>\d{1,3})_(?P<first>\d{1,15})")
-_SENSOR_FILE = re.compile(r"(?i)(?P<title>.*?)[ _-]*(?<![a-z])(?:ch|channel|sensor)[ _-]?(?P<channel>\d{1,3})")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,14 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
     clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or at in rising)]
     time = min(clocks, key=lambda at: not {*words[at]} & _TIME_WORDS, default=None)
     alone = len(words) == 1 and not layout.commented
-    return headings, time, [at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, alone)]
+    signals = [at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, alone)]
+    if not signals and time is not None and time in rising:
+        # Nothing but a signal is sampled this fast, whatever it is called.
+        step_s = np.ptp(rows[:, time]) / (len(rows) - 1) * (_unit(headings[time], "", SECONDS) or 1)
+        signals = [
+            at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, step_s < _SLOWEST_STEP_S)
+        ]
+    return headings, time, signals
 
 
 def _is_ramp(values: np.ndarray) -> bool:
@@ -77,7 +85,7 @@ def _unit(heading: str, stated: str, units: Mapping) -> float | None:
 
 
 def read_signal(path: Path, request: Request) -> TextSignal:
-    if (top := top_of(path)) is None:
+    if (top := top_of(path, encoding=request.settings.encoding)) is None:
         raise InputError(f"{path} holds no rows of numbers. Export it again, or move it away.")
     layout = top.layout()
     headings, time, signals = _roles(top, layout, request.settings.columns)
@@ -128,8 +136,9 @@ def with_rate(stretch: Stretch, request: Request) -> Stretch:
     return replace(stretch, rate_hz=request.given_rate()) if np.isnan(stretch.rate_hz) else stretch
 
 
-def _recognise(path: Path, head: bytes) -> bool:
-    if (top := top_of(path)) is None or len(top.lines) < _FEWEST_ROWS:
+def is_signal(path: Path, settings: ReadSettings | None = None) -> bool:
+    settings = settings or ReadSettings()
+    if (top := top_of(path, encoding=settings.encoding)) is None or len(top.lines) < _FEWEST_ROWS:
         return False
     try:
         layout = top.layout()
@@ -137,7 +146,7 @@ def _recognise(path: Path, head: bytes) -> bool:
         return True
     if not 0 < len(layout.used) <= MOST_COLUMNS or not (first := layout.picked(top.lines[0])):
         return False
-    headings, time, signals = _roles(top, layout, {})
+    headings, time, signals = _roles(top, layout, settings.columns)
     if time is not None and any({*words_of(each)} & {"load", "force"} for each in headings):
         # A testing machine may log some voltage too, but slowly.
         last = layout.picked(top.lines[-1]) or first
@@ -149,27 +158,15 @@ def _recognise(path: Path, head: bytes) -> bool:
 def _naming(path: Path) -> re.Match | None:
     top = top_of(path)
     is_aewin = top is not None and top.fact("sampleintervalseconds", "preampgaindb")
-    return (_STREAM_PART.fullmatch(path.stem) if is_aewin else None) or _SENSOR_FILE.fullmatch(path.stem)
+    return (_STREAM_PART.fullmatch(path.stem) if is_aewin else None) or SENSOR_FILE.fullmatch(path.stem)
 
 
 def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
-    if not (named := _naming(path)):
-        return (path,)
-    alike = [
-        each for each in folder.starting_with(named["title"]) if each in folder.chosen and each.suffix == path.suffix
-    ]
-    parts = {each: own for each in alike if (own := named.re.fullmatch(each.stem)) and own["title"] == named["title"]}
-    return tuple(
-        sorted(
-            (each for each in parts if _recognise(each, b"")), key=lambda each: [*map(int, parts[each].groups()[1:])]
-        )
-    )
+    return files_by_channel(path, folder, is_signal, named.re) if (named := _naming(path)) else (path,)
 
 
 def _title(files: tuple[Path, ...]) -> Path:
-    if len(files) == 1 or not (named := _naming(files[0])):
-        return files[0]
-    return files[0].with_name((named["title"] or files[0].parent.name) + files[0].suffix)
+    return shared_title(files[0], named.re) if len(files) > 1 and (named := _naming(files[0])) else files[0]
 
 
 def _read(request: Request) -> Dataset:
@@ -183,6 +180,10 @@ def _read(request: Request) -> Dataset:
                 own = [replace(own[0], start_s=int(named["first"]) / own[0].rate_hz)]
         stretches += own
         warnings += [cut_short(request.shown(path), counted(own[0].n_samples, "row"))] * signal.is_cut
+        warnings += [
+            f"{request.shown(path)} begins with a damaged row, {each[:40]!r}, which was left out."
+            for each in signal.top.damaged[:1]
+        ]
     stated = signals[0].gain_db
     if stated is not None and request.settings.gain_db != stated:
         warnings += request.gain_not_used(f"it states {stated:g} dB")
@@ -191,4 +192,4 @@ def _read(request: Request) -> Dataset:
     return replace(as_dataset(request.name, stretches), sources=(source,), warnings=tuple(warnings))
 
 
-FORMAT = Format("Text signal", (), _recognise, _read, _parts, title=_title)
+FORMAT = Format("Text signal", (), lambda path, head: is_signal(path), _read, _parts, title=_title)

@@ -1,5 +1,6 @@
 """A sampling rate from printed numbers, which are only as exact as their digits."""
 
+from collections.abc import Callable
 from decimal import Decimal
 
 import numpy as np
@@ -11,7 +12,7 @@ from tincry.readers.text_columns import TextColumns
 _SURE = 2e-3
 # A step this short without a unit is in seconds: in any smaller unit it would mean 100 MHz or more.
 LONGEST_BARE_STEP_S = 1.001e-5
-_CHECKED_ROWS = 2**15
+_CHECKED_ROWS, _ROWS_AT_ONCE, _SHORTEST_RUN = 2**15, 2**21, 16
 
 
 def last_digit(number: str) -> float:
@@ -33,6 +34,28 @@ def rate_from(interval_s: float, doubt_s: float) -> float | None:
         return None
     rate, slack = 1 / interval_s, max(doubt_s / interval_s, 1e-9)
     return next(near for digits in range(17) if abs((near := float(f"{rate:.{digits}e}")) - rate) <= slack * rate)
+
+
+def runs_of_times(
+    read: Callable[[int, int], np.ndarray], count: int, digit: float = 0.0
+) -> tuple[np.ndarray, np.ndarray, float, float] | None:
+    """Where each evenly timed run begins, as a row and a time; the step; and the doubt in it. None if none is even.
+
+    `read` gives the times between two rows, and `digit` is their resolution.
+    """
+    rows, starts, longest = [0], [float(read(0, 1)[0])], (0, 0.0)
+    usual = float(np.median(np.diff(read(0, min(count, _CHECKED_ROWS))))) if count > 2 else np.nan
+    for first in range(0, count - 1, _ROWS_AT_ONCE):
+        times = read(first, min(first + _ROWS_AT_ONCE + 1, count))
+        jumps = np.flatnonzero(~(np.abs(np.diff(times) - usual) <= max(0.5 * usual, 1.01 * digit))) + 1
+        rows, starts = rows + (first + jumps).tolist(), starts + times[jumps].tolist()
+        edges = np.r_[0, jumps, len(times)]
+        run = np.diff(edges).argmax()
+        longest = max(longest, (edges[run + 1] - 1 - edges[run], times[edges[run + 1] - 1] - times[edges[run]]))
+    if len(rows) * _SHORTEST_RUN > max(count, _SHORTEST_RUN) or not longest[1] > 0 or not np.isfinite(starts).all():
+        return None
+    step = float(longest[1] / longest[0])
+    return np.array(rows), np.array(starts), step, max(digit / longest[0], 1e-7 * step)
 
 
 def even_times(columns: TextColumns, column: int) -> tuple[float, float, float]:

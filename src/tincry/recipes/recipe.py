@@ -24,7 +24,7 @@ from tincry.recipes.watching import WatchSettings
 from tincry.settings import Settings, overridden, read_toml
 
 # Settings that a stored recipe may lack, with the values that do what was done then.
-_AS_BEFORE = {"detect.floating": False, "measure.remove_offset": False}
+_AS_BEFORE = {"detect.floating": False, "measure.remove_offset": False, "read.encoding": "auto"}
 
 
 class Setup(Settings):

@@ -4,7 +4,6 @@ import tomllib
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ import tomli_w
 from numpy.lib import format as npy
 
 from tincry.data import Recording, Waveforms
+from tincry.drafts import draft_folder
 from tincry.errors import InputError
 from tincry.jobs import Jobs
 from tincry.simulate.simulation import Simulation
@@ -40,8 +40,7 @@ def write_simulation(simulation: Simulation, folder: Path, jobs: Jobs | None = N
                     f"{folder / name} exists and is not part of an earlier simulation. Choose another folder."
                 )
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".simulating-", dir=folder) as temporary:
-            draft = Path(temporary)
+        with draft_folder(folder, ".simulating-") as draft:
             simulation.tabulate(jobs)
             _write_side_files(simulation, draft)
             _write_signals(simulation, draft / "signals.part", jobs)

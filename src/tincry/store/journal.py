@@ -129,7 +129,8 @@ def sole_writer(folder: Path) -> Iterator[None]:
     """SQLite's lock works on every system, and ends with its process."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / _LOCK_FILE, timeout=0)
+        # It waits out a look by `is_watched`.
+        lock = sqlite3.connect(folder / _LOCK_FILE, timeout=0.5)
     except (sqlite3.Error, OSError) as error:
         raise InputError(f"Cannot write {folder}: {error}. Choose another folder with --out.") from None
     with closing(lock):
@@ -138,3 +139,13 @@ def sole_writer(folder: Path) -> Iterator[None]:
         except sqlite3.OperationalError:
             raise InputError(f"Another `tincry watch` is writing {folder}. Stop it, or choose another --out.") from None
         yield
+
+
+def is_watched(folder: Path) -> bool:
+    """Whether a `sole_writer` in another process holds the folder."""
+    try:
+        with closing(sqlite3.connect(folder / _LOCK_FILE, timeout=0)) as lock:
+            lock.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False

@@ -1,11 +1,14 @@
 """The labels that a user gave in the explorer. They lie beside the run, so replacing it does not lose them."""
 
+import io
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 
 from tincry.errors import InputError
 
@@ -44,7 +47,9 @@ class Labels:
                 if not version:
                     connection.executescript(_TABLES)
                 yield connection
-        except sqlite3.Error as error:
+        except InputError:
+            raise
+        except (sqlite3.Error, pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
             raise InputError(
                 f"The labels in {self.path} cannot be read or saved ({error}). Check that file and its folder."
             ) from None
@@ -67,7 +72,14 @@ class Labels:
         with self._opened() as connection:
             return tuple(each for (each,) in connection.execute("SELECT id FROM steps WHERE NOT undone ORDER BY id"))
 
-    def step(self, number: int) -> tuple[str, str, bytes]:
-        """Its label, its origin, and its hits as Parquet."""
+    def step(self, number: int) -> tuple[str, str, pd.DataFrame]:
+        """Its label, its origin, and its hits."""
         with self._opened() as connection:
-            return connection.execute("SELECT label, origin, hits FROM steps WHERE id = ?", (number,)).fetchone()
+            query = "SELECT label, origin, hits FROM steps WHERE id = ?"
+            label, origin, content = connection.execute(query, (number,)).fetchone()
+            table = pyarrow.parquet.read_table(io.BytesIO(content)).replace_schema_metadata()
+            table.validate(full=True)
+            if not isinstance(label, str) or origin not in (ON_HIT, FROM_CLUSTER):
+                raise ValueError(f"its step {number} is damaged")
+            kinds = {"source": "str", "channel": "int64", "record": "int64", "time_s": "float64"}
+            return label, origin, table.to_pandas()[list(kinds)].astype(kinds)

@@ -26,7 +26,7 @@ _KEPT_S = 14 * 86_400
 
 def stamp_of(path: Path) -> tuple[int, ...]:
     """Changes when a file is written to, or the log that SQLite keeps beside it."""
-    files = [each.stat() for each in (path, path.with_name(path.name + "-wal")) if each.exists()]
+    files = [each.stat() for end in ("", "-wal", "-journal") if (each := path.with_name(path.name + end)).exists()]
     return tuple(number for each in files for number in (each.st_size, each.st_mtime_ns, each.st_ctime_ns))
 
 

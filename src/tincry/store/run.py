@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -25,6 +26,7 @@ from tincry.store.spreadsheet import write_csv
 FORMAT_VERSION = 1
 JOURNAL_FILE = "journal.sqlite"
 _ABANDONED_S = 6 * 3600
+_RETRIES_S = (0.05, 0.2, 0.5, 1, 1)
 # Files that a desktop drops into any folder that it shows.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -113,8 +115,16 @@ def _recover(target: Path) -> None:
                 shutil.rmtree(left)
 
 
+@dataclass
+class Staged:
+    """`folder` is where to write. `kept_as` is set if the target was in use, and the run got another name."""
+
+    folder: Path
+    kept_as: Path | None = None
+
+
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
+def staged(target: Path) -> Iterator[Staged]:
     """A new folder that takes the place of `target` only if the block succeeds."""
     check_target(target)
     target = target.resolve()
@@ -122,20 +132,15 @@ def staged(target: Path) -> Iterator[Path]:
     new, old = (target.with_name(f".{target.name}.{token}.{end}") for end in ("new", "old"))
     try:
         new.mkdir(parents=True)
-        yield new
+        yield (stage := Staged(new))
         check_target(target)
-        if target.exists():
-            _carry_over_users_files(target, new)
-        stop_if_asked()
-        if target.exists():
-            target.rename(old)
         try:
-            new.rename(target)
-        except BaseException:
-            if old.exists():
-                old.rename(target)
-            raise
-        shutil.rmtree(old, ignore_errors=True)
+            _swap_in(new, target, old)
+        except PermissionError:
+            # On Windows a folder cannot be renamed while a spreadsheet has one of its files open.
+            names = (target.with_name(f"{target.name}-{number}") for number in count(2))
+            stage.kept_as = next(each for each in names if not each.exists())
+            _rename(new, stage.kept_as)
     except OSError as error:
         raise InputError(
             f"Cannot write {target}: {error.strerror or error}. Close any program that has one of its files "
@@ -143,6 +148,31 @@ def staged(target: Path) -> Iterator[Path]:
         ) from None
     finally:
         shutil.rmtree(new, ignore_errors=True)
+
+
+def _swap_in(new: Path, target: Path, old: Path) -> None:
+    if target.exists():
+        _carry_over_users_files(target, new)
+    stop_if_asked()
+    if target.exists():
+        _rename(target, old)
+    try:
+        _rename(new, target)
+    except BaseException:
+        if old.exists():
+            _rename(old, target)
+        raise
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _rename(folder: Path, name: Path) -> None:
+    """Virus scanners and indexers hold new files for a moment."""
+    for wait_s in _RETRIES_S:
+        with suppress(PermissionError):
+            folder.rename(name)
+            return
+        time.sleep(wait_s)
+    folder.rename(name)
 
 
 def plain(value: Any) -> Any:

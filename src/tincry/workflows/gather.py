@@ -46,7 +46,9 @@ def gather(
         recipe = recipe.model_copy(update={"read": ReadSettings.checked(read)})
     try:
         study = _measured(dataset, recipe, jobs, out)
-    except InputError:
+    except ConnectionError:
+        raise
+    except Exception:
         # Samples are read late, so a damaged file may show only now.
         faulty = dict(filter(None, jobs.map(_fault_of, [(dataset, each.name) for each in dataset.sources])))
         if isinstance(inputs, Dataset) or not 0 < len(faulty) < len(dataset.sources):
@@ -109,13 +111,16 @@ def _fingerprint(path: Path) -> dict[str, Any]:
 
 def _fault_of(dataset: Dataset, source: str) -> tuple[str, str] | None:
     """Read all of a source's samples."""
+    recordings = [each for each in dataset.recordings if each.source == source]
     try:
-        for recording in (each for each in dataset.recordings if each.source == source):
-            for channel in recording.channels:
-                deque(Channel(recording, channel).chunks(), 0)
-        if dataset.waveforms:
-            own = dataset.waveforms.index.index.intersection(dataset.hits["hit_id"][dataset.hits["source"] == source])
-            deque((batch.read() for _, batch in dataset.waveforms.select(own).batches()), 0)
+        with faults_of(Path(source), Exception):
+            for channel in (Channel(each, number) for each in recordings for number in each.channels):
+                deque(channel.chunks(), 0)
+            if dataset.waveforms:
+                own = dataset.waveforms.index.index.intersection(
+                    dataset.hits["hit_id"][dataset.hits["source"] == source]
+                )
+                deque((batch.read() for _, batch in dataset.waveforms.select(own).batches()), 0)
     except InputError as error:
         return source, str(error)
     return None

@@ -1,6 +1,5 @@
 """The explorer's labels, laid on the hits of any run of the same recordings."""
 
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tincry.readers.sensor_files import SENSOR_FILE
 from tincry.store.labels import FROM_CLUSTER, KEY, ON_HIT, Labels
 
 _SAME_TIME_S = 1e-6
@@ -52,9 +52,12 @@ class GivenLabels:
 
     def _matched(self, number: int) -> _Step:
         """A source's name changes when a namesake comes or goes, so the one that has most of the hits is taken."""
-        label, origin, content = self._labels.step(number)
-        marked, found = pd.read_parquet(io.BytesIO(content)), [np.empty(0, int)]
+        (label, origin, marked), found = self._labels.step(number), [np.empty(0, int)]
         for name, own in marked.groupby("source"):
+            if _stem(name) not in map(_stem, self._names) and (named := SENSOR_FILE.fullmatch(name)):
+                # One channel's table has since been joined with its fellows, and may have taken its name's number.
+                name, moved = named["title"], own.assign(channel=int(named["channel"]))
+                own = max((moved, own), key=lambda each: len(self._rows_of(each.assign(source=name))))
             namesakes = sorted((each for each in self._names if _stem(each) == _stem(name)), key=name.__ne__)
             found.append(max((self._rows_of(own.assign(source=each)) for each in namesakes), key=len, default=found[0]))
         rows = np.concatenate(found)

@@ -19,7 +19,9 @@ _SPANS = (
 
 def from_spans(study: Study, stages: SideTable) -> pd.Series:
     origin = name_of(stages)
-    written = labelled_rows(study, read_side_table(stages, _SPANS, others=False), origin)
+    written = labelled_rows(
+        study, read_side_table(stages, _SPANS, others=False, encoding=study.recipe.read.encoding), origin
+    )
     clock = [name for name in ("source", "section") if name in written and written[name].notna().any()]
     _refuse_odd_spans(written, clock, origin)
     spans, times = with_own_sources(study, written, origin), _middles(study, origin)

@@ -22,9 +22,9 @@ def from_table(study: Study, labels: SideTable, column: str | None) -> pd.DataFr
     origin = name_of(labels)
     wanted = LABEL_COLUMN if column is None else Column(column, required=True)
     keys = [key for key in _KEYS if not headings_for(key, [wanted.name])]
-    table = read_side_table(labels, [*keys, wanted, Column("label_origin")], others=False).rename(
-        columns={wanted.name: "label"}
-    )
+    table = read_side_table(
+        labels, [*keys, wanted, Column("label_origin")], others=False, encoding=study.recipe.read.encoding
+    ).rename(columns={wanted.name: "label"})
     key = _most_exact_key(study, table, origin)
     written = labelled_rows(study, table, origin)
     rows = with_own_sources(study, written, origin)

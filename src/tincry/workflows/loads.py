@@ -124,7 +124,7 @@ def _placed_curve(
     study: Study, source: Source, path: Path, offset: float, otherwise: float, hits: pd.DataFrame, inputs: pd.DataFrame
 ) -> list[pd.DataFrame]:
     """The curve on the clock of each section that it overlaps. Without `offset` it is the data's, or `otherwise`."""
-    curve = read_load_curve(path, study.recipe.read.columns)
+    curve = read_load_curve(path, study.recipe.read)
     if hits.empty:
         return []
     if "time_s" not in hits or hits["time_s"].isna().all():

@@ -17,6 +17,7 @@ class Options(TypedDict, total=False):
     filter: str | None
     rate_hz: float | None
     gain_db: float | None
+    encoding: str | None
     threshold_db: float | None
     load: str | Path | None
     load_offset_s: float | None
@@ -33,6 +34,7 @@ _KEYS = {
     "filter": "select.filter",
     "rate_hz": "read.rate_hz",
     "gain_db": "read.gain_db",
+    "encoding": "read.encoding",
     "threshold_db": "detect.threshold_db",
     "load": "load.file",
     "load_offset_s": "load.offset_s",

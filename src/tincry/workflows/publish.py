@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from tincry.events import event_table
+from tincry.readers.aewin_events import PLACES
 from tincry.report import write_report
 from tincry.store import FORMAT_VERSION, Run, check_target, staged, write_run
 from tincry.store.run import plain
@@ -27,6 +28,7 @@ _EVENT_COLUMNS = [
     "predicted",
     "confidence",
     *PLACE_COLUMNS,
+    *PLACES,
 ]
 LEADING_COLUMNS = (
     "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
@@ -56,10 +58,14 @@ def publish(study: Study, command: str, out: str | Path | None) -> Run:
     )
     if out is None:
         return run
-    with staged(Path(out)) as folder:
-        write_report(run, folder, study.jobs)
-        write_run(run, folder)
-    return replace(run, folder=Path(out))
+    with staged(Path(out)) as stage:
+        write_report(run, stage.folder, study.jobs)
+        write_run(run, stage.folder)
+    if stage.kept_as:
+        run.summary["warnings"].append(
+            f"{out} could not be replaced, as a program has one of its files open. This run is in {stage.kept_as.name}."
+        )
+    return replace(run, folder=stage.kept_as or Path(out))
 
 
 def in_order(hits: pd.DataFrame) -> pd.DataFrame:

@@ -1,21 +1,25 @@
 """Work on other machines, through dask.distributed."""
 
+import io
+import pickle
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path, PurePath
 from typing import Any
 from uuid import uuid4
 
 from threadpoolctl import threadpool_limits
 
 from tincry.errors import InputError
-from tincry.interrupts import heeding_interrupts
+from tincry.interrupts import heeding_interrupts, stop_if_asked
 from tincry.jobs import Jobs
 from tincry.store.parts import code_digest
 
-_CONNECT_S = 15
+_CONNECT_S, _LOOK_S, _WITHOUT_WORKERS_S = 15, 2, 60
 _MOST_AT_ONCE = 512
 
 
@@ -32,22 +36,43 @@ class _Cluster:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
-        # Wrapped, the arguments are not searched for Dask's own objects.
-        call = partial(_on_worker, code_digest(), task, arguments)
+        # Packed, the arguments are not searched for Dask's own objects either.
+        call = partial(_on_worker, code_digest(), _packed((task, arguments)))
         try:
-            return self._client.submit(call, key=f"{task.__name__.strip('_')}-{uuid4().hex}").result()
+            future, seen_s = (
+                self._client.submit(call, key=f"{task.__name__.strip('_')}-{uuid4().hex}"),
+                time.monotonic(),
+            )
+            while time.monotonic() - seen_s < _WITHOUT_WORKERS_S:
+                with suppress(TimeoutError):
+                    return pickle.loads(future.result(timeout=_LOOK_S))
+                stop_if_asked()
+                seen_s = time.monotonic() if self._client.nthreads() else seen_s
+            raise ConnectionError(f"it has had no worker for {_WITHOUT_WORKERS_S} s")
         except (KilledWorker, FutureCancelledError, ConnectionError) as error:
             raise ConnectionError(
                 f"The cluster lost a part of the work ({error}). Run again to go on from here."
             ) from None
 
 
-def _on_worker(digest: str, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+class _PortablePickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A Windows path cannot be made on Linux, nor the other way round, so each side makes its own kind."""
+        return (Path, (value.as_posix(),)) if isinstance(value, PurePath) else NotImplemented
+
+
+def _packed(value: Any) -> bytes:
+    _PortablePickler(content := io.BytesIO()).dump(value)
+    return content.getvalue()
+
+
+def _on_worker(digest: str, content: bytes) -> bytes:
     if digest != code_digest():
         raise ConnectionError("A worker has another version of tincry. Install the same one on every machine.")
     # Set for good: a worker's threads would undo each other's limits.
     threadpool_limits(1)
-    return task(*arguments)
+    task, arguments = pickle.loads(content)
+    return _packed(task(*arguments))
 
 
 @contextmanager

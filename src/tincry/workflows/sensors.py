@@ -33,7 +33,7 @@ def sensors_of(study: Study, table: pd.DataFrame | None = None) -> Sensors:
     """From the recipe's file, or else from `table`."""
     path, speed = study.recipe.locate.sensors, None
     if path or table is None:
-        table, speed = read_sensors(path)
+        table, speed = read_sensors(path, study.recipe.read.encoding)
     used = study.hits["channel"][study.hits["selected"]].unique() if len(study.hits) else []
     if missing := sorted(set(used) - set(table["channel"])):
         raise InputError(
@@ -52,7 +52,7 @@ def sensors_of(study: Study, table: pd.DataFrame | None = None) -> Sensors:
 def known_positions(study: Study) -> pd.DataFrame:
     """`x_m`, `y_m` and `z_m` by `event_id`. A row means the event at its time, or else the loudest within 0.5 s."""
     path, hits = study.recipe.locate.positions, study.hits
-    table = read_positions(path)
+    table = read_positions(path, study.recipe.read.encoding)
     if not {"event_id", "time_s"} <= set(hits):
         raise InputError(f"{path} lists events by time, and these hits have no times or reach one sensor only.")
     if "source" in table:

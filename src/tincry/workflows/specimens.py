@@ -24,7 +24,7 @@ def read_specimens(study: Study) -> pd.DataFrame:
     path, names = study.recipe.load.specimens, [source.name for source in study.dataset.sources]
     if not path:
         return pd.DataFrame(index=names, columns=OWN)
-    table = read_side_table(path, _COLUMNS)
+    table = read_side_table(path, _COLUMNS, encoding=study.recipe.read.encoding)
     if "load_file" in table and not table["load_file"].str.contains(".", regex=False).any():
         # Such as tension or bending: the user's own column.
         table = table.rename(columns={"load_file": "load"}) if table["load_file"].count() else table

@@ -31,15 +31,25 @@ def new_network(settings: CnnSettings, size: int, classes: int) -> nn.Sequential
     head: list[nn.Module] = [nn.Flatten()]
     for inputs in (width * (size >> len(_DEPTHS)) ** 2, settings.dense):
         head += [nn.Linear(inputs, settings.dense), nn.ReLU(True), nn.Dropout(settings.dropout)]
-    network = nn.Sequential(nn.Sequential(*layers), nn.Sequential(*head), nn.Linear(settings.dense, classes))
-    # With so few filters, the processor's vectors are filled only if channels lie side by side.
-    return network.to(memory_format=torch.channels_last)
+    return nn.Sequential(nn.Sequential(*layers), nn.Sequential(*head), nn.Linear(settings.dense, classes))
+
+
+def layout_for(device: torch.device) -> torch.memory_format:
+    """With so few filters, vectors are filled only if channels lie side by side.
+
+    On Apple's GPU that is reported to give batch norm wrong gradients (PyTorch's issue 175189).
+    """
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last
+
+
+def placed(network: nn.Sequential, device: torch.device) -> nn.Sequential:
+    return network.to(device, memory_format=layout_for(device))
 
 
 def as_input(pixels: np.ndarray, device: torch.device) -> torch.Tensor:
     """Every plane as an image of its own."""
-    images = torch.from_numpy(pixels).to(device).reshape(-1, *pixels.shape[-2:], 1)
-    return (images.float() / 127.5 - 1).permute(0, 3, 1, 2)
+    images = torch.from_numpy(pixels).to(device).reshape(-1, *pixels.shape[-2:]).float() / 127.5 - 1
+    return images[..., None].permute(0, 3, 1, 2) if layout_for(device) == torch.channels_last else images[:, None]
 
 
 def arrays_of(tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
@@ -50,7 +60,7 @@ def restored(settings: CnnSettings, size: int, classes: int, weights: dict[str, 
     with torch.random.fork_rng(devices=[]):
         network = new_network(settings, size, classes)
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    return network.to(device_for(settings))
+    return placed(network, device_for(settings))
 
 
 def run(network: nn.Sequential, images: Images) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from torch import nn
 
-from tincry.classify.cnn.network import arrays_of, as_input, device_for, new_network, run
+from tincry.classify.cnn.network import arrays_of, as_input, device_for, new_network, placed, run
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.features.images import Images
 
@@ -42,7 +42,7 @@ def train_network(
     gpus = [torch.cuda.current_device()] if device.type == "cuda" else []
     with torch.random.fork_rng(devices=gpus), torch.backends.cudnn.flags(enabled=True, deterministic=True):
         torch.manual_seed(seed)
-        network = new_network(settings, training[0].shape[-1], classes).to(device)
+        network = placed(new_network(settings, training[0].shape[-1], classes), device)
         optimiser = _optimiser(settings, network)
         progress = _resume(checkpoint, network, optimiser)
         while (epoch := len(progress.history)) < settings.epochs and not _stalled(settings, progress):

@@ -14,6 +14,7 @@ from tincry.events.grouping import USUAL_WINDOW_S
 from tincry.readers.finding import Found, files_at, find, shortest_names
 from tincry.readers.format import CUT_SHORT
 from tincry.readers.reading import read_source
+from tincry.readers.sqlite import change_marks
 from tincry.readers.table_files import WAVEFORMS
 from tincry.readers.vallen import HIT_TABLE, NO_TRADB
 from tincry.recipes import Recipe
@@ -52,6 +53,8 @@ class Followed:
 
     def look(self) -> None:
         stamp = [number for path in self.found.files for number in stamp_of(path)]
+        if self.found.format.name == "Vallen":
+            stamp += [number for path in self.found.files for number in change_marks(path)]
         if stamp != self.stamp:
             self.stamp, self.changed_at, self._dataset = stamp, time.monotonic(), None
 

@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any
 
 import pandas as pd
@@ -17,11 +17,12 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tincry.data import Dataset
+from tincry.drafts import draft_folder
 from tincry.errors import InputError
 from tincry.jobs import Jobs
 from tincry.recipes import Recipe
 from tincry.report import write_report
-from tincry.store.journal import Journal, open_journal
+from tincry.store.journal import Journal, is_watched, open_journal
 from tincry.store.run import plain, write_facts
 from tincry.workflows.indices import add_indices
 from tincry.workflows.predict import describe_predictions, group_numbers
@@ -59,7 +60,15 @@ class Reporter:
             self._process.wait()
 
 
+def _end_with_the_watch(folder: Path) -> None:
+    """A watch that is killed cannot stop its reporter."""
+    while is_watched(folder):
+        time.sleep(1)
+    os._exit(0)
+
+
 def main() -> None:
+    Thread(target=_end_with_the_watch, args=(Path(sys.argv[1]),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(19)
     # A watch that was started again clears this one's draft away. A real fault shows when the watch ends.
@@ -69,8 +78,8 @@ def main() -> None:
 
 def refresh(folder: Path) -> None:
     """Each file is replaced whole. One that a program holds open stays as it is until next time."""
-    with open_journal(folder) as journal, TemporaryDirectory(prefix=_DRAFT, dir=folder) as temporary:
-        draft, facts = Path(temporary), journal.facts()
+    with open_journal(folder) as journal, draft_folder(folder, _DRAFT) as draft:
+        facts = journal.facts()
         recipe = Recipe.stored(tomllib.loads(facts["recipe"]))
         recent, total = _write_tables(journal, draft, recipe.watch.report_hits)
         run = publish(_study(recent, total, facts, recipe), "watch", None)
