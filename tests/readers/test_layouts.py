@@ -109,6 +109,13 @@ def test_a_damaged_first_row_of_one_column(tmp_path, first):
     assert_signal(read(path, rate_hz=RATE_HZ), {1: SIGNAL[:, 0]})
 
 
+@pytest.mark.parametrize("negative", ["\N{MINUS SIGN}{}", "({})"])
+def test_many_unreadable_first_rows_are_refused(tmp_path, negative):
+    early = "".join(negative.format(f"{at * 5e-7:.7f}") + ",0.001\n" for at in range(20, 0, -1))
+    with pytest.raises(InputError, match="its first 20 rows"):
+        read(saved(tmp_path, "Time (s),CH1 (V)\n" + early + exports.lines(TIMED[:, :2], ",")))
+
+
 def test_a_scope_that_leaves_its_first_samples_empty(tmp_path):
     empty = "-1.0E-06\t\t\t\n-5.0E-07\t\t\t\n"
     text = "x-axis\t1\t3\t4\nsecond\tmV\tmV\tmV\n" + empty + exports.lines(TIMED * [1, 1e3, 1e3, 1e3])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +17,7 @@ from tincry.readers.numbers import read_numbers
 from tincry.readers.text import Head, head_of, separator_of, split
 from tincry.readers.text_columns import NUMBER, Layout, is_blank, narrowed
 
-_RUN, _SAMPLED_ROWS, _MOST_DAMAGED = 8, 200, 3
+_RUN, _SAMPLED_ROWS, MOST_DAMAGED = 8, 200, 3
 # What spreadsheets and instruments write in place of a number.
 _BROKEN = re.compile(r"(?i)^(#[\w/]+[!?]?|n/?a|nan|null|err(or)?|over(flow|load|range)?|ovld|ovf)$")
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
@@ -153,21 +153,19 @@ def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
 
 def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
     """Tektronix writes its header beside the first rows, in three columns before each channel's two."""
-    for place, (at, line) in enumerate(filled[:3]):
-        found = re.match(r' *"?Record Length"? *([,;\t])', line)
-        if not found or not re.match("[-+0-9]", "".join((first := split(line, found[1]))[3:4])):
-            continue
-        separator, starts = found[1], [column for column, cell in enumerate(first) if cell == "Record Length"]
-        rows = [split(line, separator) for _, line in filled[place:_SAMPLED_ROWS]]
-        facts = [f"{row[0]}: {' '.join(row[1:3])}" for row in rows if row[0]]
-        beside = {start + column for start in starts for column in range(3)}
-        quoted = '"{}"' if separator == "," and "," in "".join(first[3:5]) else "{}"
-        lines = [
-            separator.join("" if at in beside else quoted.format(cell) for at, cell in enumerate(row)) + "\n"
-            for row in rows
-        ]
-        return Top(path, head, [*facts, ":", *(line for _, line in filled[:place])], lines, at)
-    return None
+    filled = filled[:_SAMPLED_ROWS]
+    if not filled or not (found := re.match(r'[ "]*([,;\t])(?:[ "]*\1){2}[ "]*[-+0-9]', filled[-1][1])):
+        return None
+    rows = [split(line, found[1]) for _, line in filled]
+    first = next((at for at, row in enumerate(rows) if len(row) > 4 and _WRITTEN.fullmatch(row[4])), len(rows))
+    if not (facts := [f"{row[0]}: {' '.join(row[1:3])}" for row in rows[first:] if row[0]]):
+        return None
+    form, used = (
+        '"{}"' if found[1] == "," and '"' in filled[-1][1] else "{}",
+        {at for at, cell in enumerate(rows[-1]) if cell},
+    )
+    lines = [found[1].join(form.format(cell) * (at in used) for at, cell in enumerate(row)) + "\n" for row in rows]
+    return Top(path, head, [*facts, ":", *(line for _, line in filled[:first])], lines[first:], filled[first][0])
 
 
 def _cells_like(line: str, row: str) -> list[str]:
@@ -185,7 +183,12 @@ def _numbers_in(line: str, row: str) -> int:
 def _without_damaged(above: list[str], row: str) -> tuple[list[str], list[str]]:
     """A broken row or two between the headings and the numbers must not hide the headings, or pass for them."""
     width, last = len(_cells_like(row.strip(), row)), len(above)
-    for at in reversed(range(max(last - _MOST_DAMAGED - 1, 0), last)):
+    unreadable = list(
+        takewhile(lambda line: re.fullmatch(r"[\W\deE]*[0-9][.,][0-9][\W\deE]*", line[:200]), above[::-1])
+    )
+    if len(unreadable) > MOST_DAMAGED:
+        return above[: -len(unreadable)], unreadable[::-1]
+    for at in reversed(range(max(last - MOST_DAMAGED - 1, 0), last)):
         line, cells = above[at], _cells_like(above[at].strip(), row)
         names = sum(bool(re.match(r"[#%\s]*[(\[]?[^\W\d_]", cell)) and not _BROKEN.search(cell) for cell in cells)
         is_fact = re.search(r"[:=]", line) or (re.match(r"[^\W\d_]{3}", cells[0]) and len(cells) != width)

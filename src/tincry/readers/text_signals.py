@@ -16,7 +16,7 @@ from tincry.readers.sensor_files import SENSOR_FILE, files_by_channel, shared_ti
 from tincry.readers.settings import ReadSettings
 from tincry.readers.stretches import Stretch, as_dataset
 from tincry.readers.text_columns import Layout, TextColumns
-from tincry.readers.text_layout import Top, top_of
+from tincry.readers.text_layout import MOST_DAMAGED, Top, top_of
 from tincry.readers.timing import LONGEST_BARE_STEP_S, even_times, last_digit, rate_from
 
 MOST_COLUMNS = 65
@@ -87,6 +87,11 @@ def _unit(heading: str, stated: str, units: Mapping) -> float | None:
 def read_signal(path: Path, request: Request) -> TextSignal:
     if (top := top_of(path, encoding=request.settings.encoding)) is None:
         raise InputError(f"{path} holds no rows of numbers. Export it again, or move it away.")
+    if len(top.damaged) > MOST_DAMAGED:
+        raise InputError(
+            f"{path}: its first {len(top.damaged):,} rows, such as {top.damaged[0][:60]!r}, are not numbers like the "
+            "later ones. Correct them, or export the file again."
+        )
     layout = top.layout()
     headings, time, signals = _roles(top, layout, request.settings.columns)
     if not signals:
