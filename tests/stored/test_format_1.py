@@ -1,17 +1,22 @@
 """What a user stored with format 1 must open in every later release. Never make these files again."""
 
+import hashlib
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from streams import disturbed
 
 import tincry
 from tincry.explorer.table import HitTable
 from tincry.recipes import load_recipe
 from tincry.report import write_report
 from tincry.store import load_run
+from tincry.store.journal import open_journal
+from tincry.workflows.model import load_model
 
 FOLDER = Path(__file__).parent / "format-1"
 ANSWERS = pd.read_csv(FOLDER / "answers.csv")
@@ -39,3 +44,36 @@ def test_a_run_folder_opens_whole(tmp_path):
     assert load_recipe(FOLDER / "run" / "recipe.toml").cluster.k == 2
     write_report(run, tmp_path)
     assert "48 hits" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_model_and_a_runs_recipe_keep_their_fixed_levels_and_their_offsets(tmp_path):
+    (tmp_path / "mine.toml").write_text("[detect]\nnoise_deviations = 8")
+    recipes = load_model(FOLDER / "kmeans.tincry").recipe, load_recipe(FOLDER / "run" / "recipe.toml")
+    found = [
+        (each.detect.floating, each.measure.remove_offset) for each in (*recipes, load_recipe(tmp_path / "mine.toml"))
+    ]
+    assert found == [(False, False), (False, False), (True, True)]
+
+
+def test_a_watch_of_format_1_goes_on_as_it_began(tmp_path, monkeypatch):
+    """Its journal knew neither the settings nor the parts of a cursor that have come since."""
+    monkeypatch.setattr("tincry.workflows.watching.reporting.write_report", lambda *_: None)
+    path, signal = tmp_path / "card.raw", disturbed("offset")[0]
+    read = {"raw_type": "float32", "rate_hz": 2e6}
+    begun = load_recipe(FOLDER / "run" / "recipe.toml").changed({"read": read, "detect.threshold_db": "auto"})
+    path.write_bytes(signal[:1_005_000].tobytes())
+    tincry.watch(path, out=tmp_path / "live", recipe=begun, stop_after_s=0.3)
+    unknown = {"read": {"encoding"}, "detect": {"floating"}, "measure": {"remove_offset"}}
+    settings = begun.model_dump_json(exclude=unknown | dict.fromkeys(("watch", "indices", "figures"), True))
+    with open_journal(tmp_path / "live") as journal:
+        facts = {key: value for key, value in journal.facts().items() if key.startswith("source ")}
+        for cursor in (each for source in facts.values() for each in source["streams"].values()):
+            del cursor["floating"], cursor["thresholds"]
+        identity = hashlib.sha256(json.dumps([str(path), None, settings]).encode()).hexdigest()
+        journal.commit(facts | {"recipe": begun.to_toml(unknown), "identity": identity})
+    path.write_bytes(signal.tobytes())
+    today = begun.changed({"detect.floating": True, "measure.remove_offset": True})
+    for _ in range(2):
+        tincry.watch(path, out=tmp_path / "live", recipe=today, stop_after_s=0.3)
+    hits = pd.read_parquet(tmp_path / "live" / "hits.parquet")
+    assert (len(hits), hits["threshold_db"].nunique()) == (199, 1)

@@ -96,7 +96,11 @@ def load_recipe(recipe: "str | Path | Recipe" = "default") -> Recipe:
     path = built_in.get(str(recipe).lower(), Path(recipe))
     if not path.is_file():
         raise InputError(f"There is no recipe or recipe file {str(recipe)!r}. {suggest(str(recipe), built_in)}")
-    return Recipe.checked(read_toml(path), str(recipe))
+    values = read_toml(path)
+    recipe_as_written = Recipe.checked(values, str(recipe))
+    # One that tincry wrote spells out every setting of the detector, and must repeat its run.
+    is_whole = DetectSettings.model_fields.keys() - recipe_as_written.detect.model_fields_set <= {"floating"}
+    return Recipe.stored(values, str(recipe)) if is_whole else recipe_as_written
 
 
 def parse_setting(assignment: str) -> tuple[str, Any]:
