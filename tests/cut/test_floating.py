@@ -143,3 +143,12 @@ def test_real_waveforms_saved_as_captures_give_a_hit_each(real_data, name):
     waveforms = tincry.read(real_data / name).waveforms
     some = waveforms.select(np.random.default_rng(1).permutation(waveforms.index.index)[:20])
     assert [len(firsts(*each)) for each in zip(some.read(), some.index["rate_hz"], strict=True)] == [1] * len(some)
+
+
+@pytest.mark.parametrize("phase", range(6))
+def test_hum_in_a_capture_neither_makes_a_hit_nor_lengthens_one(phase):
+    noise = np.random.default_rng(phase).normal(0, 1e-5, 4096) + 5e-4 * np.sin(np.arange(4096) * np.pi * 1e-4 + phase)
+    hits = cut(noise + burst(150e3, 1e6, 4096, onset=400, peak=2e-3, decay_s=1e-4), 1e6).dataset.hits
+    assert len(firsts(noise, 1e6)) == 0
+    assert hits["record"].tolist() == [pytest.approx(401, abs=2)]
+    assert hits["duration_s"].tolist() == [pytest.approx(340e-6, abs=60e-6)]

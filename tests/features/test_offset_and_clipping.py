@@ -33,9 +33,17 @@ def test_unsigned_counts_have_counts():
     assert (counts[0], min(counts[0]) > 3) == (counts[1], True)
 
 
-def test_a_record_without_a_lead_loses_its_offset_too():
-    found = hit_features([burst(200e3, onset=0) + 0.05], 2e6)
-    assert (found["offset_v"][0], found["centroid_frequency_hz"][0]) == pytest.approx((0.05, 200e3), rel=0.02)
+@pytest.mark.parametrize("onset", [0, 20, 256])
+@pytest.mark.parametrize("offset", [37e-6, 1.3e-4, 1.234e-3, -0.04321])
+def test_any_offset_goes_with_any_lead(onset, offset):
+    waves = burst(150e3, 5e6, 2048, onset, peak=2e-3, decay_s=5e-5) + np.random.default_rng(0).normal(
+        0, 1e-5, (30, 2048)
+    )
+    plain, moved = (hit_features(waves + each, 5e6) for each in (0, offset))
+    assert (moved["offset_v"] - offset).abs().max() < 4e-6
+    for name in ("amplitude_db", "energy_aj", "centroid_frequency_hz", "rms_v", "signal_strength_vs"):
+        np.testing.assert_allclose(moved[name], plain[name], 0.02)
+    assert moved["counts"].mean() == pytest.approx(plain["counts"].mean(), rel=0.02)
 
 
 def test_the_window_does_not_outgrow_the_records():
@@ -49,7 +57,7 @@ def overdriven(after, seed=0):
     return after(waves.clip(-1, 1)) + random.normal(0, 0.004, waves.shape), peaks
 
 
-@pytest.mark.parametrize("low_pass_hz", [None, 700e3, 400e3])
+@pytest.mark.parametrize("low_pass_hz", [None, 700e3, 400e3, 250e3])
 def test_clipping_before_the_converter_is_flagged_and_makes_no_cluster(low_pass_hz):
     waves, peaks = overdriven(lambda x: sosfilt(butter(4, low_pass_hz, fs=2e6, output="sos"), x) if low_pass_hz else x)
     run = tincry.analyze({"waveforms": waves, "rate_hz": 2e6})

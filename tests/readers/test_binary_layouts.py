@@ -64,6 +64,20 @@ def test_cells_are_channels_or_if_many_or_unlike_hits(tmp_path, version):
     np.testing.assert_allclose(dataset.waveforms[10], BURSTS[10, :310], rtol=1e-6)
 
 
+def test_cells_of_hits_keep_their_columns(tmp_path):
+    cells = np.empty(4, object)
+    cells[:] = list(BURSTS[:4])
+    scipy.io.savemat(
+        tmp_path / "test.mat", {"data": cells, "Fs": 1e6, "time_s": [1, 2, 3, 4.0], "channel": [2, 1, 2, 1]}
+    )
+    assert read(tmp_path / "test.mat").hits[["time_s", "channel"]].to_numpy().tolist() == [
+        [1, 2],
+        [2, 1],
+        [3, 2],
+        [4, 1],
+    ]
+
+
 @pytest.mark.parametrize("block", [512, 4096])
 def test_hdf5_with_a_user_block(tmp_path, block):
     with h5py.File(tmp_path / "test.h5", "w", userblock_size=block) as file:
@@ -79,18 +93,18 @@ def test_hdf5_that_the_user_has_open(tmp_path, mode):
 
 
 @pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "FLOAT"])
-@pytest.mark.parametrize("claimed", [0, 1200, None])
+@pytest.mark.parametrize("claimed", [0, 1200, b"LIST\x28\0\0\0INFO", b""])
 def test_a_wav_header_that_claims_too_little(tmp_path, subtype, claimed):
     soundfile.write(path := tmp_path / "test.wav", 20 * BURSTS.reshape(2, -1).T, 500_000, subtype)
     content, whole = bytearray(path.read_bytes()), signals_of(read(path))
-    if claimed is None:
-        content += b"LIST" + struct.pack("<I", 40) + b"INFO" + bytes(36)
+    if isinstance(claimed, bytes):
+        content += claimed + bytes(36)
     else:
         struct.pack_into("<I", content, at := content.index(b"data") + 4, claimed)
         struct.pack_into("<I", content, 4, at + claimed - 4)
     path.write_bytes(content)
     np.testing.assert_array_equal(signals_of(read(path))[2], whole[2])
-    assert len(read(path).warnings) <= (claimed is not None)
+    assert len(read(path).warnings) <= isinstance(claimed, int)
 
 
 def test_a_wav_header_that_wrapped_past_4_gb(tmp_path):
@@ -98,6 +112,8 @@ def test_a_wav_header_that_wrapped_past_4_gb(tmp_path):
     if not hasattr(path.stat(), "st_blocks"):
         pytest.skip("this system would write all 4 GB")
     with path.open("r+b") as file:
+        file.seek(0, 2)
+        file.write(b"\1\0")
         file.seek(44 + 2**32 + 1998)
         file.write(struct.pack("<h", 2**14) + b"LIST" + struct.pack("<I", 8) + bytes(8))
     [stream] = read(path).recordings

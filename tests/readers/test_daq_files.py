@@ -64,7 +64,14 @@ def test_a_channel_starts_at_its_date_plus_its_offset_and_a_load_may_be_slow(tmp
 @pytest.mark.parametrize("name", ["x (Decimation Level 1)", "Overview/x", "small"])
 def test_a_preview_is_no_sensor(tmp_path, name):
     slow = FAST | {"wf_increment": 4 / RATE_HZ}
-    dataset = tdms(tmp_path, [("x", BURSTS[0], FAST), (name, BURSTS[0, ::4].copy(), slow), ("y", BURSTS[1], slow)])
+    dataset = tdms(
+        tmp_path,
+        [
+            ("x", BURSTS[0], FAST),
+            (name, BURSTS[0].reshape(-1, 4).mean(axis=1) if name == "small" else BURSTS[0, ::4].copy(), slow),
+            ("y", BURSTS[1], slow),
+        ],
+    )
     assert [(each.channels, each.n_samples) for each in dataset.recordings] == [((1,), 512), ((2,), 512)]
 
 
@@ -102,6 +109,26 @@ def test_a_channel_of_times_that_jumps_gives_hits_and_an_uneven_one_nothing(tmp_
         tdms(tmp_path, [("time_s", np.cumsum(BURSTS[0] ** 2), {}), ("x", BURSTS[0], {})])
 
 
+def test_two_cards_may_name_their_sensors_alike(tmp_path):
+    slow = FAST | {"wf_increment": 2 / RATE_HZ}
+    for second in (slow, FAST | at(1e-4)):
+        dataset = tdms(
+            tmp_path, [("Waveform left/ai0", BURSTS[0], FAST | at(0)), ("Waveform right/ai0", BURSTS[1], second)]
+        )
+        assert [each.channels for each in dataset.recordings] == [(1,), (2,)]
+
+
+def test_channels_that_trigger_each_for_itself_share_no_event(tmp_path):
+    segments = ([(name, BURSTS[0], FAST | at(time))] for name, time in (("x", 0), ("x", 1), ("y", 0.5)))
+    assert "event_id" not in tdms(tmp_path, *segments).hits
+
+
+def test_a_date_and_an_offset_that_move_alike_count_once(tmp_path):
+    starts = [at(n * 256e-6) | {"wf_start_offset": n * 256e-6} for n in range(3)]
+    [stream] = tdms(tmp_path, *([("x", BURSTS[0], FAST | each)] for each in starts)).recordings
+    assert (stream.start_s, stream.n_samples) == (0, 1536)
+
+
 def lvm(tmp_path, facts, names, rows):
     top = "LabVIEW Measurement\t\n***End_of_Header***\t\n\t\nChannels\t2\n" + "".join(f"{each}\t\n" for each in facts)
     text = f"{top}***End_of_Header***\t\n{names}\tComment\n" + "".join("\t".join(row) + "\n" for row in rows)
@@ -116,7 +143,7 @@ def test_lvm_with_a_short_column_before_the_long_ones(tmp_path):
     facts = [
         "Samples\t3\t\t512\t\t512",
         "Y_Unit_Label\tkN\t\tVolts\t\tmV",
-        "Delta_X\t1.0000E-4\t\t5.0000E-7\t\t5.0000E-7",
+        "Delta_X\t0.000100\t\t5.0000E-7\t\t5.0000E-7",
     ]
     rows = [
         [*([f"{at * 1e-4:E}", f"{at + 0.5}"] if at < 3 else ["", ""]), *(f"{each:E}" for each in (t, a, t, b))]

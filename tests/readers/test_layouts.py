@@ -73,7 +73,7 @@ def test_the_only_force_is_the_load_whatever_its_name(tmp_path, top):
 def test_two_forces_are_asked_about_and_a_width_is_no_displacement(tmp_path):
     with pytest.raises(InputError, match=r"both 'Left \(kN\)' and 'Right \(kN\)'"):
         read_load_curve(saved(tmp_path, "Time (s),Left (kN),Right (kN)\n0,0,0\n1,1,1\n"), ReadSettings())
-    path = saved(tmp_path, "Time (s),F (kN),Width (mm),Stress (N/mm²)\n0,0,20,0\n1,1,20,5\n")
+    path = saved(tmp_path, "Time (s),F (kN),Width (mm),Stress (N/mm²)\n0,0,20,0\n1,1,19.9,5\n")
     assert list(read_load_curve(path, ReadSettings()).table) == ["time_s", "load_n"]
 
 
@@ -84,6 +84,12 @@ def test_signals_under_any_headings(tmp_path, names):
     assert_signal(read(saved(tmp_path, f"{names}\n" + exports.lines(TIMED, ","))), dict(enumerate(SIGNAL.T, 1)))
 
 
+@pytest.mark.parametrize("names", ["sec,mV1,mV2,mV3", "sec,mVolt1,CH2 (mVolt),CH3 (mV)"])
+def test_a_unit_with_its_channels_number(tmp_path, names):
+    path = saved(tmp_path, f"{names}\n" + exports.lines(TIMED * [1, 1e3, 1e3, 1e3], ","))
+    assert_signal(read(path), dict(enumerate(SIGNAL.T, 1)))
+
+
 def test_read_columns_maps_a_signals_headings(tmp_path):
     path = saved(tmp_path, "Geber;Druck\n" + exports.lines(SIGNAL[:, :2] * 1e3, ";"))
     settings = ReadSettings(columns={"geber": "CH4 (mV)"}, rate_hz=RATE_HZ)
@@ -92,7 +98,19 @@ def test_read_columns_maps_a_signals_headings(tmp_path):
 
 @pytest.mark.parametrize(
     "first",
-    ["0.0x,1.5,100", "0.0,ERR,100", "#VALUE!,1.5,100", "0.0,,100", "0.0,1.5", "0.0,1.5,100,7,8.5", "ÿÿ~", "1.5.2,3e,-"],
+    [
+        "0.0x,1.5,100",
+        "0.0,ERR,100",
+        "#VALUE!,1.5,100",
+        "0.0,,100",
+        "0.0,1.5",
+        "0.0,1.5,100,7,8.5",
+        "ÿÿ~",
+        "1.5.2,3e,-",
+        "***,***,***",
+        "0.0,0.1:3,0.2",
+        "0.0,1.2.3,0.1",
+    ],
 )
 @pytest.mark.parametrize("units_row", [False, True])
 def test_a_damaged_first_row_costs_only_itself(tmp_path, first, units_row):
@@ -117,7 +135,7 @@ def test_many_unreadable_first_rows_are_refused(tmp_path, negative):
 
 
 def test_a_scope_that_leaves_its_first_samples_empty(tmp_path):
-    empty = "-1.0E-06\t\t\t\n-5.0E-07\t\t\t\n"
+    empty = "".join(f"{at * 5e-7:.4E}\t\t\t\n" for at in range(-300, 0))
     text = "x-axis\t1\t3\t4\nsecond\tmV\tmV\tmV\n" + empty + exports.lines(TIMED * [1, 1e3, 1e3, 1e3])
     for way, content in exports.resaved(text).items():
         dataset = read(saved(tmp_path, content, f"{way}.csv"))

@@ -11,7 +11,7 @@ from tincry.cut.settings import DetectSettings
 from tincry.cut.slices import Channel
 from tincry.data import Recording, from_db
 from tincry.dsp.baseline import block_length
-from tincry.dsp.capture import capture_levels
+from tincry.dsp.capture import capture_levels, wanders
 from tincry.dsp.detect import fixed_crossings
 from tincry.dsp.floating import context_of, find_crossings, frame_length
 from tincry.dsp.noise import least_threshold, noise_threshold
@@ -69,11 +69,14 @@ def levelled(channel: Channel, settings: DetectSettings) -> tuple[Channel, float
         longest = max(round(_CAPTURE_S * channel.recording.rate_hz), _CAPTURE_BLOCKS * size)
         start = channel.filtered(0, max(longest, frame_length(size)), None)[0]
         baseline, threshold, lead = capture_levels(start, deviations)
-        if length <= longest:
-            channel = replace(channel, is_capture=True)
+        floating = replace(channel, block=size, lead=lead * (lead < _EARLY_SHARE * frame_length(size)))
+        if length > longest:
+            channel, threshold = floating, least_threshold(samples, np.float32(baseline))
+        elif wanders(start, baseline, size):
+            channel = replace(floating, is_capture=True)
+            threshold = capture_levels(channel.read(np.array([0]), np.array([length]))[0], deviations).threshold
         else:
-            channel = replace(channel, block=size, lead=lead * (lead < _EARLY_SHARE * frame_length(size)))
-            threshold = least_threshold(samples, np.float32(baseline))
+            channel = replace(channel, is_capture=True)
     given = settings.threshold_db
     return replace(channel, baseline=baseline), threshold if given == "auto" else float(from_db(given))
 
@@ -105,7 +108,7 @@ def scan(
         outlined |= {side: outlined[side] - channel.baseline for side in ("low", "high")}
         return Scan(samples, lambda at: np.full(len(at), threshold), None, outlined, filter_state)
     size, frame = channel.block, frame_length(channel.block)
-    deviations = settings.noise_deviations * (settings.threshold_db == "auto")
+    deviations = settings.noise_deviations * (settings.threshold_db == "auto" and not channel.is_capture)
     found = find_crossings(chunk, size, start - first, stop - first, deviations, threshold)
     thresholds = found.thresholds.astype(float) if deviations else np.full(len(found.thresholds), threshold)
     own = np.arange((start - first) // size, (stop - first - 1) // size + 1)

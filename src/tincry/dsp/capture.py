@@ -13,6 +13,7 @@ from tincry.dsp.onset import LEAST_LEAD, find_offset
 _BURST_OVER_LEAD = 12
 # Ringing lifts the mean of the spectrum this far over its median, which is the converter's own noise.
 _RINGING = 100
+_FEWEST_BLOCKS = 4
 
 
 class CaptureLevels(NamedTuple):
@@ -44,3 +45,9 @@ def _measured(samples: np.ndarray) -> tuple[float, float, float, int]:
     if onset < LEAST_LEAD or peak < _BURST_OVER_LEAD * np.sqrt(squares[:lead].mean()):
         return baseline, np.sqrt(power), peak, 0
     return baseline, np.sqrt(min(power, squares[:lead].mean())), peak, lead
+
+
+def wanders(signal: np.ndarray, baseline: float, size: int) -> bool:
+    """Whether blocks of this size lie off the baseline by more than they swing, which no burst makes them do."""
+    blocks = signal[: signal.size // size * size].reshape(-1, size).astype(float) - baseline
+    return len(blocks) >= _FEWEST_BLOCKS and np.sum(np.abs(blocks.mean(axis=1)) > blocks.std(axis=1)) >= 2

@@ -10,7 +10,7 @@ _RAIL, _TOP, _FLANK = 0.93, 0.7, 0.25
 _FLAT_SHARE, _FEWEST_AT_RAIL, _FEWEST_CRESTS = 0.65, 12, 4
 # A low-pass after the clipping leaves the peaks this uneven.
 _CEILING_DB = 3.0
-_FEWEST_HITS, _LEAST_TOP_SHARE, _FULLER = 5, 0.3, 1.5
+_FEWEST_HITS, _LEAST_TOP_SHARE, _FULLER = 5, 0.27, 1.35
 
 
 @plain_step

@@ -59,21 +59,39 @@ def find_onset(signal: np.ndarray, trigger: int) -> int:
 
 @plain_step
 def find_offset(signal: np.ndarray, trigger: int) -> tuple[float, int]:
-    """The level at rest, and the onset. It is the mean before the onset or, where that is too short, the median.
+    """The level at rest, and the onset. It is the mean of the quiet lead and tail or, without either, the median.
 
     Of the levels that the noise allows the roundest is taken, so a signal without an offset is left as it is.
     """
     onset = find_onset(signal - signal[0], trigger)
-    count = onset * 9 // 10 if onset >= LEAST_LEAD else signal.size
-    sums, squares = _running_sums(signal[:count], 1.0)
-    level = signal[0] + sums[-1] / count if onset >= LEAST_LEAD else float(np.median(signal))
-    doubt = np.sqrt(max(squares[-1] / count - (sums[-1] / count) ** 2, 0) * max(16 / count, 1 / 16))
-    if abs(level) <= doubt:
+    lead, tail = signal[: onset * 9 // 10], signal[signal.size * 3 // 4 :]
+    level, variance, count = _mean_and_variance(lead if onset >= LEAST_LEAD else signal)
+    late_level, late_variance, late_count = _mean_and_variance(tail)
+    is_quiet = onset >= LEAST_LEAD
+    if late_count >= LEAST_LEAD and late_variance <= variance / 4:
+        level, variance, count, is_quiet = late_level, late_variance, late_count, True
+    elif is_quiet and late_variance <= 2 * variance and (late_level - level) ** 2 <= variance / 16:
+        level, count = (level * count + late_level * late_count) / (count + late_count), count + late_count
+    elif not is_quiet:
+        level = float(np.median(signal))
+    doubt = 4 * np.sqrt(variance / count)
+    # Real noise wanders more than its samples' number suggests.
+    if abs(level) <= max(doubt, is_quiet * np.sqrt(variance) / 4):
         return 0.0, onset
     digit = 10.0 ** np.ceil(np.log10(abs(level)))
     while abs(np.rint(level / digit) * digit - level) > max(doubt, 1e-8 * abs(level)):
         digit /= 10
     return np.rint(level / digit) * digit, onset
+
+
+@summing_step
+def _mean_and_variance(samples: np.ndarray) -> tuple[float, float, int]:
+    total = squares = 0.0
+    for i in range(samples.size):
+        value = np.float64(samples[i]) - samples[0]
+        total, squares = total + value, squares + value * value
+    mean = total / samples.size
+    return samples[0] + mean, max(squares / samples.size - mean * mean, 0.0), samples.size
 
 
 @plain_step

@@ -141,7 +141,7 @@ def read_layout(named: Mapping[str, Any], request: Request, format_name: str) ->
         recording = Recording(request.name, store, rate_hz, samples.shape[0], channels, full_scale_v=full_scale_v)
         dataset = Dataset(recordings=(recording,))
     else:
-        hits = as_hits(_take_columns(arrays, samples.shape[0], request, warnings), origin)
+        hits = as_hits(take_columns(arrays, samples.shape[0], request, warnings), origin)
         waveforms = Waveforms.in_store(
             ArrayWaveforms(samples, scale, origin),
             hits["hit_id"].to_numpy(),
@@ -217,7 +217,7 @@ def _load_curve(arrays: dict[str, np.ndarray], origin: str) -> pd.DataFrame | No
     return curve[np.isfinite(curve).all(axis=1)]
 
 
-def _take_columns(arrays: dict[str, np.ndarray], count: int, request: Request, warnings: list[str]) -> pd.DataFrame:
+def take_columns(arrays: dict[str, np.ndarray], count: int, request: Request, warnings: list[str]) -> pd.DataFrame:
     """Move the arrays with one value a hit into a table."""
     columns = {}
     for key, values in list(arrays.items()):

@@ -15,7 +15,7 @@ from tincry.data import Dataset, Recording, SignalStore, Source
 from tincry.errors import InputError
 from tincry.readers.format import Format, Request, counted, cut_short, damaged, faults_of, to_volts
 
-BLOCK_VALUES = 2**20
+BLOCK_VALUES, _PADDING = 2**20, 2**16
 _SAMPLE_BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}
 
 
@@ -88,6 +88,9 @@ def _data_span(path: Path) -> tuple[int, int]:
             return file.read(4), int.from_bytes(file.read(4), "little")
 
         def ends_at(place: int) -> bool:
+            # Room that was set aside and never written.
+            if not any(file.seek(at) and any(file.read(_PADDING)) for at in (place, max(place, size - _PADDING))):
+                return True
             name, length = chunk_at(place + place % 2)
             return (
                 place + 8 >= size

@@ -29,8 +29,13 @@ def opened(path: Path) -> Iterator[Any]:
     import h5py
 
     # Through a file of Python's, HDF5 neither locks it nor minds that the user's notebook has it open.
-    with faults_of(path, *FAULTS), path.open("rb") as raw, h5py.File(raw, "r") as file:
-        yield file
+    with faults_of(path, *FAULTS), path.open("rb") as raw:
+        try:
+            with h5py.File(raw, "r") as file:
+                yield file
+        except OSError as error:
+            # Those of the library itself have no number.
+            raise error if error.errno else ValueError(error) from None
 
 
 def is_own_data(data: Any, path: Path) -> bool:

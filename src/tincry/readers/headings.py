@@ -58,7 +58,9 @@ METRES = units_of(
 HERTZ = units_of(
     {"hz": "1", "khz": "1e3", "mhz": "1e6"} | {"s/s sa/s": "1", "ks/s ksa/s ksps": "1e3", "ms/s msa/s msps": "1e6"}
 )
-VOLTS = units_of({"v volt volts": "1", "mv millivolts": "1e-3", "uv µv microvolts": "1e-6"})
+VOLTS = units_of(
+    {"v volt volts": "1", "mv mvolt millivolt millivolts": "1e-3", "uv µv uvolt µvolt microvolt microvolts": "1e-6"}
+)
 NEWTONS = units_of(
     {"n newton newtons": "1", "dan": "10", "kn": "1e3", "kgf": "9.80665", "lbf lb lbs": "4.4482216152605"}
     | {"kip kips": "4448.2216152605"}
@@ -111,10 +113,15 @@ def headings_for(column: Column, cells: Sequence[str]) -> list[Heading]:
     return [Heading(position, unit) for position, unit in enumerate(own) if unit in (column.units or ())]
 
 
+_OF_THE_SET_UP = {"width", "thickness", "diameter", "length", "span", "preload", "breite", "dicke", "vorkraft"}
+
+
 def _own_unit(heading: str) -> str:
     """In brackets or alone. Without brackets, a last word of one letter or after a stroke may be anything."""
     _, *bracketed = re.split(r"[(\[{]", heading)
     words = words_of(heading)
+    if {*words} & _OF_THE_SET_UP:
+        return ""
     is_last_word = not bracketed and len(words) > 1 and len(words[-1]) > 1 and "/" not in heading
     return words[-1] if is_last_word else unit_in(bracketed[-1] if bracketed else heading)
 

@@ -87,9 +87,11 @@ def _segment(request: Request, start: int, stop: int) -> tuple[list[DaqChannel],
         facts = {key: cells[place] for key, cells in header.items() if place < len(cells)}
         if place in slow:
             values = InMemory(_short_column(columns, place))
-            stretches = _timed(
-                Stretch(ArraySignal(values, 1, str(path)), 0, values.shape[0], np.nan), facts, columns, None
-            )
+            stretch = Stretch(ArraySignal(values, 1, str(path)), 0, values.shape[0], np.nan)
+            stretches = _timed(stretch, facts, columns, None)
+            if np.isnan(stretches[0].rate_hz) and clock is not None and len(times := _short_column(columns, clock)) > 1:
+                step = np.ptp(times) / (len(times) - 1)
+                stretches = [replace(stretch, rate_hz=rate_from(step, 1e-6 * step) or np.nan, start_s=times[0])]
         else:
             stretch = Stretch(ArraySignal(columns, 1, str(path)), whole.index(place), columns.shape[0], np.nan)
             stretches = _timed(stretch, facts, columns, None if clock is None else whole.index(clock))

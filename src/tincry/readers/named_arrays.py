@@ -12,7 +12,16 @@ import pandas as pd
 
 from tincry.data import Dataset
 from tincry.errors import InputError, suggest
-from tincry.readers.arrays import MOST_CHANNELS, SAMPLE_KEYS, SHORTEST_WAVEFORM, Samples, kind_of, read_layout
+from tincry.readers import tables
+from tincry.readers.arrays import (
+    MOST_CHANNELS,
+    SAMPLE_KEYS,
+    SHORTEST_WAVEFORM,
+    Samples,
+    kind_of,
+    read_layout,
+    take_columns,
+)
 from tincry.readers.format import Request
 from tincry.readers.headings import key_of
 from tincry.readers.stretches import Stretch, as_hits
@@ -46,7 +55,7 @@ def main_arrays(request: Request, shapes: Mapping[str, tuple[int, ...]]) -> list
     large = {key: prod(shape) for key, shape in shapes.items() if key_of(last_name(key)) not in ("t", "time", "times")}
     least = max([SHORTEST_WAVEFORM, *(size / 16 for key, size in large.items() if key[-1] != "}")])
     names = names or [key for key, size in large.items() if size >= least]
-    is_alike = all(map(_channel_of, names)) or len({re.sub(r"\{\d+\}", "{}", name) for name in names}) == 1
+    is_alike = None not in map(_channel_of, names) or len({re.sub(r"\{\d+\}", "{}", name) for name in names}) == 1
     if not names or (len(names) > 1 and not (is_alike and all(max(shapes[key]) == prod(shapes[key]) for key in names))):
         cause = f"several arrays that could be the samples: {', '.join(names[:10])}" if names else "no array of samples"
         raise InputError(f"{request.origin} holds {cause}. Name one with --set read.variable=NAME, or several as A,B.")
@@ -73,7 +82,11 @@ def last_name(name: str) -> str:
 def named_dataset(
     request: Request, samples: Mapping[str, Any], others: dict[str, np.ndarray], format_name: str
 ) -> Dataset:
-    """A few vectors of one length are channels. Many cells, or cells of unlike lengths, are hits."""
+    """A few vectors of one length are channels. Many cells, unlike ones, or those with a hit's columns are hits."""
+    is_cells = len(samples) > 1 and all("{" in name for name in samples)
+    arrays = {last_name(key): each for key, each in others.items()}
+    columns = take_columns(arrays, len(samples), request, []) if is_cells else pd.DataFrame()
+    others = {key: each for key, each in others.items() if last_name(key) in arrays}
     parts = [_of_one_array(request, name, each, others, format_name) for name, each in samples.items()]
     dataset, start_s = parts[0], [float(each.flat[0]) for key, each in others.items() if key_of(key) == "tstart"]
     names = ", ".join(list(samples)[:10]) + ", ..." * (len(samples) > 10)
@@ -81,9 +94,10 @@ def named_dataset(
     if len(parts) > 1 and any(each.waveforms or len(each.recordings[0].channels) > 1 for each in parts):
         raise InputError(f"{request.origin}: several arrays are read together only if each is a vector. Name one.")
     recordings = [replace(each, start_s=[*start_s, 0.0][0]) for part in parts for each in part.recordings]
-    if len(parts) > MOST_CHANNELS or ("{" in names and len({each.n_samples for each in recordings}) > 1):
+    are_hits = len(parts) > MOST_CHANNELS or "time_s" in columns or "waveforms{" in names
+    if is_cells and (are_hits or len({each.n_samples for each in recordings}) > 1):
         stretches = [Stretch(each.store, 0, each.n_samples, each.rate_hz) for each in recordings]
-        hits = pd.DataFrame({"channel": 1, "record": np.arange(len(parts))})
+        hits = tables.as_hits(columns, request.origin)
         return replace(as_hits(hits, stretches), sources=(source,), warnings=dataset.warnings)
     if len(parts) > 1:
         numbers = [_channel_of(name) or 0 for name in samples]

@@ -18,7 +18,9 @@ def files_by_channel(
     chosen = [each for each in folder.starting_with(named["title"]) if each in folder.chosen]
     parts = {each: naming.fullmatch(each.stem) for each in chosen if each.suffix.lower() == path.suffix.lower()}
     numbers = {
-        each: [*map(int, own.groups()[1:])] for each, own in parts.items() if own and own["title"] == named["title"]
+        each: [*map(int, own.groups()[1:])]
+        for each, own in parts.items()
+        if own and own["title"].lower() == named["title"].lower()
     }
     return tuple(sorted((each for each in numbers if each == path or is_alike(each)), key=numbers.__getitem__))
 

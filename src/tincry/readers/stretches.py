@@ -40,7 +40,7 @@ class Stretch:
 
     def runs_on_into(self, other: "Stretch") -> bool:
         gap = (other.start_s - self.start_s) * self.rate_hz - self.n_samples
-        return other.rate_hz == self.rate_hz and abs(gap) < 0.51
+        return other.rate_hz == self.rate_hz and abs(gap) < 0.51 and not other.pretrigger > 0
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,10 @@ def as_dataset(source: str, stretches: Sequence[Stretch]) -> Dataset:
         hits["event_id"] = hits["record"] = hits.groupby("channel").cumcount()
         untimed = hits.duplicated(["channel", "time_s"]).any()
         order = np.argsort(hits["record"].to_numpy(), kind="stable")
-        hits = hits.drop(columns=["time_s"] * bool(untimed)).astype({"event_id": "Int64"}).iloc[order]
+        # Channels that trigger each for itself are left to be grouped by their times.
+        spread_s = (hits["time_s"] - hits.groupby("record")["time_s"].transform("min")).max()
+        unknown = ["time_s"] if untimed else ["event_id"] * bool(spread_s > joined[0].n_samples / joined[0].rate_hz)
+        hits = hits.astype({"event_id": "Int64"}).drop(columns=unknown).iloc[order]
         return as_hits(hits.reset_index(drop=True), [joined[at] for at in order], None, pretrigger[order])
     recordings = []
     for channel, own in groupby(joined, lambda each: each.channel):

@@ -129,7 +129,7 @@ def _joined(request: Request) -> Dataset:
     """One test's tables, each of one channel. Their names tell the channels unless their columns do."""
     tables = [_read_table(path, replace(request, files=(path,))) for path in request.files]
     stated = [number for each in tables for number in each.hits["channel"].unique()]
-    if len(set(stated)) < len(stated):
+    if len(set(stated)) < len(stated) or stated == [1]:
         pairs = zip(tables, request.files, strict=True)
         tables = [replace(each, hits=each.hits.assign(channel=channel_of(path))) for each, path in pairs]
     # Each file counts its own events, if any.

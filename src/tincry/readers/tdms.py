@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -32,8 +33,9 @@ _FAULTS = (
     RuntimeError,
     struct.error,
 )
-_RECORD_NAMES = "(?i)event|hit|trig|burst|record|wave|shot|segment"
-_COMPARED, _MOST_ORIGINALS = 32, 64
+_RECORD_NAMES = "(?i)(event|hit|trig|burst|record|wave|shot|segment).*[0-9]"
+_COMPARED, _MOST_ORIGINALS, _LEAST_PREVIEW_STEP = 256, 64, 8
+_OVERLAP_S = 2e-6
 
 
 class _Index:
@@ -103,9 +105,7 @@ def _read(request: Request) -> Dataset:
                 groups.append(group.name)
     if not channels:
         raise InputError(f"{path} has no channel with samples. Save it again.")
-    # Groups may be sensors that ran at the same time, or records that were triggered one after another.
-    starts = {(each.name, each.stretch.start_s) for each in channels}
-    if len(starts) < len(channels) and not any(re.search(_RECORD_NAMES, group) for group in groups):
+    if _are_sensors(channels, groups):
         channels = [replace(each, name=f"{group}/{each.name}") for group, each in zip(groups, channels, strict=True)]
     dataset = from_channels(request, FORMAT.name, channels, is_cut)
     names = ", ".join(dict.fromkeys(each.name for each in unscaled))
@@ -133,10 +133,34 @@ def _previews(channels: list[tuple[Any, Any]], timings: list[list[Timing]]) -> s
             continue
         step, start = round(top / rates[each.path]), each[:_COMPARED]
         is_named = re.search("(?i)decimat|preview", " ".join([group.name, each.name, *each.properties]))
-        is_copy = (own.name == each.name or np.array_equal(own[: _COMPARED * step : step], start) for own in fastest)
-        if unit_in(unit_of(each)) not in NEWTONS and (is_named or (step < 1000 and any(is_copy))):
+        is_copy = (_is_thinned(own, each.name, start, step) for own in fastest)
+        if unit_in(unit_of(each)) not in NEWTONS and (is_named or (1 < step < 1000 and any(is_copy))):
             previews.add(each.path)
     return previews
+
+
+def _is_thinned(original: Any, name: str, start: np.ndarray, step: int) -> bool:
+    """By every so many samples or by their means. Two cards may name channels alike, but seldom differ this much."""
+    if len(blocks := original[: len(start) * step]) < len(start) * step:
+        return False
+    blocks = blocks.reshape(-1, step)
+    is_equal = (
+        np.allclose(each, start, 1e-4, 1e-4 * np.abs(start).max()) for each in (blocks[:, 0], blocks.mean(axis=1))
+    )
+    return (original.name == name and step >= _LEAST_PREVIEW_STEP) or (np.ptp(start) > 0 and any(is_equal))
+
+
+def _are_sensors(channels: list[DaqChannel], groups: list[str]) -> bool:
+    """Groups may be sensors that ran at the same time, or records that were triggered one after another."""
+    parts = sorted(
+        (each.name, each.stretch.start_s, group, at)
+        for at, (each, group) in enumerate(zip(channels, groups, strict=True))
+    )
+    for (name, start_s, group, at), (later_name, later_s, later_group, _) in pairwise(parts):
+        end_s = start_s + np.nan_to_num(channels[at].stretch.n_samples / channels[at].stretch.rate_hz, nan=np.inf)
+        if name == later_name and group != later_group and later_s < end_s - _OVERLAP_S:
+            return not any(re.search(_RECORD_NAMES, each) for each in groups)
+    return False
 
 
 FORMAT = Format("NI TDMS", (".tdms",), lambda path, head: head.startswith(b"TDSm"), _read, _parts)

@@ -54,16 +54,20 @@ def timings_of(tdms: Any, channels: list[tuple[Any, Any]]) -> list[list[Timing]]
     moments = [each.get(_MOMENT) for own in tdms.history.values() for _, each in own]
     dated = [(each.seconds, each.second_fractions) for each in moments if getattr(each, "seconds", 0) > _YEAR_S]
     timings = [_by_properties(tdms, channel, min(dated, default=(0, 0))) for _, channel in channels]
-    rates = {len(each): own[0].rate_hz for (_, each), own in zip(channels, timings, strict=True) if own[0].rate_hz > 1}
-    lengths = {len(each) for _, each in channels if not _is_load(each)}
+    pairs = zip(channels, timings, strict=True)
+    rates = {
+        (group.name, len(each)): own[0].rate_hz if own[0].rate_hz != 1 else np.nan
+        for (group, each), own in pairs
+        if not _is_load(each)
+    }
     clocks: dict[tuple[str, int], list[Timing] | None] = {}
     for at, (group, channel) in enumerate(channels):
         # LabVIEW writes a step of 1 for an array that has no timing, but a load may well be taken once a second.
         if timings[at][0].rate_hz == 1 or np.isnan(timings[at][0].rate_hz):
             if (key := (group.name, len(channel))) not in clocks:
                 clocks[key] = _by_time_channel(group, len(channel))
-            own_rate = np.nan if len(channel) in lengths else timings[at][0].rate_hz
-            rate = rates.get(len(channel), own_rate) if _is_load(channel) else np.nan
+            # One that is as long as a sensor of its group was taken with that.
+            rate = rates.get(key, timings[at][0].rate_hz) if _is_load(channel) else np.nan
             timings[at] = clocks[key] or [each._replace(rate_hz=rate) for each in timings[at]]
     return timings
 
@@ -78,6 +82,7 @@ def _by_properties(tdms: Any, channel: Any, origin: tuple[int, int]) -> list[Tim
         tdms.history[channel.path],
         SECONDS.get(unit_in(str(channel.properties.get("wf_xunit_string", ""))), 1),
     )
+    history = _without_doubled_offsets(history, float(size), origin)
     facts = {key: value for _, own in reversed(history) for key, value in own.items()}
     timings = {0: _timing(0, facts, float(size), origin)}
     if len(history) > 1:
@@ -93,6 +98,20 @@ def _by_properties(tdms: Any, channel: Any, origin: tuple[int, int]) -> list[Tim
                     now = now._replace(start_s=latest.start_s + (first - latest.first) / latest.rate_hz)
                 timings[first] = latest = now
     return _without_jitter(list(timings.values()))
+
+
+def _without_doubled_offsets(
+    history: list[tuple[int, dict[str, Any]]], size: float, origin: tuple[int, int]
+) -> list[tuple[int, dict[str, Any]]]:
+    """Where a program moves the date and the offset on alike, it has said one thing twice."""
+    if len(history) < 2 or not all({_MOMENT, _OFFSET} <= own.keys() for _, own in history):
+        return history
+    moves = [
+        np.diff([_timing(0, {key: own[key]}, size, origin).start_s for _, own in history]) for key in (_MOMENT, _OFFSET)
+    ]
+    if np.abs(moves[0] - moves[1]).max() > _SAME_MOMENT_S:
+        return history
+    return [(segment, own | {_OFFSET: history[0][1][_OFFSET]}) for segment, own in history]
 
 
 def _timing(first: int, facts: dict[str, Any], size: float, origin: tuple[int, int]) -> Timing:

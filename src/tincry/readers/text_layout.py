@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -139,7 +139,7 @@ def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
             # A damaged row among the first must not pass for a heading, and those before it for a title.
             alike = (at for at in range(skipped, first) if _is_like(filled[at][1], line))
             first = next(alike, first)
-            lines = list(islice(filter(_holds_numbers, (line for _, line in filled[first:])), _SAMPLED_ROWS))
+            lines = _sampled(line for _, line in filled[first:])
             above, damaged = _without_damaged([line for _, line in filled[:first]], lines[-1])
             # Keysight leaves the first samples of its channels empty.
             usual = _numbers_in(lines[-1], lines[-1])
@@ -147,8 +147,18 @@ def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
             odd *= not skipped and usual == _numbers_in(lines[-2], lines[-1])
             damaged += [line for line in lines[:odd] if any(_cells_like(line, lines[-1])[1:])]
             at = next(at for at, line in filled[first + odd :] if line is lines[odd])
-            return Top(path, head, above, lines[odd:], at, tuple(each.strip() for each in damaged))
+            return Top(path, head, above, lines[odd : odd + _SAMPLED_ROWS], at, tuple(each.strip() for each in damaged))
     return None
+
+
+def _sampled(lines: Iterable[str]) -> list[str]:
+    """The first rows of numbers, and before them any number of rows that hold only a time."""
+    rows, empty = filter(_holds_numbers, lines), []
+    for line in rows:
+        empty.append(line)
+        if not re.fullmatch(r'[\s"]*[-+.,0-9Ee]+[ "]*(?:[,;\t][ "]*)+\s*', line):
+            break
+    return [*empty, *islice(rows, _SAMPLED_ROWS)]
 
 
 def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
@@ -177,7 +187,7 @@ def _cells_like(line: str, row: str) -> list[str]:
 
 
 def _numbers_in(line: str, row: str) -> int:
-    return sum(bool(_WRITTEN.fullmatch(cell) or NUMBER.fullmatch(cell)) for cell in _cells_like(line, row))
+    return sum(bool(NUMBER.fullmatch(cell.replace(",", "."))) for cell in _cells_like(line, row))
 
 
 def _without_damaged(above: list[str], row: str) -> tuple[list[str], list[str]]:
@@ -193,9 +203,10 @@ def _without_damaged(above: list[str], row: str) -> tuple[list[str], list[str]]:
         names = sum(bool(re.match(r"[#%\s]*[(\[]?[^\W\d_]", cell)) and not _BROKEN.search(cell) for cell in cells)
         is_fact = re.search(r"[:=]", line) or (re.match(r"[^\W\d_]{3}", cells[0]) and len(cells) != width)
         is_numbered = all(cell.isdigit() for cell in cells) and _is_caption([line, row])
-        if is_fact or is_numbered or not re.search(r"[^-=_*+\s,;|]", line):
+        is_row = re.fullmatch(r"[-+]?[0-9]+[.,][0-9][^:]*", cells[0])
+        is_rule = len(cells) != width and not re.search(r"[^-=_*+\s,;|]", line)
+        if (is_fact and not is_row) or is_numbered or is_rule:
             break
-        is_row = re.match(r"[-+]?[0-9]+[.,][0-9]", cells[0])
         if _are_units(cells) or (2 * names > width and len(cells) >= width and not is_row):
             return above[: at + 1], above[at + 1 :]
         last = at if is_row and last == at + 1 else last

@@ -77,11 +77,17 @@ def _names_a_signal(words: tuple[str, ...], alone: bool) -> bool:
     if {*words[1:]} & _OTHER_UNITS or {*words} & _OTHER_QUANTITIES:
         return False
     names = ["".join(words), *(word for word in words if not word.isdigit())]
-    return alone or not words or bool({*words} & {*VOLTS}) or any(map(_SIGNAL_NAME.fullmatch, names))
+    return alone or not words or bool({*map(_bare, words)} & {*VOLTS}) or any(map(_SIGNAL_NAME.fullmatch, names))
 
 
 def _unit(heading: str, stated: str, units: Mapping) -> float | None:
-    return next((float(units[word]) for word in reversed(words_of(f"{stated} {heading}")) if word in units), None)
+    words = map(_bare, reversed(words_of(f"{stated} {heading}")))
+    return next((float(units[word]) for word in words if word in units), None)
+
+
+def _bare(word: str) -> str:
+    """A unit may carry its channel's number, as in mV2."""
+    return word.rstrip("0123456789")
 
 
 def read_signal(path: Path, request: Request) -> TextSignal:

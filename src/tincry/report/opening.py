@@ -91,7 +91,7 @@ def _floating_noise(view: View) -> Iterator[str]:
     for each in view.summary.get("floating_noise", [])[:_MOST_INPUTS]:
         yield (
             f"The threshold of {each['source']} follows its noise, from {each['low_db']:.0f} to {each['high_db']:.0f} "
-            "dB. What lifts it is continuous emission, as from running noise, friction or a leak, which gives no hits."
+            "dB. What lifts it gives no hits, be it interference or continuous emission from friction or a leak."
         )
 
 

@@ -86,7 +86,7 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
             np.isin(view.cluster[clock.rows], view.supported).any() for clock in clocks
         ),
         "A parametric input may be the load, but its scale is not known: see load.parametrics.": in_volts,
-        "The red lines are the threshold.": any(
+        "The orange lines are the threshold.": any(
             "threshold_v" in each.envelope and len(each.envelope) for each in clocks
         ),
         "The dotted line is the break.": any(np.isfinite(clock.break_s) for clock in clocks),
