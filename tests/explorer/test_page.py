@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 from browser import browser_page
 from served import served
 
@@ -28,8 +29,7 @@ def opened(page, address, faults):
 
 
 def test_select_open_label_restart_and_find_the_label(run):
-    from playwright.sync_api import expect
-
+    expect = pytest.importorskip("playwright.sync_api").expect
     faults, late = [], run.hits[run.hits["time_s"] > 14.5]
     with browser_page(1366, 700) as page:
         with served(run.folder) as address:
@@ -104,8 +104,7 @@ def test_select_open_label_restart_and_find_the_label(run):
 
 
 def test_what_is_typed_is_what_is_saved(run):
-    from playwright.sync_api import expect
-
+    expect = pytest.importorskip("playwright.sync_api").expect
     with browser_page(1366, 700) as page, served(run.folder) as address:
         opened(page, address, faults := [])
         page.fill("#label", "first")

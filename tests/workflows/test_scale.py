@@ -46,8 +46,7 @@ def assert_same(one, other):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A scheduler and two worker processes, on loopback."""
-    from distributed import Client
-
+    distributed = pytest.importorskip("distributed")
     folder = tmp_path_factory.mktemp("dask")
     shared = ["--scheduler-file", folder / "scheduler.json", "--host", "127.0.0.1", "--no-dashboard"]
     commands = [["scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0"]]
@@ -56,7 +55,9 @@ def cluster(tmp_path_factory):
         subprocess.Popen([sys.executable, "-m", "dask", *each, *shared], stderr=subprocess.DEVNULL) for each in commands
     ]
     try:
-        with Client(scheduler_file=str(folder / "scheduler.json"), timeout=60, set_as_default=False) as client:
+        with distributed.Client(
+            scheduler_file=str(folder / "scheduler.json"), timeout=60, set_as_default=False
+        ) as client:
             client.wait_for_workers(2, timeout=60)
             yield client, processes[1:]
     finally:
