@@ -13,7 +13,7 @@ import scipy.io
 import soundfile
 from instrument_files import RATE_HZ, Hit, dta_hit, dta_opening, message, some_hits, write_vallen
 
-from tincry import read
+from tincry import InputError, read
 from tincry.readers import ReadSettings
 
 HITS = some_hits()
@@ -167,3 +167,17 @@ def test_vallen_rows_that_were_never_committed_are_not_read(tmp_path):
     for hits in (live, read(crashed / "test.pridb").hits):
         assert hits["amplitude_db"].tolist() == pytest.approx([20 * np.log10(hit.peak_v * 1e6) for hit in HITS])
     assert ({each: each.read_bytes() for each in crashed.iterdir()}, len(before)) == (before, 3)
+
+
+@pytest.mark.parametrize(
+    "at, byte", [(192, 0), (192, 8), (192, 14), (193, 77), (145, 8), (144, 5), (156, 1), (144, 0), (163, 127)]
+)
+def test_a_mat_file_whose_tags_would_crash_scipy_is_refused(tmp_path, at, byte):
+    """The samples' type or class is unknown, their flags promise parts that are not there, or their shape is absurd."""
+    scipy.io.savemat(path := tmp_path / "a.mat", {"waveforms": BURSTS.astype(float), "fs": RATE_HZ})
+    content = bytearray(path.read_bytes())
+    assert (content[144], content[192]) == (6, 9)
+    content[at] = byte
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.mat.*not what its tags say"):
+        read(path)

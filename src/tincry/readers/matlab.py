@@ -13,6 +13,7 @@ from tincry.data import Dataset
 from tincry.readers.arrays import InMemory
 from tincry.readers.format import Format, Request, faults_of
 from tincry.readers.hdf5 import HDF5_START, read_hdf5
+from tincry.readers.mat_tags import checked
 from tincry.readers.named_arrays import FAULTS, main_arrays, named_dataset
 
 
@@ -22,8 +23,9 @@ def _load_matlab(path: Path, modified: int) -> dict[str, np.ndarray]:
     from scipy.io import loadmat
     from scipy.io.matlab import MatReadError
 
-    with faults_of(path, MatReadError, *FAULTS), path.open("rb") as file:
-        content = {key: value for key, value in loadmat(file, simplify_cells=True).items() if key[:2] != "__"}
+    with faults_of(path, MatReadError, struct.error, *FAULTS), path.open("rb") as file:
+        variables = loadmat(checked(file), simplify_cells=True)
+    content = {key: value for key, value in variables.items() if key[:2] != "__"}
     while nested := {key: members for key, value in content.items() if (members := _members(key, value))}:
         content = {key: value for key, value in content.items() if key not in nested}
         content |= {name: value for members in nested.values() for name, value in members.items()}
