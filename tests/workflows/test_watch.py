@@ -130,7 +130,9 @@ def test_a_vallen_pair_of_which_one_lags(tmp_path, follow, models, kind, order):
     for suffix, table in tables:
         shutil.copy(tmp_path / f"whole{suffix}", tmp_path / f"test{suffix}")
         copy(suffix, table, 0)
-    steps = [lambda each=each, last=last: copy(*each, last) for last in range(9, 80, 11) for each in tables[::order]]
+    # Each step adds rows: on a busy computer, one that adds none is a pause that ends the latest event.
+    lasts = (9, 20, 31, 38, 80)
+    steps = [lambda each=each, last=last: copy(*each, last) for last in lasts for each in tables[::order]]
     run, _ = follow(tmp_path / "test.pridb", steps, restarts=(6,), model=models[kind])
     assert_as_predicted(run, tincry.predict(models[kind], tmp_path / "test.pridb"))
 
