@@ -62,6 +62,17 @@ def test_clusters_that_lie_in_different_places_are_not_clear(path, causes):
     assert outcome(tincry.analyze(on_two_sensors(TONES, **path))) == ("weak" if causes else "clear", causes)
 
 
+@pytest.mark.parametrize(("gain", "verdict"), [(1, "weak"), (0.2, "clear")])
+def test_a_cluster_that_reaches_one_sensor_only_is_a_place_unless_it_is_quieter(gain, verdict):
+    arrays, kinds = on_two_sensors(TONES), np.repeat(KINDS, 2)
+    arrays["waveforms"] *= np.where(kinds, gain, 1)[:, None]
+    heard = (kinds == 0) | (arrays["channel"] == np.arange(200) // 4 % 2 + 1)
+    found, causes = outcome(
+        tincry.analyze({key: each[heard] if np.ndim(each) else each for key, each in arrays.items()})
+    )
+    assert (found, "sensors_reached" in causes) == (verdict, verdict == "weak")
+
+
 def test_the_located_place_is_checked(tmp_path):
     (tmp_path / "sensors.csv").write_text("channel,x_mm\n1,0\n2,400\n")
     arrays = on_two_sensors(TONES, np.where(KINDS, 40e-6, -20e-6))
@@ -122,7 +133,9 @@ def test_one_population_is_shown_as_one_unless_clusters_are_asked_for(tmp_path):
     assert (set(asked.hits["cluster"]), [row[0] for row in tables(indices, asked)[0].rows]) == ({1, 2}, ["All"])
 
 
-@pytest.mark.parametrize("name", ["pla-tensile", "pla-series", "pla-series/P90_3.pridb", "pla-tensile/PQ_1.pridb"])
+@pytest.mark.parametrize(
+    "name", ["pla-tensile", "pla-series", "pla-series/P90_1.pridb", "pla-series/P90_3.pridb", "pla-tensile/PQ_1.pridb"]
+)
 @pytest.mark.parametrize("clusters", [None, 3])
 def test_the_two_ends_of_a_real_specimen_are_never_clear_or_unnamed(real_data, name, clusters):
     run = tincry.analyze(real_data / name, clusters=clusters)

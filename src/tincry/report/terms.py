@@ -34,6 +34,7 @@ _CAUSES = {
     "channel": "sensor",
     "first_channel": "first sensor",
     "loudest_channel": "loudest sensor",
+    "sensors_reached": "number of sensors reached",
     "delay_s": "delay between the sensors",
     "level_difference_db": "level difference between the sensors",
     "place": "located place",

@@ -48,7 +48,7 @@ def _verdict(view: View, clustering: dict[str, Any]) -> Verdict:
     sentences = list(_explained(confounds) if confounds else _unexplained(view, clustering))
     checked = set(view.detail_of("confound_scores", clustering).get("by", []))
     if level == "clear" and "pair_scores" in view.run.details and checked.isdisjoint({"delay_s", "place"}):
-        sentences.append("No delays between sensors are known, so it was not checked whether the clusters are places.")
+        sentences.append("Too few delays between sensors are known to check whether the clusters are places.")
     return Verdict(level, headline, clustering.get("reasons", []), sentences, bool(confounds))
 
 

@@ -11,7 +11,16 @@ from tincry.prepare import units_of
 from tincry.readers.sensors import XYZ
 from tincry.workflows.study import Study
 
-PATH = ("channel", "first_channel", "loudest_channel", "delay_s", "level_difference_db", "place", "distance_m")
+PATH = (
+    "channel",
+    "first_channel",
+    "loudest_channel",
+    "sensors_reached",
+    "delay_s",
+    "level_difference_db",
+    "place",
+    "distance_m",
+)
 LOUDNESS = ("amplitude_db", "snr_db")
 _EVENTS_A_CLUSTER, _SENSOR_PAIRS = 400, 12
 # Sources at one place differ by this much: in delay by the wave that is picked, and in level since no two sensors
@@ -29,7 +38,10 @@ def cause_scores(study: Study, clusters: pd.Series) -> pd.DataFrame:
     drawn = drawn[drawn.groupby(drawn).cumcount() < _EVENTS_A_CLUSTER].sort_index()
     units = units[units.isin(drawn.index)]
     causes = [*_path(study, units), *_others(study.hits.loc[units.index], units)]
-    return pair_scores(causes, drawn.to_numpy())
+    scores = pair_scores(causes, drawn.to_numpy())
+    # A louder kind of source reaches more sensors from the same place.
+    by_loudness = (scores["explains"] & scores["by"].isin(LOUDNESS)).groupby([scores["first"], scores["second"]])
+    return scores[~(by_loudness.transform("any") & (scores["by"] == "sensors_reached"))].reset_index(drop=True)
 
 
 def _others(hits: pd.DataFrame, units: pd.Series) -> Iterator[Cause]:
@@ -74,6 +86,7 @@ def _path(study: Study, units: pd.Series) -> Iterator[Cause]:
     margin_s = np.where(has_own_times.groupby(events).first().loc[of_units], 0, _DELAY_S)
     yield Cause("first_channel", _leader(-firsts, heard, margin_s), None)
     yield Cause("loudest_channel", _leader(levels, heard, np.full(len(heard), _LEVEL_DB)), None)
+    yield Cause("sensors_reached", heard.astype(float))
     for name, table, resolution in (("delay_s", delays, _DELAY_S), ("level_difference_db", levels, _LEVEL_DB)):
         together = table.notna().T.astype(int) @ table.notna().astype(int)
         for a, b in sorted(combinations(table, 2), key=lambda pair: -together.at[pair])[:_SENSOR_PAIRS]:
