@@ -126,10 +126,8 @@ class Waveforms:
     def read(self) -> list[np.ndarray]:
         """Every waveform, in the order of `index`. Take `batches` first where there are many."""
         stores, addresses, lengths = (self.index[name].to_numpy() for name in ("store", "address", "n_samples"))
-        signals, offsets = (
-            [np.empty(0, np.float32)] * len(self),
-            np.nan_to_num(self.index["offset_v"].to_numpy(np.float32)),
-        )
+        signals = [np.empty(0, np.float32)] * len(self)
+        offsets = np.nan_to_num(self.index["offset_v"].to_numpy(np.float32))
         for store in np.unique(stores):
             rows = np.flatnonzero(stores == store)
             for row, signal in zip(rows, self.stores[store].read(addresses[rows], lengths[rows]), strict=True):

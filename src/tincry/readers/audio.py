@@ -118,10 +118,8 @@ def _read(request: Request, name: str) -> Dataset:
     store: SignalStore = AudioSignal(path, request.attenuation)
     (start, length), frame_bytes, warnings = _data_span(path), _SAMPLE_BYTES.get(subtype, 0) * channels, []
     if frame_bytes and length // frame_bytes > count:
-        store, count = (
-            _UnderstatedWav(path, request.attenuation, start, frame_bytes, channels, subtype),
-            length // frame_bytes,
-        )
+        store = _UnderstatedWav(path, request.attenuation, start, frame_bytes, channels, subtype)
+        count = length // frame_bytes
         warnings = [f"The header of {request.shown()} claims {counted(stated, 'sample')}, and all {count:,} were read."]
     if not count:
         raise InputError(f"{path} holds no samples. Copy or export it again.")

@@ -67,10 +67,8 @@ def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
         )
     if "displacement_m" in curve and curve["displacement_m"].nunique() == 1:
         # The only length in the table is then a size of the specimen.
-        curve, names = (
-            curve.drop(columns="displacement_m"),
-            {at: each for at, each in names.items() if each != "displacement_m"},
-        )
+        curve = curve.drop(columns="displacement_m")
+        names = {at: each for at, each in names.items() if each != "displacement_m"}
     meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
     return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
 

@@ -170,10 +170,8 @@ def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -
     first = next((at for at, row in enumerate(rows) if len(row) > 4 and _WRITTEN.fullmatch(row[4])), len(rows))
     if not (facts := [f"{row[0]}: {' '.join(row[1:3])}" for row in rows[first:] if row[0]]):
         return None
-    form, used = (
-        '"{}"' if found[1] == "," and '"' in filled[-1][1] else "{}",
-        {at for at, cell in enumerate(rows[-1]) if cell},
-    )
+    form = '"{}"' if found[1] == "," and '"' in filled[-1][1] else "{}"
+    used = {at for at, cell in enumerate(rows[-1]) if cell}
     lines = [found[1].join(form.format(cell) * (at in used) for at, cell in enumerate(row)) + "\n" for row in rows]
     return Top(path, head, [*facts, ":", *(line for _, line in filled[:first])], lines[first:], filled[first][0])
 

@@ -135,7 +135,7 @@ def _breaks(view: View) -> Iterator[str]:
         whole = [source["name"] for source in view.sources if source["name"] not in broken]
         text = f"A final break was found in {len(broken)} of {count(len(view.sources), 'recording')}"
         text += f", but not in {listed(whole)}." if whole else "."
-    if late := int(np.sum(~view.counted[view.rows])):
+    if late := view.uncounted_hits:
         text += f" Shares, starts and indices stop there, without the {count(late, 'hit')} from the break on."
     yield text
 
@@ -181,7 +181,7 @@ def _grouping(view: View, clustering: dict[str, Any]) -> str:
             f"that the instrument stored; the two sets of clusters do not compare.{caveat}"
         )
     basis = "their waveforms" if clustering["basis"] == "waveforms" else "features from the table of hits"
-    lead = f"{'The' if hits == view.counted[view.rows].sum() else 'Of these,'} {hits:,} hits{view.before_the_break}"
+    lead = f"{'The' if hits == len(view.counted_of(view.rows)) else 'Of these,'} {hits:,} hits{view.before_the_break}"
     if view.is_one_population:
         hint = " To split them all the same, give --clusters." * (
             not clustering.get("k_given") and not clustering.get("applied")

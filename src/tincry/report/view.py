@@ -151,10 +151,18 @@ class View:
         """Each cluster's counted rows."""
         return {number: np.flatnonzero((self.cluster == number) & self.counted) for number in self.clusters}
 
+    def counted_of(self, rows: np.ndarray) -> np.ndarray:
+        return rows[self.counted[rows]]
+
     @cached_property
+    def uncounted_hits(self) -> int:
+        """How many come from the break on, and are in no share or start."""
+        return len(self.rows) - len(self.counted_of(self.rows))
+
+    @property
     def before_the_break(self) -> str:
         """What a sentence or caption on counted hits must add."""
-        return "" if self.counted[self.rows].all() else " before the break"
+        return " before the break" if self.uncounted_hits else ""
 
     @cached_property
     def relative_sources(self) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from tincry.evidence.pairs import Cause, pair_scores
 from tincry.prepare import units_of
 from tincry.readers.sensors import XYZ
+from tincry.workflows.pools import at_most_of_each
 from tincry.workflows.study import Study
 
 PATH = (
@@ -34,8 +35,7 @@ def cause_scores(study: Study, clusters: pd.Series) -> pd.DataFrame:
     """`pair_scores` for these hits, of which the clusters are given. An event counts once, if its hits were joined."""
     hits = study.hits.loc[clusters.index, study.hits.columns.intersection(["event_id"])]
     units = pd.Series(units_of(hits, study.recipe.prepare.join_sensors), clusters.index)
-    drawn = clusters.groupby(units).first().sample(frac=1, random_state=0)
-    drawn = drawn[drawn.groupby(drawn).cumcount() < _EVENTS_A_CLUSTER].sort_index()
+    drawn = at_most_of_each(clusters.groupby(units).first(), _EVENTS_A_CLUSTER)
     units = units[units.isin(drawn.index)]
     causes = [*_path(study, units), *_others(study.hits.loc[units.index], units)]
     scores = pair_scores(causes, drawn.to_numpy())

@@ -133,3 +133,9 @@ def _positions_to_fit(study: Study, keys: pd.DataFrame, features: FeatureSetting
             )
     drawn = np.random.default_rng(recipe.seed).permutation(np.unique(units[fit]))[:FITTED_ROWS]
     return np.flatnonzero(fit & np.isin(units, drawn))
+
+
+def at_most_of_each(groups: pd.Series, most: int) -> pd.Series:
+    """A fixed random draw of so many entries with each value, sorted by their index."""
+    shuffled = groups.sample(frac=1, random_state=0)
+    return shuffled[shuffled.groupby(shuffled).cumcount() < most].sort_index()

@@ -25,7 +25,7 @@ from tincry.workflows.labels import LabelTables
 from tincry.workflows.location import locate_events
 from tincry.workflows.model import Model, load_model, table_for
 from tincry.workflows.options import Options, recipe_of
-from tincry.workflows.pools import keys_of, usable_hits
+from tincry.workflows.pools import at_most_of_each, keys_of, usable_hits
 from tincry.workflows.positions import place_events, regroup_as_trained
 from tincry.workflows.publish import check_out, publish
 from tincry.workflows.scheduler import connected
@@ -181,8 +181,7 @@ def _trained_on(study: Study, hit_ids: pd.Index, model: Model) -> list[str]:
     if model.about["kind"] != "classifier":
         return []
     pipeline, sources = model.parts["pipeline"], study.hits["source"].loc[hit_ids]
-    drawn = sources.sample(frac=1, random_state=0)
-    hit_ids = drawn.index[drawn.groupby(drawn).cumcount() < _RECOGNISED_HITS].sort_values()
+    hit_ids = at_most_of_each(sources, _RECOGNISED_HITS).index
     with workspace(None) as study.workspace:
         rows = pipeline.rows(table_for(model, study, hit_ids), keys_of(study, hit_ids))
     shares = pd.Series(pipeline.familiarity_.is_reference(rows), hit_ids).groupby(sources).mean()

@@ -39,10 +39,8 @@ class _Cluster:
         # Packed, the arguments are not searched for Dask's own objects either.
         call = partial(_on_worker, code_digest(), _packed((task, arguments)))
         try:
-            future, seen_s = (
-                self._client.submit(call, key=f"{task.__name__.strip('_')}-{uuid4().hex}"),
-                time.monotonic(),
-            )
+            future = self._client.submit(call, key=f"{task.__name__.strip('_')}-{uuid4().hex}")
+            seen_s = time.monotonic()
             while time.monotonic() - seen_s < _WITHOUT_WORKERS_S:
                 with suppress(TimeoutError):
                     return pickle.loads(future.result(timeout=_LOOK_S))

@@ -62,7 +62,7 @@ def blocks(view: View) -> Iterator[Block]:
         )
         yield Plot(drawing.numbered("load-cycles", index), caption, partial(_cycles, view, clock))
         yield _cycle_table(_own(view, "load_cycles", clock))
-    shaped = view.known(view.rows[view.counted[view.rows]], *_SHAPE)
+    shaped = view.known(view.counted_of(view.rows), *_SHAPE)
     # A blip that just touched the threshold has no real frequency.
     if len(shaped := shaped[~(view.column("counts")[shaped] < 3)]):
         caption = "Average frequency against RA, for hits of three counts or more. Tensile cracks tend to the "

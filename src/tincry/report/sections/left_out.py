@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from tincry.report.blocks import Block, Table
 from tincry.report.view import View
 from tincry.report.words import count, percent, sentence_case
@@ -30,7 +28,7 @@ def blocks(view: View) -> Iterator[Block]:
         yield Table(f"Hits without a {result}.", ["Reason", "Hits", "Share"], rows)
     if repeats := counts.get("repeats"):
         yield f"{count(repeats, 'hit')} stood in two files. Each counts once, and the copy is not in hits.csv."
-    if late := int(np.sum(~view.counted[view.rows])):
+    if late := view.uncounted_hits:
         yield (
             f"Shares, starts and indices are without the {count(late, 'hit')} from the break on, which the column "
             "after_break marks. To count them too, add --set cluster.before_break=false."

@@ -51,7 +51,7 @@ def _activity(view: View) -> Table:
             + view.before_the_break
         )
         for row, clock in zip(rows, view.clocks, strict=True):
-            counted = clock.rows[view.counted[clock.rows]]
+            counted = view.counted_of(clock.rows)
             sizes = np.bincount(view.cluster[counted], minlength=max(view.clusters) + 1)[view.clusters]
             row.append(" / ".join(f"{size:,}" for size in sizes))
     return Table("The specimen's hits in each recording.", header, rows, text_columns=2)

@@ -47,7 +47,7 @@ def _by_specimen(view: View) -> pd.DataFrame:
     }
     rows = []
     for clock in latest.values():
-        sizes = np.bincount(view.cluster[clock.rows[view.counted[clock.rows]]], minlength=max(view.clusters) + 1)
+        sizes = np.bincount(view.cluster[view.counted_of(clock.rows)], minlength=max(view.clusters) + 1)
         for cluster in (cluster for cluster in view.clusters if sizes[cluster] or len(view.clusterings) < 2):
             start = start_of(view, clock, cluster) if cluster in view.supported else None
             load, strain = (

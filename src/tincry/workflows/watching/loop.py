@@ -81,8 +81,8 @@ class Watcher:
         self._faulty_since: dict[str, float] = {}
         self._is_behind = False
         self.told: dict[str, str] = {}
-        self.columns = list(dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"]))
-        self.columns = [name for name in self.columns if name not in _NOT_IN_THE_CSV]
+        columns = dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"])
+        self.columns = [name for name in columns if name not in _NOT_IN_THE_CSV]
 
     def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
         self._journal.append_csv(self.columns)
