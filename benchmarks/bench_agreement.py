@@ -5,7 +5,7 @@ from harness import REAL_DATA
 from PyEMD import EMD
 
 import tincry
-from tincry.cut import cut_hits
+from tincry.hits.streams.detection import cut_hits
 from tincry.simulate import score_detection, simulate
 
 SETS = ("lead-angle", "source-depth/position-01.npz", "pla-tensile/P0_2.pridb", "plate-location", "mistras")

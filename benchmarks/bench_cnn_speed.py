@@ -7,11 +7,11 @@ from harness import race, simulated_hits
 from PyEMD import EMD
 from threadpoolctl import threadpool_limits
 
-from tincry.classify.cnn import CnnSettings
 from tincry.classify.cnn.network import new_network, placed
+from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.cnn.training import train_epoch
-from tincry.features import FeatureSettings, resolved
 from tincry.features.images import Images, imf_images
+from tincry.features.settings import FeatureSettings, resolved
 
 
 def plain_epoch(network, optimiser, loader):

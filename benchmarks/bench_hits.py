@@ -10,13 +10,14 @@ from threadpoolctl import threadpool_limits
 from vallenae import features as vallen
 from vallenae import timepicker
 
-from tincry.cut.slices import CHUNK_SAMPLES
-from tincry.data import from_db
+from tincry.core.data import from_db
 from tincry.dsp import DetectorState, Timing, detect, noise_threshold
 from tincry.dsp.baseline import block_length
 from tincry.dsp.detect import hits_of
 from tincry.dsp.floating import context_of, find_crossings
-from tincry.features import HitFeatureSettings, hit_features
+from tincry.features import hit_features
+from tincry.hits.settings import HitFeatureSettings
+from tincry.hits.streams.slices import CHUNK_SAMPLES
 from tincry.simulate import simulate
 
 RATE, THRESHOLD_DB = 2_000_000, 40

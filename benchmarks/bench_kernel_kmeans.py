@@ -8,8 +8,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import minmax_scale
 from threadpoolctl import threadpool_limits
 
-from tincry.cluster.coa import CoaKernelKMeans
-from tincry.cluster.kernel_kmeans import KernelKMeans
+from tincry.cluster.methods.coa import CoaKernelKMeans
+from tincry.cluster.methods.kernel_kmeans import KernelKMeans
 
 with warnings.catch_warnings(action="ignore"):  # about optional packages
     import tslearn.clustering

@@ -6,7 +6,9 @@ from harness import REAL_DATA, race
 from scipy.optimize import least_squares
 
 import tincry
-from tincry.locate import Arrivals, SpeedLaw, layout_of, locate
+from tincry.locate.arrivals import Arrivals, locate
+from tincry.locate.layout import layout_of
+from tincry.locate.speed import SpeedLaw
 from tincry.simulate import simulate
 
 PLATES = REAL_DATA / "plate-location"

@@ -8,8 +8,8 @@ from concrete_table import simulated_table
 from harness import in_own_process, wood_stream
 
 import tincry
+from tincry.core.parts import PARTS_FOLDER
 from tincry.simulate import simulate
-from tincry.store.parts import FOLDER
 
 
 def stream(folder, scratch, times):
@@ -54,7 +54,7 @@ def table(folder, scratch, times):
 
 
 def timed(call, folder, jobs=None):
-    shutil.rmtree(folder / FOLDER, ignore_errors=True)
+    shutil.rmtree(folder / PARTS_FOLDER, ignore_errors=True)
     return in_own_process(f"import tincry; tincry.{call}, out={str(folder / 'run')!r}, jobs={jobs})")
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 from harness import REAL_DATA
 
 import tincry
-from tincry.cluster import ClusterSettings, fit_clusters
+from tincry.cluster.choose import fit_clusters
+from tincry.cluster.settings import ClusterSettings
 from tincry.evidence.verdict import judge
 from tincry.simulate import simulate
 

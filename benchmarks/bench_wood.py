@@ -13,13 +13,14 @@ from scipy.stats import entropy
 from threadpoolctl import threadpool_limits
 
 import tincry
-from tincry.cut import cut_segments
-from tincry.features import compute_sets, resolved
-from tincry.jobs import Jobs, core_count
-from tincry.recipes import load_recipe
+from tincry.core.jobs import Jobs, core_count
+from tincry.core.parts import PARTS_FOLDER
+from tincry.features.sets import compute_sets
+from tincry.features.settings import resolved
+from tincry.hits.streams.segments import cut_segments
 from tincry.simulate import SCENARIOS, Scenario, simulate
 from tincry.store import load_run
-from tincry.store.parts import FOLDER
+from tincry.store.recipes import load_recipe
 
 SAMPLED_SEGMENTS = 120
 
@@ -58,10 +59,10 @@ def main(scratch):
     print(f"On {core_count()} cores they are {alone / features:.2f}x as fast as on one (target 1.7x)")
     train = "import tincry; tincry.train({!r}, stages={!r}, recipe='wood-stages', out={!r}, jobs={})"
     arguments = str(path), str(path.with_name("stages.csv")), str(run)
-    shutil.rmtree(scratch / FOLDER, ignore_errors=True)
+    shutil.rmtree(scratch / PARTS_FOLDER, ignore_errors=True)
     whole, peak = in_own_process(train.format(*arguments, None))
     print(f"The whole of train: {peer / whole:.1f}x (target 15x); {whole:.1f} s, {peak:.0f} MB (target under 1,000)")
-    shutil.rmtree(scratch / FOLDER)
+    shutil.rmtree(scratch / PARTS_FOLDER)
     alone, _ = in_own_process(train.format(*arguments, 1))
     print(f"On {core_count()} cores it is {alone / whole:.2f}x as fast as on one")
     scores = load_run(run).summary["evaluation"]

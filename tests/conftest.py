@@ -26,7 +26,7 @@ tincry.analyze(signals.two_tones()["waveforms"].ravel(), rate_hz=2e6)
 def pytest_configure(config):
     """Compile once, before the workers start: each would compile the same kernels, and perhaps round differently."""
     if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
-        subprocess.run([sys.executable, "-c", WARM_UP], check=True, cwd=Path(__file__).parent)
+        subprocess.run([sys.executable, "-c", WARM_UP], check=True, cwd=Path(__file__).parent / "helpers")
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from command import tincry as command
 from typer.main import get_command
 
 from tincry.cli.app import app
-from tincry.recipes import Recipe
+from tincry.recipes.recipe import Recipe
 from tincry.store import load_run
 
 ROOT = Path(__file__).parents[1]

@@ -4,10 +4,11 @@ import pytest
 from signals import two_tones
 
 import tincry
-from tincry.classify.cnn import CnnSettings, pipeline
-from tincry.features import FeatureSettings, resolved
+from tincry.classify.cnn import pipeline
+from tincry.classify.cnn.settings import CnnSettings
+from tincry.core.jobs import Jobs
 from tincry.features.images import Images, imf_images
-from tincry.jobs import Jobs
+from tincry.features.settings import FeatureSettings, resolved
 
 SMALL = {
     "features.image_size": 32,

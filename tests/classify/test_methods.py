@@ -5,9 +5,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
-from tincry.classify.linear import Lda, Logistic, discriminants
+from tincry.classify.methods.linear import Lda, Logistic, discriminants
+from tincry.classify.methods.trees import Trees
 from tincry.classify.stages import stage_spans
-from tincry.classify.trees import Trees
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -5,9 +5,9 @@ from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 
-from tincry.cluster.coa import CoaKernelKMeans
 from tincry.cluster.coyote import coyote_minimise
-from tincry.cluster.kernels import Kernel
+from tincry.cluster.methods.coa import CoaKernelKMeans
+from tincry.cluster.methods.kernels import Kernel
 
 
 def sphere(x):

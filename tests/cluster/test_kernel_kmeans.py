@@ -7,8 +7,8 @@ from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import linear_kernel, polynomial_kernel, rbf_kernel
 
-from tincry.cluster.kernel_kmeans import KernelKMeans, starting_labels
-from tincry.cluster.kernels import Kernel
+from tincry.cluster.methods.kernel_kmeans import KernelKMeans, starting_labels
+from tincry.cluster.methods.kernels import Kernel
 
 ROWS, _ = make_blobs(600, centers=[[0, 0, 1], [1, 0, 0], [0, 1, 0]], cluster_std=0.4, random_state=0)
 KERNELS = [

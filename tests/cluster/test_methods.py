@@ -1,5 +1,4 @@
 import json
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,14 +8,14 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
-from tincry.cluster.coa import CoaKernelKMeans
-from tincry.cluster.fuzzy import FuzzyCMeans
-from tincry.cluster.kernel_kmeans import KernelKMeans
-from tincry.cluster.kmeans import KMeans
-from tincry.cluster.methods import CLUSTERERS, make_clusterer
-from tincry.cluster.mixture import GaussianMixture
-from tincry.cluster.settings import ClusterSettings, Method
-from tincry.errors import InputError
+from tincry.cluster.methods.coa import CoaKernelKMeans
+from tincry.cluster.methods.fuzzy import FuzzyCMeans
+from tincry.cluster.methods.kernel_kmeans import KernelKMeans
+from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.methods.mixture import GaussianMixture
+from tincry.cluster.registry import CLUSTERERS
+from tincry.cluster.settings import ClusterSettings, make_clusterer
+from tincry.core.errors import InputError
 
 MODELS = [
     KMeans(),
@@ -46,8 +45,8 @@ def test_estimator_checks(estimator, check):
 
 
 def test_every_method_is_listed_and_takes_its_settings():
-    made = [make_clusterer(ClusterSettings(method=method), 4, 7) for method in get_args(Method)]
-    assert tuple(map(type, made)) == CLUSTERERS
+    made = [make_clusterer(ClusterSettings(method=method), 4, 7) for method in CLUSTERERS]
+    assert list(map(type, made)) == [each.estimator for each in CLUSTERERS.values()]
     assert {(one.n_clusters, one.random_state) for one in made} == {(4, 7)}
     settings = ClusterSettings.checked({"method": "kernel-kmeans", "kernel": {"name": "polynomial", "degree": 3}})
     assert {"kernel": "polynomial", "degree": 3}.items() <= make_clusterer(settings, 2, 0).get_params().items()

@@ -5,10 +5,10 @@ import sklearn.mixture
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from tincry.cluster.fuzzy import FuzzyCMeans
-from tincry.cluster.kmeans import KMeans
-from tincry.cluster.lloyd import lloyd, seeded_labels
-from tincry.cluster.mixture import GaussianMixture
+from tincry.cluster.methods.fuzzy import FuzzyCMeans
+from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.methods.lloyd import lloyd, seeded_labels
+from tincry.cluster.methods.mixture import GaussianMixture
 
 ROWS, _ = make_blobs(
     [200, 120, 80], centers=[[0, 0, 0], [5, 1, 0], [1, 6, 2]], cluster_std=[1, 1.5, 0.7], random_state=0

@@ -5,14 +5,15 @@ from scipy.stats import norm
 from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
-from tincry.cluster import ClusterSettings, fit_clusters
-from tincry.cluster.kmeans import KMeans
-from tincry.evidence.confounds import confound_scores
-from tincry.evidence.indices import information
+from tincry.cluster.choose import fit_clusters
+from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.settings import ClusterSettings
+from tincry.evidence.label_confounds import confound_scores
 from tincry.evidence.matching import label_scores, paired_p
 from tincry.evidence.pairs import Cause, pair_scores
 from tincry.evidence.resampling import unimodal_quantiles
 from tincry.evidence.separation import separation
+from tincry.evidence.validity import information
 from tincry.evidence.verdict import judge
 
 

@@ -8,7 +8,7 @@ import tincry
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """A clustered run of a file in `data`, without its report."""
-    monkeypatch.setattr("tincry.workflows.publish.write_report", lambda *_: None)
+    monkeypatch.setattr("tincry.report.write_report", lambda *_: None)
     (tmp_path / "data").mkdir()
     arrays = two_tones()
     count = len(arrays["waveforms"])

@@ -130,7 +130,7 @@ def test_what_is_typed_is_what_is_saved(run):
 
 
 def test_a_saved_plot_says_that_it_is_a_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr("tincry.workflows.publish.write_report", lambda *_: None)
+    monkeypatch.setattr("tincry.report.write_report", lambda *_: None)
     random = np.random.default_rng(0)
     hits = pd.DataFrame({"time_s": np.arange(5000.0), "amplitude_db": random.uniform(40, 70, 5000)})
     tincry.analyze(hits, clusters=1, out=tmp_path / "run")

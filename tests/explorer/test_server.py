@@ -13,14 +13,14 @@ import tincry
 from tincry.explorer.plots import plotted
 from tincry.explorer.portrait import portrait
 from tincry.explorer.questions import Choice, HitQuestion, Labelling, PlotQuestion
-from tincry.explorer.signals import Signals
 from tincry.explorer.table import HitTable
 from tincry.store import load_run
+from tincry.store.signals import Signals
 
 
 def opened(folder, moved_to=None):
     table = HitTable(load_run(folder), folder)
-    return table, Signals(table.run, table.sources, moved_to)
+    return table, Signals(table.run, moved_to)
 
 
 def test_only_its_own_page_is_answered_and_no_other_file(run):
@@ -112,7 +112,7 @@ def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(ru
     assert "--inputs" in signals.missing()
     assert ("--inputs" in shown["problem"], ["Channel", "2"] in shown["features"]) == (True, True)
     table, signals = opened(run.folder, tmp_path / "elsewhere")
-    np.testing.assert_allclose(signals.of(table.hits.iloc[3])[0], arrays["waveforms"][3], rtol=1e-6)
+    np.testing.assert_allclose(signals.of(table.hits.iloc[[3]])[3], arrays["waveforms"][3], rtol=1e-6)
     np.savez(tmp_path / "elsewhere" / "é test.npz", **arrays | {"waveforms": 2 * arrays["waveforms"]})
     assert "have changed" in portrait(*opened(run.folder, tmp_path / "elsewhere"), 3)["problem"]
 
@@ -125,7 +125,9 @@ def test_hits_and_segments_are_cut_again_from_their_stream(run, tmp_path, settin
     hits = tincry.analyze(tmp_path / "stream.npy", rate_hz=2e6, settings=settings, out=run.folder).hits
     table, signals = opened(run.folder)
     loudest = hits.iloc[hits["amplitude_db"].argmax()]
-    assert np.abs(signals.of(loudest)[0]).max() == pytest.approx(1e-6 * 10 ** (loudest["amplitude_db"] / 20), rel=1e-5)
+    assert np.abs(signals.of(table.hits.loc[[loudest.name]]).read()[0]).max() == pytest.approx(
+        1e-6 * 10 ** (loudest["amplitude_db"] / 20), rel=1e-5
+    )
     assert pd.notna(portrait(table, signals, loudest["hit_id"])["threshold"])
 
 

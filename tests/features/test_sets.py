@@ -7,15 +7,16 @@ from sklearn.metrics import adjusted_rand_score
 
 import tincry
 from tincry.dsp import emd
-from tincry.features import FEATURE_SETS, FeatureSettings, resolved
 from tincry.features.batch import Batch
+from tincry.features.registry import FEATURE_SETS
+from tincry.features.settings import FeatureSettings, resolved
 
 SEGMENT = np.rint(np.random.default_rng(0).normal(0, 20, 10_000)) * 1e-5
 
 
 def features(name, signal, **changes):
     settings = resolved(FeatureSettings(**changes), 150e3, 5e5, segments=True)
-    return FEATURE_SETS[name](Batch([signal], 5e5, np.zeros(1, int), settings)).iloc[0]
+    return FEATURE_SETS[name].compute(Batch([signal], 5e5, np.zeros(1, int), settings)).iloc[0]
 
 
 def test_the_wood_papers_53_features():

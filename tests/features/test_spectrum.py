@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from signals import burst
 
-from tincry.features import FeatureSettings
 from tincry.features.batch import Batch
+from tincry.features.settings import FeatureSettings
 from tincry.features.spectrum import spectrum
 
 SETTINGS = FeatureSettings(window_s=100e-6, span="onset")

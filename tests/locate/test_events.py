@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from tincry.locate import Arrivals, SpeedLaw, layout_of, locate
-from tincry.locate.events import estimate_speed
+from tincry.locate.arrivals import Arrivals, estimate_speed, locate
+from tincry.locate.layout import layout_of
 from tincry.locate.solver import travel
-from tincry.locate.speed import calibrate
+from tincry.locate.speed import SpeedLaw, calibrate
 
 SPEED = 5000
 PLATE = np.array([[0, 0, 0], [0.4, 0, 0], [0.4, 0.3, 0], [0, 0.3, 0], [0.15, 0.1, 0], [0.3, 0.2, 0]])

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from tincry.prepare import BandShares, Preparation
+from tincry.prepare.bands import BandShares
+from tincry.prepare.preparation import Preparation
 
 
 def test_loudness_leaves_the_band_shares_alone_and_empty_bands_go():

@@ -3,7 +3,11 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
-from tincry.prepare import Preparation, Projection, SensorJoiner, Space, space
+from tincry.prepare import space
+from tincry.prepare.joining import SensorJoiner
+from tincry.prepare.preparation import Preparation
+from tincry.prepare.projection import Projection
+from tincry.prepare.space import Space
 
 
 @pytest.mark.parametrize("whiten", [False, True])
@@ -34,8 +38,8 @@ def test_parts_hold_whole_events_and_give_the_same_rows(monkeypatch):
     table = pd.DataFrame(random.normal(size=(90, 3)), columns=list("abc"))
     hits = pd.DataFrame({"event_id": random.integers(50, size=90), "channel": np.arange(90) % 2, "saturated": False})
     fitted = Space(pca=2).fit(table, hits)
-    rows, units = fitted.transform(table, hits)
+    rows = fitted.transform(table, hits)
     monkeypatch.setattr(space, "_HITS_AT_A_TIME", 7)
-    parts = list(fitted.parts(table, hits))
-    assert sorted(np.concatenate([positions for positions, _, _ in parts])) == list(range(90))
-    assert all(np.allclose(own[places], rows[units[positions]], atol=1e-5) for positions, own, places in parts)
+    parts = list(fitted.in_batches(table, hits))
+    assert sorted(np.concatenate([positions for positions, _ in parts])) == list(range(90))
+    assert all(np.allclose(own.values[own.events], rows.values[rows.events[at]], atol=1e-5) for at, own in parts)

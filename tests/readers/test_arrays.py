@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 import soundfile
 
-from tincry.errors import InputError
-from tincry.readers import ReadSettings, byte_ranges, read
+from tincry.core.errors import InputError
+from tincry.readers import byte_ranges
+from tincry.readers.reading import read
+from tincry.readers.settings import ReadSettings
 
 NOISE = np.random.default_rng(0).normal(0, 0.01, (6, 4000)).astype(np.float32)
 

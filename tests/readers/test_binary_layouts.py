@@ -14,7 +14,7 @@ import soundfile
 from instrument_files import RATE_HZ, Hit, dta_hit, dta_opening, message, some_hits, write_vallen
 
 from tincry import InputError, read
-from tincry.readers import ReadSettings
+from tincry.readers.settings import ReadSettings
 
 HITS = some_hits()
 BURSTS = np.array([hit.volts for hit in HITS])

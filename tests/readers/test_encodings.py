@@ -2,8 +2,9 @@
 import pytest
 
 import tincry
-from tincry.readers.side_tables import Column, read_side_table
-from tincry.recipes import load_recipe
+from tincry.readers.side.tables import read_side_table
+from tincry.readers.tables.headings import Column
+from tincry.store.recipes import load_recipe
 
 FOREIGN = [
     ("cp1250", "pękanie osnowy"), ("cp1250", "włókno"), ("cp1250", "pęknięcie"), ("cp1250", "ścinanie"),

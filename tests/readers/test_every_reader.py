@@ -16,10 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from instrument_files import RATE_HZ, Hit, some_hits, write_dta, write_vallen
 
-from tincry.errors import InputError
-from tincry.readers import read
+from tincry.core.errors import InputError
 from tincry.readers.format import HEAD_BYTES
 from tincry.readers.formats import FORMATS
+from tincry.readers.reading import read
 
 HITS = some_hits()
 BURSTS = np.array([hit.volts for hit in HITS])

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from instrument_files import some_hits, write_dta, write_vallen
 
-from tincry.errors import InputError
-from tincry.readers import read
+from tincry.core.errors import InputError
+from tincry.readers.reading import read
 
 
 def save(path, seed=0, **columns):

@@ -15,8 +15,8 @@ from instrument_files import RATE_HZ, some_hits
 
 import tincry
 from tincry import InputError, read
-from tincry.readers import ReadSettings
-from tincry.readers.load_curves import read_load_curve
+from tincry.readers.settings import ReadSettings
+from tincry.readers.side.load_curves import read_load_curve
 
 SIGNAL = np.array([hit.volts for hit in some_hits(3)]).T.round(7) + 1e-4
 TIMED = exports.timed(SIGNAL)
@@ -234,9 +234,9 @@ def test_digital_waves_export_counts_once_under_any_name_and_rejected_events_are
 def test_no_exception_of_one_file_stops_a_folder(tmp_path, monkeypatch):
     for name in ("good", "odd"):
         saved(tmp_path, f"Time (s),Amplitude (dB),{name}\n1,50,1\n", f"{name}.csv")
-    tidied = tincry.readers.hit_tables._tidied
+    tidied = tincry.readers.tables.hit_tables._tidied
     monkeypatch.setattr(
-        "tincry.readers.hit_tables._tidied", lambda hits, typed: tidied(hits, typed) if "good" in hits else 1 / 0
+        "tincry.readers.tables.hit_tables._tidied", lambda hits, typed: tidied(hits, typed) if "good" in hits else 1 / 0
     )
     outcome = command("info", tmp_path)
     assert (outcome.status, "good (Hit table)" in outcome.out, "odd.csv" in outcome.err) == (2, True, True)

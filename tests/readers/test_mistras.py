@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from instrument_files import RATE_HZ, dta_hit, dta_opening, message, some_hits, write_dta
 
-from tincry.errors import InputError
-from tincry.readers import read
+from tincry.core.errors import InputError
+from tincry.readers.reading import read
 
 HITS = some_hits(6)
 WHOLE = dta_opening() + b"".join(dta_hit(hit) for hit in HITS)

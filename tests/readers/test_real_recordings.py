@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tincry.readers import read
+from tincry.readers.reading import read
 
 
 def against_stored(dataset):

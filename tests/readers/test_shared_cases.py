@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import tincry
-from tincry.readers import ReadSettings
-from tincry.readers.load_curves import read_load_curve
+from tincry.readers.settings import ReadSettings
+from tincry.readers.side.load_curves import read_load_curve
 
 NAMES = [
     "excel-units-row",

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tincry.data import Source
-from tincry.errors import InputError
-from tincry.readers import cells, side_tables
-from tincry.readers.side_tables import METRES, SECONDS, Column, read_side_table
-from tincry.readers.source_names import match_sources
+from tincry.core.data import Source
+from tincry.core.errors import InputError
+from tincry.readers.side import tables as side_tables
+from tincry.readers.side.source_names import match_sources
+from tincry.readers.side.tables import read_side_table
+from tincry.readers.tables import cells
+from tincry.readers.tables.headings import METRES, SECONDS, Column
 from tincry.store.spreadsheet import write_csv
 
 SPANS = [Column("start_s", SECONDS, required=True), Column("end_s", SECONDS), Column("label", required=True)]

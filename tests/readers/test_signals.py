@@ -6,7 +6,8 @@ import scipy.io
 from instrument_files import RATE_HZ
 
 from tincry import InputError, read
-from tincry.readers import ReadSettings, text_columns
+from tincry.readers.settings import ReadSettings
+from tincry.readers.text import columns as text_columns
 
 SIGNAL = np.random.default_rng(0).normal(0, 0.01, (600, 2)).round(6)
 ROWS = exports.lines(exports.timed(SIGNAL))

@@ -11,7 +11,7 @@ from instrument_files import RATE_HZ, some_hits, write_dta
 
 import tincry
 from tincry import InputError, read
-from tincry.readers import ReadSettings
+from tincry.readers.settings import ReadSettings
 
 EXPECTED = pd.DataFrame(
     {"time_s": [1.25, 62.0000015], "channel": [2, 1], "amplitude_db": [49.0, 72], "rise_time_s": [18e-6, 1500e-6]}

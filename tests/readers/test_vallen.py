@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from instrument_files import RATE_HZ, Hit, some_hits, write_vallen
 
-from tincry.errors import InputError
-from tincry.readers import read
+from tincry.core.errors import InputError
+from tincry.readers.reading import read
 
 HITS = some_hits()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tincry import InputError
-from tincry.recipes import built_in_recipes, load_recipe
+from tincry.store.recipes import built_in_recipes, load_recipe
 
 
 @pytest.mark.parametrize("name", built_in_recipes())

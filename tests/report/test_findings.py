@@ -3,17 +3,20 @@ import sys
 
 import numpy as np
 import pandas as pd
-from made_runs import made_clustering, made_hits, made_run
+import soundfile
+from made_runs import clustered, made_hits, three_kinds, unclustered
+from signals import two_tones
 
+import tincry
 from tincry.report import findings
 
 
-def text(hits, **summary):
-    return " ".join(findings(made_run(hits, **summary)))
+def text(run):
+    return " ".join(findings(run))
 
 
 def test_findings_give_each_clusters_size_frequency_and_start():
-    said = text(made_hits(300).assign(amplitude_db=50.0))
+    said = text(three_kinds())
     assert "The 300 hits fall into 3 clusters" in said
     # Cluster 2 has the hits at 1, 4, 7 s and so on, and the fifth of its hundred comes at 13 s.
     assert "Cluster 2 has 100 hits (33%), typically 200 kHz (centroid) and 50 dB" in said
@@ -22,55 +25,50 @@ def test_findings_give_each_clusters_size_frequency_and_start():
     assert "not proven damage mechanisms" in said
 
 
+def test_the_numbers_of_those_sentences_stand_in_tables():
+    details = three_kinds().details
+    assert details["clusters"].iloc[1][["hits", "centroid_frequency_hz", "amplitude_db"]].tolist() == [100, 2e5, 50]
+    assert details["starts"].iloc[1][["start_s", "start_load_n", "start_hit_id"]].tolist() == [13, 130, 13]
+    assert details["recordings"].iloc[0][["strongest_place", "strongest_share"]].tolist() == [300, 0.99]
+
+
 def test_a_stray_hit_does_not_start_a_cluster():
-    hits = made_hits(110, k=1)
-    hits.loc[[0, *range(100, 110)], "cluster"] = 2
-    assert "starts at 101 s" in next(each for each in findings(made_run(hits)) if each.startswith("Cluster 2"))
+    hits = made_hits(130, k=1)
+    hits.loc[[0, *range(100, 130)], ["peak_frequency_hz", "centroid_frequency_hz"]] += 2e5
+    assert "starts at 101 s" in next(each for each in findings(clustered(hits)) if each.startswith("Cluster 2"))
 
 
 def test_recordings_share_no_start():
-    assert "starts at" not in text(pd.concat([made_hits(source="a"), made_hits(source="b")], ignore_index=True))
+    run = clustered(pd.concat([made_hits(source="a"), made_hits(299, source="b").assign(energy_aj=2.0)]))
+    assert "Cluster 2 has 200 hits" in text(run)
+    assert "starts at" not in text(run)
 
 
 def test_no_hits_and_too_few_are_said_first():
-    assert findings(made_run(pd.DataFrame({"hit_id": []})))[0].startswith("There are no hits in beam")
-    few = made_run(made_hits(4).drop(columns="cluster"), not_clustered="4 hits are too few to cluster.")
-    assert findings(few)[0] == "4 hits are too few to cluster."
+    assert findings(tincry.analyze(np.zeros(50_000), rate_hz=1e6))[0].startswith("There are no hits in array")
+    assert findings(clustered(made_hits(4)))[0].startswith("Too few hits to cluster: 4")
 
 
 def test_pulses_and_filtered_hits_are_not_the_specimens():
-    hits = made_hits(100)
-    hits.loc[95:, ["selected", "cluster"]] = [False, pd.NA]
-    hits.loc[98:, "pulser"] = True
-    said = text(hits)
+    said = text(unclustered(made_hits(100).assign(pulser=np.arange(100) >= 98), filter="time_s < 95"))
     assert "Without 2 pulser hits and 3 hits removed by your filter, that leaves 95" in said
     assert "holds 1% of the energy" in said
 
 
-def test_two_clusterings_are_told_apart():
-    said = text(
-        made_hits(400, k=4),
-        clustering=made_clustering([1, 2], 200),
-        stored_clustering=made_clustering([3, 4], 200, "stored features"),
-    )
-    assert "200 hits without a waveform were grouped apart" in said
-    assert "Cluster 2 has 100 hits (50%)" in said
-
-
-def test_amplitudes_without_a_gain_are_relative():
-    assert "only relative" in text(made_hits(), calibrated=False)
-    assert "relative" not in text(made_hits())
-
-
 def test_audio_reads_in_hertz():
-    assert "typically 440 Hz" in text(made_hits().assign(centroid_frequency_hz=440.0))
+    assert "typically 440 Hz" in text(clustered(made_hits().assign(centroid_frequency_hz=440.0)))
 
 
 def test_an_input_in_volts_is_named_unless_it_is_idle():
-    hits = made_hits().drop(columns="load_n")
-    noise = np.random.default_rng(0).normal(2, 0.01, len(hits))
-    assert "13 s (PA1 1.3 V)" in text(hits.assign(pa0_v=noise, pa1_v=hits["time_s"] / 10))
-    assert " V)" not in text(hits.assign(pa0_v=noise, pa1_v=0.0))
+    hits, noise = made_hits().drop(columns="load_n"), np.random.default_rng(0).normal(2, 0.01, 300)
+    assert "13 s (PA1 1.3 V)" in text(clustered(hits.assign(pa0_v=noise, pa1_v=hits["time_s"] / 10)))
+    assert " V)" not in text(clustered(hits.assign(pa0_v=noise, pa1_v=0.0)))
+
+
+def test_amplitudes_without_a_gain_are_relative(tmp_path):
+    soundfile.write(tmp_path / "clicks.wav", two_tones()["waveforms"].ravel(), 2_000_000, "FLOAT")
+    assert "only relative" in text(unclustered(tmp_path / "clicks.wav"))
+    assert "relative" not in text(three_kinds())
 
 
 def test_findings_do_not_import_matplotlib():

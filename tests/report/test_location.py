@@ -5,7 +5,6 @@ from drawn import drawn
 
 import tincry
 from tincry.report import findings
-from tincry.report.sections import location
 
 CORNERS = np.array([[0, 0, 0], [400, 0, 0], [400, 300, 0], [0, 300, 0], [0, 0, 200], [400, 300, 200]])
 SOURCES = np.array([[100, 80, 50], [300, 200, 150], [220, 120, 90]])
@@ -28,12 +27,12 @@ def located(tmp_path, dimensions, **options):
 )
 def test_the_map_shows_the_events_where_they_were(tmp_path, dimensions, label, where):
     run = located(tmp_path, dimensions)
-    figures = drawn(location, run)
+    figures = drawn("location", run)
     assert list(figures) == ["specimen-map", "position-course", "known-positions", "amplitude-distance"]
     np.testing.assert_allclose(figures["specimen-map"][label][0].lines[0].get_xdata(), SOURCES[:, 0], atol=0.1)
     assert f"3 of 3 events were placed {where}" in " ".join(findings(run))
 
 
 def test_zones_are_counted(tmp_path):
-    [axes] = drawn(location, located(tmp_path, 2, settings={"locate.zones_only": True}))["zones"]["Events"]
+    [axes] = drawn("location", located(tmp_path, 2, settings={"locate.zones_only": True}))["zones"]["Events"]
     assert sum(bar.get_height() for bar in axes.patches) == 3

@@ -1,12 +1,12 @@
 import matplotlib as mpl
 from browser import browser_page
-from made_runs import made_hits, made_run
+from made_runs import made_hits, unclustered
 
 from tincry.report import write_report
 
 
 def test_every_figure_is_a_png_and_a_pdf(written):
-    names = ["activity", "activity-against-load", "amplitude-distribution", "amplitude-duration", "clusters"]
+    names = ["activity", "indices", "intensity", "ra-frequency", "scalograms", "amplitude-distribution", "amplitude-duration", "clusters"]
     names += ["typical-signals", "evidence", "profiles"]
     files = {path.name: path.read_bytes()[:4] for path in (written / "figures").iterdir()}
     starts = {"png": b"\x89PNG", "pdf": b"%PDF"}
@@ -19,7 +19,7 @@ def test_the_page_stands_alone_and_keeps_names_as_text(written):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((written / "report.html").as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
-        assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 8
+        assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 11
         assert page.locator("script").count() == 0
         assert "<script>alert(1)</script> 試験" in page.inner_text("h1")
         assert "</script> 試験 was cut short." in page.inner_text(".warnings")
@@ -32,7 +32,7 @@ def test_the_page_stands_alone_and_keeps_names_as_text(written):
 
 
 def test_the_users_matplotlib_settings_are_neither_used_nor_changed(tmp_path):
-    run = made_run(made_hits(1)[["hit_id", "source", "time_s", "energy_aj"]].assign(energy_aj=1.0))
+    run = unclustered(made_hits(2))
     with mpl.rc_context({"text.usetex": True, "savefig.dpi": 10}):
         before = mpl.rcParams.copy()
         write_report(run, tmp_path)

@@ -13,8 +13,8 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
-from tincry.errors import InputError
-from tincry.jobs import Jobs
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
 from tincry.simulate import SCENARIOS, Scenario, score_detection, simulate
 from tincry.simulate.stores import BLOCK_SAMPLES
 

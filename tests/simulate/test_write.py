@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tincry.errors import InputError
-from tincry.jobs import Jobs
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
 from tincry.simulate import SCENARIOS, Scenario, simulate, write_simulation
 
 

@@ -7,7 +7,8 @@ import pytest
 
 import tincry
 from tincry import InputError
-from tincry.store import Run, check_target, load_run, staged, write_run
+from tincry.store import Run, load_run
+from tincry.store.folder import check_target, staged, write_run
 
 
 def save(folder, note="first", **details):
@@ -65,7 +66,7 @@ def lock(monkeypatch, ending, times=100):
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", refuse)
-    monkeypatch.setattr("tincry.store.run._RETRIES_S", (0, 0, 0))
+    monkeypatch.setattr("tincry.store.folder._RETRIES_S", (0, 0, 0))
 
 
 @pytest.mark.parametrize(("times", "notes"), [(2, {"run": "second"}), (100, {"run": "first", "run-2": "second"})])

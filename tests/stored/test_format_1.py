@@ -1,7 +1,5 @@
 """What a user stored with format 1 must open in every later release. Never make these files again."""
 
-import hashlib
-import json
 import shutil
 from pathlib import Path
 
@@ -12,11 +10,11 @@ from streams import disturbed
 
 import tincry
 from tincry.explorer.table import HitTable
-from tincry.recipes import load_recipe
 from tincry.report import write_report
 from tincry.store import load_run
 from tincry.store.journal import open_journal
-from tincry.workflows.model import load_model
+from tincry.store.model import load_model
+from tincry.store.recipes import load_recipe
 
 FOLDER = Path(__file__).parent / "format-1"
 ANSWERS = pd.read_csv(FOLDER / "answers.csv")
@@ -48,29 +46,28 @@ def test_a_run_folder_opens_whole(tmp_path):
 
 def test_a_model_and_a_runs_recipe_keep_their_fixed_levels_and_their_offsets(tmp_path):
     (tmp_path / "mine.toml").write_text("[detect]\nnoise_deviations = 8")
-    recipes = load_model(FOLDER / "kmeans.tincry").recipe, load_recipe(FOLDER / "run" / "recipe.toml")
+    recipes = load_model(FOLDER / "kmeans.tincry").settings, load_recipe(FOLDER / "run" / "recipe.toml")
     found = [
-        (each.detect.floating, each.measure.remove_offset) for each in (*recipes, load_recipe(tmp_path / "mine.toml"))
+        (each.detect.floating, each.detect.stored_hits, each.measure.remove_offset)
+        for each in (*recipes, load_recipe(tmp_path / "mine.toml"))
     ]
-    assert found == [(False, False), (False, False), (True, True)]
+    assert found == [(False, False, False), (False, False, False), (True, "auto", True)]
 
 
 def test_a_watch_of_format_1_goes_on_as_it_began(tmp_path, monkeypatch):
     """Its journal knew neither the settings nor the parts of a cursor that have come since."""
-    monkeypatch.setattr("tincry.workflows.watching.reporting.write_report", lambda *_: None)
+    monkeypatch.setattr("tincry.live.reporting.write_report", lambda *_: None)
     path, signal = tmp_path / "card.raw", disturbed("offset")[0]
     read = {"raw_type": "float32", "rate_hz": 2e6}
     begun = load_recipe(FOLDER / "run" / "recipe.toml").changed({"read": read, "detect.threshold_db": "auto"})
     path.write_bytes(signal[:1_005_000].tobytes())
     tincry.watch(path, out=tmp_path / "live", recipe=begun, stop_after_s=0.3)
-    unknown = {"read": {"encoding"}, "detect": {"floating"}, "measure": {"remove_offset"}}
-    settings = begun.model_dump_json(exclude=unknown | dict.fromkeys(("watch", "indices", "figures"), True))
+    unknown = {"read": {"encoding"}, "detect": {"floating", "stored_hits"}, "measure": {"remove_offset"}}
     with open_journal(tmp_path / "live") as journal:
-        facts = {key: value for key, value in journal.facts().items() if key.startswith("source ")}
-        for cursor in (each for source in facts.values() for each in source["streams"].values()):
+        cursors = journal.cursors()
+        for cursor in (each for source in cursors.values() for each in source["streams"].values()):
             del cursor["floating"], cursor["thresholds"]
-        identity = hashlib.sha256(json.dumps([str(path), None, settings]).encode()).hexdigest()
-        journal.commit(facts | {"recipe": begun.to_toml(unknown), "identity": identity})
+        journal.commit(cursors | {"recipe": begun.to_toml(unknown)})
     path.write_bytes(signal.tobytes())
     today = begun.changed({"detect.floating": True, "measure.remove_offset": True})
     for _ in range(2):

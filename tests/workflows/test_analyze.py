@@ -4,13 +4,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from drawn import blocks
 from signals import two_tones
 from sklearn.metrics import adjusted_rand_score
 
 import tincry
 from tincry.report import findings
-from tincry.report.sections import left_out
-from tincry.report.view import View
 from tincry.simulate import simulate
 
 
@@ -75,7 +74,7 @@ def test_a_dataset_remembers_how_it_was_read_and_refuses_another_gain():
 
 def test_repeated_hits_are_counted_among_those_left_out():
     run = tincry.analyze([two_tones(), two_tones()])
-    assert list(left_out.blocks(View(run))) == [
+    assert list(blocks("left_out", (run))) == [
         "60 hits stood in two files. Each counts once, and the copy is not in hits.csv."
     ]
 

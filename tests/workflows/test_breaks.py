@@ -7,7 +7,6 @@ from drawn import drawn, tables
 
 import tincry
 from tincry.report import findings
-from tincry.report.sections import activity, clusters, indices, starts
 
 
 def tensile_test(seed=0):
@@ -40,12 +39,12 @@ def test_the_break_is_marked_from_its_first_hit_on(curve, with_load):
 def test_fit_shares_starts_indices_and_curves_stop_at_the_break(curve):
     run = tincry.analyze(tensile_test(), load=curve, load_offset_s=0, clusters=2)
     assert (run.summary["clustering"]["fitted"], run.hits["cluster"].count()) == (200, 402)
-    [table] = tables(clusters, run)
+    [table] = tables("clusters", run)
     shares = [[row[table.header.index(name)] for row in table.rows] for name in ("Share of hits", "Share of energy")]
     assert shares == [["20%", "80%"]] * 2
-    assert "-" not in str(tables(starts, run)[0].rows)
+    assert "-" not in str(tables("starts", run)[0].rows)
     assert run.details["index_totals"]["events"].tolist() == [200, 40, 160]
-    for [panel] in drawn(activity, run)["activity-against-load"].values():
+    for [panel] in drawn("activity", run)["activity-against-load"].values():
         assert all((np.diff(line.get_xdata()) >= 0).all() for line in panel.lines if len(line.get_xydata()) > 1)
     whole = tincry.analyze(tensile_test(), clusters=2, settings={"cluster.before_break": False})
     assert (whole.summary["clustering"]["fitted"], whole.details["index_totals"]["events"][0]) == (400, 402)
@@ -67,7 +66,10 @@ def test_a_burst_that_the_specimen_survives_is_no_break(curve):
 def test_a_historic_index_at_its_ceiling_is_not_compared():
     run = tincry.analyze(tensile_test(), clusters=1, settings={"cluster.before_break": False})
     assert run.details["index_totals"]["historic"].isna().all()
-    assert ("at its ceiling" in tables(indices, run)[0].rows[0], "intensity" in drawn(indices, run)) == (True, False)
+    assert ("at its ceiling" in tables("indices", run)[0].rows[0], "intensity" in drawn("indices", run)) == (
+        True,
+        False,
+    )
 
 
 def test_running_noise_is_named_and_gets_no_indices():

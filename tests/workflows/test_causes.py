@@ -13,8 +13,7 @@ from signals import burst, two_tones
 import tincry
 from tincry.explorer.table import HitTable
 from tincry.report import findings
-from tincry.report.sections import activity, indices, starts
-from tincry.report.view import View
+from tincry.series.view import View
 
 
 def outcome(run):
@@ -125,12 +124,12 @@ def test_one_population_is_shown_as_one_unless_clusters_are_asked_for(tmp_path):
     applied = tincry.predict(tmp_path / "run", arrays)
     for each in (run, applied):
         assert (each.summary["clustering"]["verdict"], set(each.hits["cluster"])) == ("none", {1})
-        assert (set(each.details["index_totals"]["cluster"]), tables(starts, each)) == ({0}, [])
+        assert (set(each.details["index_totals"]["cluster"]), tables("starts", each)) == ({0}, [])
         assert (View(each).legend([1]), "Cluster 1" in " ".join(findings(each))) == ({}, False)
         assert {"cluster", "predicted"}.isdisjoint(HitTable(each, tmp_path / "run").colourings)
-    assert len(drawn(activity, run)["activity"]["Cumulative hits"][0].lines) == 1
+    assert len(drawn("activity", run)["activity"]["Cumulative hits"][0].lines) == 1
     asked = tincry.analyze(arrays, clusters=2)
-    assert (set(asked.hits["cluster"]), [row[0] for row in tables(indices, asked)[0].rows]) == ({1, 2}, ["All"])
+    assert (set(asked.hits["cluster"]), [row[0] for row in tables("indices", asked)[0].rows]) == ({1, 2}, ["All"])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from signals import two_tones
 from sklearn.metrics import adjusted_rand_score
 
 import tincry
-from tincry.report.sections import features
 
 
 def test_joined_sensors_share_their_events_cluster():
@@ -65,7 +64,7 @@ def test_every_figure_gives_the_components_the_same_shares(changes):
     shares = run.details["pca_variance"]["share"]
     assert run.summary["clustering"]["explained_variance"] == pytest.approx(shares[:3].tolist())
     assert set(run.details["pca_loadings"]["channel"]) == {1, 2}
-    assert "pca-loadings-of-bands" in drawn(features, run)
+    assert "pca-loadings-of-bands" in drawn("features", run)
 
 
 def test_compare_scores_every_candidate_against_the_labels(tmp_path):

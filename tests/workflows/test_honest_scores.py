@@ -9,7 +9,6 @@ from signals import burst, two_tones
 
 import tincry
 from tincry.report import findings
-from tincry.report.sections import scores, starts
 from tincry.store import load_run
 
 QUICK = {"features.sets": ["spectrum"]}
@@ -30,7 +29,7 @@ def test_hits_that_the_model_was_trained_on_give_no_accuracy(tmp_path):
     for name, arrays in (("renamed", known), ("new", new)):
         np.savez(tmp_path / f"{name}.npz", **arrays)
     seen = tincry.predict(model, tmp_path / "renamed.npz", label="coin")
-    assert (seen.summary["evaluation"]["split"], tables(scores, seen)) == ("training data", [])
+    assert (seen.summary["evaluation"]["split"], tables("scores", seen)) == ("training data", [])
     assert "Against your labels" not in " ".join(findings(seen))
     both = tincry.predict(model, tmp_path, label="coin").summary["evaluation"]
     assert (both["split"], both["hits"], both["accuracy"] < 0.7) == ("new data", 100, True)
@@ -63,8 +62,8 @@ def test_a_stage_starts_at_one_time_in_every_table():
     stages = pd.DataFrame({"start_s": [0, 299.5], "end_s": [299.5, 600], "label": ["early", "late"]})
     model = tincry.train(arrays, stages=stages, settings=QUICK)
     applied = tincry.predict(model, arrays)
-    assert [row[1] for row in tables(starts, model)[0].rows] == ["0 s", "300 s"]
-    assert [row[1] for row in tables(starts, applied)[0].rows] == ["0 s", "300 s"]
+    assert [row[1] for row in tables("starts", model)[0].rows] == ["0 s", "300 s"]
+    assert [row[1] for row in tables("starts", applied)[0].rows] == ["0 s", "300 s"]
     assert applied.details["stages"]["start_s"].tolist() == [0, 300]
 
 

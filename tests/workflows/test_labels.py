@@ -2,12 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tincry.errors import InputError
-from tincry.jobs import Jobs
-from tincry.recipes import Recipe
+from tincry import find_hits
+from tincry.classify.examples import stage_order
+from tincry.core.errors import InputError
+from tincry.labels.labelling import with_labels
 from tincry.store.spreadsheet import write_csv
-from tincry.workflows.gather import gather
-from tincry.workflows.labels import labels_of, stage_order
 
 HITS = pd.DataFrame(
     {
@@ -22,32 +21,41 @@ HITS = pd.DataFrame(
 )
 
 
-@pytest.fixture
-def study():
-    return gather(HITS, Recipe(), Jobs(1))
+WARNINGS = []
+
+
+def labels_of(hits, label=None, labels=None, stages=None):
+    labelled = with_labels(hits, label, labels, stages)[0]
+    WARNINGS[:] = labelled.warnings
+    return labelled.table["label"]
 
 
 @pytest.fixture
-def labelled(study, tmp_path):
+def hits():
+    return find_hits(HITS)
+
+
+@pytest.fixture
+def labelled(hits, tmp_path):
     def labelled(option, text, **more):
         (tmp_path / "t.csv").write_text(text.replace(" / ", "\n"), "utf-8")
-        return "".join(labels_of(study, **{option: tmp_path / "t.csv"}, **more).fillna("."))
+        return "".join(labels_of(hits, **{option: tmp_path / "t.csv"}, **more).fillna("."))
 
     return labelled
 
 
-def test_a_column_with_several_spellings(study):
-    labels = labels_of(study, label="kind")
+def test_a_column_with_several_spellings(hits):
+    labels = labels_of(hits, label="kind")
     assert labels.fillna("").tolist() == ["Matrix", "Matrix", "Matrix", "NA", "", "007"]
-    assert labels.index.equals(study.hits.index)
-    assert "'Matrix' is also spelt 'matrix'" in study.warnings[-1]
-    assert "".join(labels_of(study, label="source")) == "aaaabb"
+    assert labels.index.equals(hits.table.index)
+    assert "'Matrix' is also spelt 'matrix'" in WARNINGS[-1]
+    assert "".join(labels_of(hits, label="source")) == "aaaabb"
 
 
 @pytest.mark.parametrize("given", [{}, {"label": "kind", "stages": "s"}, {"labels": "l", "stages": "s"}])
-def test_exactly_one_origin(study, given):
+def test_exactly_one_origin(hits, given):
     with pytest.raises(InputError, match="exactly one"):
-        labels_of(study, **given)
+        labels_of(hits, **given)
 
 
 @pytest.mark.parametrize(
@@ -60,40 +68,40 @@ def test_exactly_one_origin(study, given):
         ("file,class / a,x / B,y", "xxxxyy"),
     ],
 )
-def test_the_most_exact_key_joins(study, labelled, text, expected):
+def test_the_most_exact_key_joins(hits, labelled, text, expected):
     assert labelled("labels", text) == expected
-    assert not study.warnings
+    assert not WARNINGS
 
 
-def test_an_edited_hits_csv_labels_a_run_with_other_hit_ids(study, tmp_path):
-    write_csv(study.hits.assign(mine=["x"] * 4 + ["=1+1", None]), tmp_path / "hits.csv")
-    later = gather(HITS[HITS["source"] == "b"], Recipe(), Jobs(1))
+def test_an_edited_hits_csv_labels_a_run_with_other_hit_ids(hits, tmp_path):
+    write_csv(hits.table.assign(mine=["x"] * 4 + ["=1+1", None]), tmp_path / "hits.csv")
+    later = find_hits(HITS[HITS["source"] == "b"])
     assert labels_of(later, labels=tmp_path / "hits.csv", label="Mine").fillna("").tolist() == ["=1+1", ""]
-    assert "no hit matches 4 of the 5 labelled rows (lines 2, 3, 4, 5)" in later.warnings[-1]
+    assert "no hit matches 4 of the 5 labelled rows (lines 2, 3, 4, 5)" in WARNINGS[-1]
 
 
-def test_a_dataframe_indexed_by_hit(study):
+def test_a_dataframe_indexed_by_hit(hits):
     table = pd.DataFrame({"label": [20, None, 2.5]}, pd.Index([0, 1, 2], name="hit_id"))
-    assert labels_of(study, labels=table).dropna().to_dict() == {0: "20", 2: "2.5"}
+    assert labels_of(hits, labels=table).dropna().to_dict() == {0: "20", 2: "2.5"}
 
 
-def test_spans_hold_their_start_and_not_their_end(study, labelled):
+def test_spans_hold_their_start_and_not_their_end(hits, labelled):
     assert labelled("stages", "start_s,end_s,label / 1,3,y / 0,1,z / 4,9,x / 20,30,w") == "zyy.yx"
-    assert "apply to all 2 sources" in study.warnings[0]
-    assert "no hit lies in the spans in line 5" in study.warnings[1]
-    assert stage_order(study, pd.Series([*"zyy", None, *"yx"])) == ["z", "y", "x"]
+    assert "apply to all 2 sources" in WARNINGS[0]
+    assert "no hit lies in the spans in line 5" in WARNINGS[1]
+    assert stage_order(hits.table, pd.Series([*"zyy", None, *"yx"])) == ["z", "y", "x"]
 
 
-def test_spans_by_source_and_section(study, labelled):
+def test_spans_by_source_and_section(hits, labelled):
     assert labelled("stages", "source,section,start_s,end_s,label / A,0,0,2,x / b,0,0,9,y") == "xx..yy"
-    assert not study.warnings
+    assert not WARNINGS
 
 
 def test_a_segment_goes_by_its_middle():
     signal = np.random.default_rng(0).normal(size=4000)
-    study = gather({"signal": signal, "rate_hz": 1e5}, Recipe().changed({"segment.length_s": 0.01}), Jobs(1))
+    hits = find_hits({"signal": signal, "rate_hz": 1e5}, settings={"segment.length_s": 0.01})
     spans = pd.DataFrame({"start_ms": [0, 14, 26], "end_ms": [14, 26, 40], "label": [*"xyz"]})
-    assert "".join(labels_of(study, stages=spans)) == "xyyz"
+    assert "".join(labels_of(hits, stages=spans)) == "xyyz"
 
 
 @pytest.mark.parametrize(
@@ -117,7 +125,7 @@ def test_refusals(labelled, option, text, message):
         labelled(option, text)
 
 
-def test_spans_need_times(study, labelled):
-    del study.hits["time_s"]
+def test_spans_need_times(hits, labelled):
+    del hits.all["time_s"]
     with pytest.raises(InputError, match="no times"):
         labelled("stages", "start_s,end_s,label / 0,1,x")

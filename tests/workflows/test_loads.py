@@ -9,7 +9,6 @@ from drawn import drawn, tables
 
 import tincry
 from tincry.report import findings
-from tincry.report.sections import activity, indices, series
 
 SECONDS = np.arange(0, 100.05, 0.1)
 BREAKING = np.where(SECONDS < 99.95, 20 * SECONDS, 0)
@@ -79,7 +78,7 @@ def test_a_recorded_input_gives_the_offset_unless_it_is_a_plain_ramp(tmp_path):
     run = tincry.analyze(recorded, load=write_curve(tmp_path / "load.csv", CYCLIC), clusters=1)
     assert run.summary["loads"][0]["offset_s"] == pytest.approx(7.3, abs=0.05)
     assert run.details["load_cycles"]["peak_load_n"].tolist() == [500, 1000, 2000]
-    assert {"indices", "intensity", "load-cycles", "ra-frequency"} == set(drawn(indices, run))
+    assert {"indices", "intensity", "load-cycles", "ra-frequency"} == set(drawn("indices", run))
     with pytest.raises(tincry.InputError, match="--load-offset"):
         tincry.analyze(
             hits.assign(para1=hits["time_s"] / 20 + noise), load=write_curve(tmp_path / "load.csv", 20 * SECONDS)
@@ -107,7 +106,7 @@ def test_a_series_is_compared_by_specimen_and_group(tmp_path):
     run = tincry.store.load_run(tmp_path / "run")
     assert [round(each["offset_s"]) for each in run.summary["loads"]] == [0, 10, 20]
     assert (run.hits["selected"] == ((run.hits["source"] != "c") | (run.hits["time_s"] <= 110))).all()
-    by_specimen, by_group = tables(series, run)
+    by_specimen, by_group = tables("series", run)
     slow = run.hits[(run.hits["source"] == "a") & (run.hits["cluster"] == 1) & ~run.hits["after_break"]]
     assert by_specimen.rows[0][1:4] == ["a", f"{len(slow) / 2.99:.3g}", f"{slow['load_n'].iloc[3]:,.0f}"]
     assert [row[1:3] for row in by_group.rows] == [["<b>0</b>", "2"]] * 2 + [["=90", "1"]] * 2
@@ -139,7 +138,7 @@ def test_the_load_is_unknown_where_its_input_is_clipped(sign, limit):
     np.testing.assert_allclose(run.hits["load_n"][true < 0.98 * limit], sign * 100 * true[true < 0.98 * limit])
     assert "load_cycles" not in run.details
     assert f"not known for {run.hits['load_n'].isna().sum()} hits" in " ".join(findings(run))
-    [[panel]] = [drawn(activity, run)["activity"]["Load (N)"]]
+    [[panel]] = [drawn("activity", run)["activity"]["Load (N)"]]
     assert np.isnan(panel.lines[0].get_ydata()).any()
 
 

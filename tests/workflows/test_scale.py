@@ -12,19 +12,19 @@ from command import tincry as command
 from instrument_files import some_hits, write_dta, write_vallen
 
 import tincry
-from tincry.features import table
-from tincry.jobs import Jobs
+from tincry.core import scheduler
+from tincry.core.jobs import Jobs
+from tincry.core.parts import PARTS_FOLDER
+from tincry.hits import measuring as table
 from tincry.simulate import simulate
 from tincry.store import load_run
-from tincry.store.parts import FOLDER
-from tincry.workflows import scheduler
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("tincry.workflows.publish.write_report", lambda *_: None)
+    monkeypatch.setattr("tincry.report.write_report", lambda *_: None)
 
 
 @pytest.fixture(scope="module")
@@ -116,15 +116,15 @@ def test_parts_are_kept_until_their_input_or_settings_change(tmp_path, measured)
     os.utime(tmp_path / "b.npz", ns=(before.st_atime_ns, before.st_mtime_ns))
     np.testing.assert_allclose(analyze().hits["rms_v"][:40], first.hits["rms_v"][:40] / ord("b"), rtol=1e-5)
     assert sum(measured) == 40
-    for part in (tmp_path / "runs" / FOLDER).glob("*/*"):
+    for part in (tmp_path / "runs" / PARTS_FOLDER).glob("*/*"):
         part.write_bytes(part.read_bytes()[:-9] + b"corrupted")
     pd.testing.assert_frame_equal(analyze("c", clusters=2).hits, tincry.analyze(tmp_path / "c.npz", clusters=2).hits)
 
 
 KILLED = """
-import os, sys, pathlib, tincry, tincry.workflows.publish as publish, tincry.features.sets as sets
-publish.write_report = lambda *_: None
-moments = {"features": (sets, "_compute_part"), "writing": (publish, "write_run"), "swap": (pathlib.Path, "rename")}
+import os, sys, pathlib, tincry, tincry.report, tincry.store.run as run, tincry.features.sets as sets
+tincry.report.write_report = lambda *_: None
+moments = {"features": (sets, "_compute_part"), "writing": (run, "write_run"), "swap": (pathlib.Path, "rename")}
 owner, name = moments[sys.argv[3]]
 real = getattr(owner, name)
 setattr(owner, name, lambda *a: (real(*a), os._exit(9)))

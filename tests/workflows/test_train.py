@@ -76,7 +76,7 @@ def test_input_without_what_the_model_needs_is_refused(trained):
 def test_a_newer_damaged_or_foreign_model_is_refused_by_name(trained, tmp_path):
     path = trained.folder / "model.tincry"
     with safe_open(path, "numpy") as file:
-        save_file(load_file(path), tmp_path / "newer", file.metadata() | {"tincry_format": "2"})
+        save_file(load_file(path), tmp_path / "newer", file.metadata() | {"tincry_format": "99"})
     whole = path.read_bytes()
     faults = {
         "cut": whole[:-9],
@@ -119,7 +119,7 @@ def test_unfit_labels_are_named(labels, message):
 @pytest.mark.parametrize("method", ["spectral", "kmeans", "fuzzy", "gaussian-mixture", "kernel-kmeans"])
 def test_a_saved_clustering_sorts_a_new_test(method):
     first = tincry.analyze(two_tones(), clusters=2, settings={"cluster.method": method, "naming.names.2": "high"})
-    json.dumps(first.model.header)
+    json.dumps(first.model.about)
     hits = tincry.predict(first, two_tones(seed=4)).hits
     assert hits["cluster"].tolist() == [1, 2] * 30
     assert hits["predicted"].tolist() == ["unknown", "high"] * 30

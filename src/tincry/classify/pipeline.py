@@ -1,13 +1,16 @@
 """Features in, class scores out: everything that is learnt from labelled hits, so that a fold can refit it all."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone
 
 from tincry.evidence.familiarity import Familiarity
-from tincry.prepare import Space
+from tincry.features.extraction import FeatureTable
+from tincry.prepare.space import Space, event_numbers
 
 # No single hit may rule a class out for its whole event.
 _LEAST_PROBABILITY = 1e-3
@@ -33,16 +36,39 @@ class Pipeline(BaseEstimator):
         return self
 
     def rows(self, table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
-        return self.space_.transform(table, keys)[0]
+        return self.space_.transform(table, keys).values
 
     def assess(self, table: pd.DataFrame, keys: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each hit's log probability of each class, and its distance from the training hits."""
         scores, distances = np.empty((len(table), self.count)), np.empty(len(table))
-        for positions, rows, _ in self.space_.parts(table, keys):
-            scores[positions], distances[positions] = self.scores(rows), self.familiarity_.distances(rows)
+        for positions, rows in self.space_.in_batches(table, keys):
+            scores[positions], distances[positions] = self.scores(rows.values), self.familiarity_.distances(rows.values)
         return scores, distances
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         probabilities = np.zeros((len(rows), self.count))
-        probabilities[:, self.classifier_.classes_] = self.classifier_.predict_proba(rows)
+        if hasattr(self.classifier_, "predict_proba"):
+            probabilities[:, self.classifier_.classes_] = self.classifier_.predict_proba(rows)
+        else:
+            probabilities[np.arange(len(rows)), self.classifier_.predict(rows)] = 1
         return np.log(probabilities + _LEAST_PROBABILITY)
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """What training has learnt: a `Pipeline` or a `CnnPipeline`, and how far its held-out hits said to trust it."""
+
+    pipeline: Any
+    temperature: float
+    usual_distance: float
+
+    def assess(self, table: FeatureTable, keys: pd.DataFrame, by_event: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Each hit's probability of each class, and whether it is unlike the hits that were learnt from."""
+        scores, distances = (
+            event_means(each, event_numbers(keys, by_event)) for each in self.pipeline.assess(table, keys)
+        )
+        return softmax(scores / self.temperature, axis=1), distances > self.usual_distance
+
+
+def event_means(values: np.ndarray, events: np.ndarray) -> np.ndarray:
+    return pd.DataFrame(values).groupby(events).transform("mean").to_numpy().reshape(values.shape)

@@ -1,17 +1,18 @@
 """How a classifier is trained and tested."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
+from sklearn.base import clone
 
 from tincry.classify.cnn.settings import CnnSettings
-from tincry.settings import Auto, Settings
-
-Classifier = Literal["ensemble", "trees", "logistic", "lda"]
+from tincry.classify.registry import CLASSIFIERS
+from tincry.core.options import Estimator
+from tincry.core.settings import Auto, OneOf, Settings
 
 
 class ClassifySettings(Settings):
-    method: Classifier | Literal["cnn"] = "ensemble"
+    method: Annotated[str | Estimator, OneOf(tuple(CLASSIFIERS), own_has="fit")] = "ensemble"
     trees: Annotated[int, Field(ge=1, le=2000)] = 100
     # The strength of the logistic regression's L2 penalty.
     penalty: PositiveFloat = 10.0
@@ -23,3 +24,12 @@ class ClassifySettings(Settings):
     folds: Annotated[int, Field(ge=2, le=100)] = 10
     # Where blocks of time are held out, training keeps this far from them.
     gap_s: NonNegativeFloat | Auto = "auto"
+
+
+def make_classifier(settings: ClassifySettings, seed: int) -> Any:
+    if isinstance(settings.method, str):
+        return CLASSIFIERS[settings.method].made_with({**dict(settings), "random_state": seed})
+    own = clone(settings.method)
+    return own.set_params(
+        **{key: seed for key, value in own.get_params().items() if key.endswith("random_state") and value is None}
+    )

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from tincry.data import Dataset, Source
-from tincry.errors import InputError
-from tincry.readers import ReadSettings
-from tincry.readers.load_curves import read_load_curve
-from tincry.report.words import listed
+from tincry.core.data import Dataset, Source
+from tincry.core.errors import InputError
+from tincry.core.words import listed
+from tincry.readers.settings import ReadSettings
+from tincry.readers.side.load_curves import read_load_curve
 
 
 def describe(dataset: Dataset, settings: ReadSettings, load_file: Path | None = None) -> Iterator[str]:

@@ -1,33 +1,21 @@
-"""The options that several commands share."""
+"""The commands' arguments. Those that Python shares are declared in `core.options`."""
 
+import inspect
+import tomllib
 from collections import Counter
+from collections.abc import Callable
+from functools import update_wrapper
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
+from tincry.core.options import OPTIONS
 
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files or folders.", show_default=False)]
-Model = Annotated[Path, Argument(metavar="MODEL", help="A model.tincry, or the run folder that holds it.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The folder to write. Default: tincry-NAME.")]
-RecipeName = Annotated[str, Option("--recipe", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")]
-Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. May be repeated.")
-]
-Rate = Annotated[float | None, Option(metavar="HZ", help="The sampling rate, for files that state none.")]
-Gain = Annotated[float | None, Option(metavar="DB", help="The preamplifier's gain, for files that state none.")]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="The code page of text that is not Unicode, such as cp1250.")
-]
-Threshold = Annotated[
-    float | None, Option(metavar="DB", help="The detection threshold over 1 µV. Default: from the noise.")
-]
-Filter = Annotated[
-    str | None, Option("--filter", metavar="TEXT", help='Use only these hits, such as "amplitude_db > 45".')
-]
-Clusters = Annotated[int | None, Option(metavar="K", help="The number of clusters. Default: chosen.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="A column of known classes, or source or folder.")]
 Labels = Annotated[
     list[Path] | None,
@@ -35,24 +23,6 @@ Labels = Annotated[
 ]
 Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
-Library = Annotated[Path | None, Option(metavar="MODEL", help="Name the clusters by this reference library.")]
-Sensors = Annotated[
-    Path | None, Option(metavar="CSV", help="The sensors' positions (channel, x_mm, y_mm), or a .vaex.")
-]
-Positions = Annotated[
-    Path | None, Option(metavar="CSV", help="Breaks at known positions (source, time_s, x_mm, y_mm).")
-]
-Speed = Annotated[float | None, Option(metavar="M_PER_S", help="The wave speed. Default: calibrated or estimated.")]
-Load = Annotated[Path | None, Option(metavar="FILE", help="The testing machine's curve: time, load, strain.")]
-LoadOffset = Annotated[
-    float | None, Option(metavar="S", help="The AE time at which the load file's time is 0. Default: estimated.")
-]
-Specimens = Annotated[
-    Path | None, Option(metavar="CSV", help="Each source's load_file, load_offset_s, start_s, end_s and own columns.")
-]
-Seed = Annotated[int | None, Option(metavar="N", help="The seed of everything random.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")]
-Workers = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
 
 
 class Command(TyperCommand):
@@ -66,19 +36,40 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-def settings_of(assignments: list[str] | None) -> dict[str, Any]:
-    from tincry.recipes import parse_setting
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command, in place of its `**options`, each shared option that names it."""
+    parameters = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+    for name, option in OPTIONS.items():
+        if option.usage and command.__name__ in option.commands.split():
+            flag, value = option.usage.split()
+            hint = Annotated[option.kind | None, Option(flag, metavar=value, help=option.help)]  # type: ignore[name-defined]
+            parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=hint))
 
-    return dict(map(parse_setting, assignments or []))
+    def run(**given: Any) -> None:
+        if given.get("settings"):
+            given["settings"] = dict(map(parse_setting, given["settings"]))
+        command(**{name: value for name, value in given.items() if value is not None})
+
+    update_wrapper(run, command)
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
-def python_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a command's arguments that its workflow takes, under their names in Python."""
-    names = {name: name for name in arguments.keys() - {"inputs", "model", "out", "jobs", "assignments"}}
-    names |= {"rate": "rate_hz", "gain": "gain_db", "threshold": "threshold_db", "speed": "speed_m_per_s"}
-    names |= {"load_offset": "load_offset_s", "stop_after": "stop_after_s"}
-    given = {names[name]: value for name, value in arguments.items() if name in names and value is not None}
-    return given | {"settings": settings_of(arguments["assignments"])}
+def parse_setting(assignment: str) -> tuple[str, object]:
+    """The key and value of `--set KEY=VALUE`. Shells eat quotes, so what is not TOML is taken as text.
+
+    >>> parse_setting("cluster.k=3"), parse_setting("features.columns=[counts, energy_aj]")
+    (('cluster.k', 3), ('features.columns', ['counts', 'energy_aj']))
+    """
+    key, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals or not key:
+        raise InputError(f"--set {assignment!r} needs the form KEY=VALUE, such as cluster.k=3.")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        is_list = text.startswith("[") and text.endswith("]")
+        return key, [part.strip() for part in text[1:-1].split(",")] if is_list else text
 
 
 def folder_for(out: Path | None, inputs: list[Path], suffix: str = "") -> Path:

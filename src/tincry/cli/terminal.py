@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from typer import echo
 
-from tincry.errors import InputError
-from tincry.interrupts import heeding_interrupts
-from tincry.jobs import Jobs
+from tincry.core.errors import InputError
+from tincry.core.interrupts import heeding_interrupts
+from tincry.core.jobs import Jobs
 
 if TYPE_CHECKING:
     from tincry.store import Run
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def working(workers: int | None) -> Iterator[Jobs]:
     """Jobs with progress bars on a terminal, and silence elsewhere."""
     with heeding_interrupts(), _progress_bars() if sys.stderr.isatty() else nullcontext() as show:
-        yield Jobs(workers, show)
+        yield Jobs(Jobs.of(workers).workers, show)
 
 
 @contextmanager

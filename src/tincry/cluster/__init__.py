@@ -1,9 +1,5 @@
 """Groups of like signals."""
 
-from tincry.cluster.choose import Choice, fit_clusters
-from tincry.cluster.methods import CLUSTERERS, make_clusterer
-from tincry.cluster.naming import NamingSettings
-from tincry.cluster.settings import ClusterSettings
-from tincry.cluster.spectral import Spectral
+import lazy_loader
 
-__all__ = ["CLUSTERERS", "Choice", "ClusterSettings", "NamingSettings", "Spectral", "fit_clusters", "make_clusterer"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

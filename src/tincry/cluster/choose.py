@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tincry.cluster.kmeans import KMeans
-from tincry.cluster.methods import make_clusterer
-from tincry.cluster.settings import ClusterSettings
-from tincry.evidence.indices import SCORED_ROWS, compactness, gap, information
+from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.settings import LEAST_PER_CLUSTER, ClusterSettings, make_clusterer
+from tincry.core.columns import MOST_CLASSES, first_marked
+from tincry.core.errors import InputError
+from tincry.core.settings import name_of_choice
 from tincry.evidence.resampling import stability
 from tincry.evidence.separation import separation
+from tincry.evidence.validity import SCORED_ROWS, compactness, gap, information
 from tincry.evidence.verdict import STABLE
+from tincry.prepare.space import fit_with_keys
 
-# Fewer rows than this for each cluster cannot show whether it is there.
-LEAST_PER_CLUSTER = 10
 _BEST_IS_HIGH = {"silhouette": True, "davies_bouldin": False, "calinski_harabasz": True, "aic": False, "bic": False}
 
 
@@ -30,21 +31,28 @@ class Choice:
     rule: str
 
 
-def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int) -> Choice:
+def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: pd.DataFrame | None = None) -> Choice:
     """With k free, the default takes the most clusters that are all apart and stable, and else the silhouette's."""
-    most = max(min(settings.max_k, len(rows) // LEAST_PER_CLUSTER, len(np.unique(rows, axis=0))), 2)
-    counts = range(2, most + 1) if settings.k == "auto" else [settings.k]
-    models = {k: make_clusterer(settings, k, seed).fit(rows) for k in counts}
+    if settings.is_k_free:
+        most = max(min(settings.max_k, len(rows) // LEAST_PER_CLUSTER, len(np.unique(rows, axis=0))), 2)
+        models = {k: fit_with_keys(make_clusterer(settings, k, seed), rows, keys) for k in range(2, most + 1)}
+    else:
+        given = fit_with_keys(make_clusterer(settings, None if settings.k == "auto" else settings.k, seed), rows, keys)
+        if not 1 <= given.n_clusters <= MOST_CLASSES:
+            raise InputError(
+                f"{name_of_choice(settings.method)} found {given.n_clusters} clusters. It takes 1 to "
+                f"{MOST_CLASSES}. Change its parameters; it sees the features scaled."
+            )
+        models = {given.n_clusters: given}
     gaps = {k: separation(rows, model.labels_, seed) for k, model in models.items()}
-    scores = pd.DataFrame(
-        [{"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in counts]
-    )
-    if settings.k != "auto":
-        return Choice(models[settings.k], scores, {}, "given")
+    scores = pd.DataFrame({"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in gaps)
+    if not settings.is_k_free:
+        return Choice(given, scores, {}, "given")
     votes = _votes(scores.set_index("k"))
     ballots = Counter(votes.values())
-    apart = (k for k in reversed(counts) if gaps[k].all_apart)
-    if settled := next((k for k in apart if stability(models[k], rows, models[k].labels_, seed) >= STABLE), None):
+    apart = (k for k in reversed(gaps) if gaps[k].all_apart)
+    stable = (k for k in apart if stability(models[k], rows, models[k].labels_, seed, keys) >= STABLE)
+    if settled := next(stable, None):
         votes["separation"] = settled
     rule = settings.choose_by.replace("-", "_")
     if rule == "vote":
@@ -61,8 +69,8 @@ def _indices(rows: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, float
 
 def _votes(scores: pd.DataFrame) -> dict[str, int]:
     votes = {
-        name: (scores[name] * (1 if high else -1)).fillna(-np.inf).idxmax() for name, high in _BEST_IS_HIGH.items()
+        name: first_marked((scores[name] * (1 if high else -1)).fillna(-np.inf)) for name, high in _BEST_IS_HIGH.items()
     }
     # The gap statistic's own rule: the first k that the next does not beat by more than its error.
     beaten = scores["gap"] < (scores["gap"] - scores["gap_error"]).shift(-1)
-    return {name: int(k) for name, k in (votes | {"gap": beaten.idxmin()}).items()}
+    return votes | {"gap": first_marked(~beaten)}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
 
 
 class Optimum(NamedTuple):

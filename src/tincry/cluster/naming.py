@@ -1,59 +1,70 @@
 """Names for clusters. They stay neutral numbers until the user says what they are."""
 
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
-from pydantic import NonNegativeFloat, PositiveInt, model_validator
 
-from tincry.errors import InputError
-from tincry.settings import Settings
+from tincry.cluster.fitting import Clustering
+from tincry.cluster.settings import NamingSettings
+from tincry.core.errors import InputError, suggest
+from tincry.hits.measuring import model_columns
+from tincry.hits.table import Hits
 
-UNKNOWN = "unknown"
-# A cluster takes a library's label if this share of its hits are familiar to the library and have that label.
-LIBRARY_SHARE = 0.6
-
-
-class FrequencyRule(Settings):
-    """A cluster whose median frequency lies from `low_hz` up to `high_hz` takes the name."""
-
-    name: str
-    low_hz: NonNegativeFloat = 0
-    high_hz: NonNegativeFloat = 1e12
-
-    @model_validator(mode="after")
-    def _rises(self) -> Self:
-        if self.low_hz >= self.high_hz:
-            raise ValueError(f"the rule {self.name!r} needs low_hz below high_hz.")
-        return self
+_UNKNOWN = "unknown"
 
 
-class NamingSettings(Settings):
+class Names(NamedTuple):
+    by_number: dict[int, str]
+    origin: str
+
+
+def named(clustering: Clustering, by_library: Names | None) -> Clustering:
     """A name given by number wins over the library, and the library over the rules."""
+    hits, settings = clustering.hits, clustering.hits.recipe.naming
+    ways = [
+        _by_rules(hits.all, settings) if settings.rules else None,
+        by_library,
+        _by_number(hits.all, settings) if settings.names else None,
+    ]
+    if not (used := [way for way in ways if way]):
+        return clustering
+    given = {number: name for way in used for number, name in way.by_number.items()}
+    names = {str(number): given.get(number, _UNKNOWN) for number in clustering.summary["clusters"]}
+    summary = clustering.summary | {
+        "names": names,
+        "named_by": f"The names come from {' and '.join(way.origin for way in used)}.",
+    }
+    return replace(clustering, hits=with_names(hits, names), summary=summary)
 
-    names: dict[PositiveInt, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    library: str = ""
-    rules: tuple[FrequencyRule, ...] = ()
-    rule_column: str = "peak_frequency_hz"
+
+def with_names(hits: Hits, names: dict[str, str]) -> Hits:
+    by_number = {int(number): name for number, name in names.items()}
+    return (
+        hits.with_results(mechanism=hits.all["cluster"].map(by_number, na_action="ignore").astype("str"))
+        if names
+        else hits
+    )
 
 
-def names_by_number(clusters: pd.Series, settings: NamingSettings) -> dict[int, str]:
-    if absent := sorted(set(settings.names) - set(clusters.dropna())):
+def _by_number(hits: pd.DataFrame, settings: NamingSettings) -> Names:
+    if absent := sorted(set(settings.names) - set(hits["cluster"].dropna())):
         raise InputError(
-            f"naming.names names cluster {absent[0]}, but there are {clusters.nunique()} clusters. "
+            f"naming.names names cluster {absent[0]}, but there are {hits['cluster'].nunique()} clusters. "
             "Fix the number of clusters with --clusters, or drop that name."
         )
-    return dict(settings.names)
+    return Names(settings.names, "the names that you gave")
 
 
-def names_by_rules(clusters: pd.Series, frequencies_hz: pd.Series, settings: NamingSettings) -> dict[int, str]:
+def _by_rules(hits: pd.DataFrame, settings: NamingSettings) -> Names:
     """The first rule that fits."""
-    medians = frequencies_hz.groupby(clusters).median().items()
-    return {
-        number: rule.name for number, hz in medians for rule in settings.rules[::-1] if rule.low_hz <= hz < rule.high_hz
+    if (column := settings.rule_column) not in hits:
+        raise InputError(f"naming.rule_column: these hits have no {column!r}. {suggest(column, hits.columns)}")
+    medians = model_columns(hits, [column])[column].groupby(hits["cluster"]).median()
+    names = {
+        number: rule.name
+        for number, hz in zip(medians.index, medians, strict=True)
+        for rule in settings.rules[::-1]
+        if rule.low_hz <= hz < rule.high_hz
     }
-
-
-def names_by_library(clusters: pd.Series, matches: pd.Series) -> dict[int, str]:
-    """`matches` holds the library's label of each hit, and nothing where the hit is unlike all of its own."""
-    shares = matches.groupby(clusters).value_counts(normalize=True, dropna=False)
-    return {number: name for (number, name), share in shares.items() if share >= LIBRARY_SHARE and pd.notna(name)}
+    return Names(names, f"the recipe's rules on the median of {column}")

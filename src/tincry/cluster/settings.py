@@ -1,16 +1,20 @@
 """How hits are clustered."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tincry.settings import Auto, Settings
+from tincry.cluster.methods.coa import Criterion
+from tincry.cluster.methods.kernels import KernelName
+from tincry.cluster.methods.kmeans import Start
+from tincry.cluster.methods.mixture import Covariance
+from tincry.cluster.methods.own import OwnClusterer
+from tincry.cluster.registry import CLUSTERERS
+from tincry.core.options import Estimator
+from tincry.core.settings import Auto, OneOf, Settings
 
-Method = Literal["spectral", "kmeans", "fuzzy", "gaussian-mixture", "kernel-kmeans", "coa-kernel-kmeans"]
-Start = Literal["k-means++", "maxmin", "genetic"]
-Covariance = Literal["full", "tied", "diagonal", "spherical"]
-KernelName = Literal["rbf", "polynomial", "linear"]
-Criterion = Literal["gap", "cut"]
+# Fewer rows than this for each cluster cannot show whether it is there.
+LEAST_PER_CLUSTER = 10
 
 
 class KernelSettings(Settings):
@@ -30,7 +34,7 @@ class CoaSettings(Settings):
 
 
 class ClusterSettings(Settings):
-    method: Method = "spectral"
+    method: Annotated[str | Estimator, OneOf(tuple(CLUSTERERS), own_has="fit")] = "spectral"
     k: Annotated[int, Field(ge=1, le=50)] | Auto = "auto"
     max_k: Annotated[int, Field(ge=2, le=50)] = 6
     choose_by: Literal[
@@ -45,3 +49,41 @@ class ClusterSettings(Settings):
     covariance: Covariance = "full"
     kernel: KernelSettings = KernelSettings()
     coa: CoaSettings = CoaSettings()
+
+    @property
+    def least_events(self) -> int:
+        return 2 * (LEAST_PER_CLUSTER if self.k == "auto" else self.k)
+
+    @property
+    def is_k_free(self) -> bool:
+        """A user's own estimator brings its number of clusters."""
+        return self.k == "auto" and isinstance(self.method, str)
+
+
+def make_clusterer(settings: ClusterSettings, k: int | None, seed: int) -> Any:
+    """The unfitted estimator."""
+    if not isinstance(settings.method, str):
+        return OwnClusterer(settings.method, k, seed)
+    values = {**dict(settings), **dict(settings.coa), **dict(settings.kernel), "kernel": settings.kernel.name}
+    return CLUSTERERS[settings.method].made_with(values | {"n_clusters": k, "random_state": seed})
+
+
+class FrequencyRule(Settings):
+    """A cluster whose median frequency lies from `low_hz` up to `high_hz` takes the name."""
+
+    name: str
+    low_hz: NonNegativeFloat = 0
+    high_hz: NonNegativeFloat = 1e12
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.low_hz >= self.high_hz:
+            raise ValueError(f"the rule {self.name!r} needs low_hz below high_hz.")
+        return self
+
+
+class NamingSettings(Settings):
+    names: dict[PositiveInt, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    library: str = ""
+    rules: tuple[FrequencyRule, ...] = ()
+    rule_column: str = "peak_frequency_hz"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import signal as scipy_signal
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
 
 _ORDER = 4
 

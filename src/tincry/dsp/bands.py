@@ -4,8 +4,8 @@ import numpy as np
 import pywt
 from numpy.typing import ArrayLike
 
+from tincry.core.errors import InputError, suggest
 from tincry.dsp.batch import as_batch, require_rate, require_whole
-from tincry.errors import InputError, suggest
 
 _MOST_LEVELS = 12
 

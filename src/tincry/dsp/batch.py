@@ -6,8 +6,8 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tincry.errors import InputError
-from tincry.jobs import Jobs
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
 
 
 def as_batch(signal: ArrayLike, dtype: DTypeLike = np.float64) -> tuple[np.ndarray, bool]:

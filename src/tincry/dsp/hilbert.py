@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.signal import hilbert
 
+from tincry.core.errors import InputError
 from tincry.dsp.batch import require_rate, require_whole
-from tincry.errors import InputError
 
 
 class ImfMeasures(NamedTuple):

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tincry.core.errors import InputError
 from tincry.dsp.batch import as_batch, over_rows, require_whole
 from tincry.dsp.compiled import kernel, plain_step, summing_step
 from tincry.dsp.sift import FIRST, PADDING, find_extrema, new_workspace, sift
-from tincry.errors import InputError
 
 _MOST_SIFTS = 999
 # Rounding errors have extrema too. A remainder this small against the peak is not decomposed.

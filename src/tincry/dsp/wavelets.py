@@ -9,10 +9,10 @@ import numpy as np
 import scipy.fft
 from numpy.typing import ArrayLike
 
+from tincry.core.errors import InputError, suggest
 from tincry.dsp.batch import as_batch, over_rows, require_rate, require_whole
 from tincry.dsp.compiled import summing_kernel
 from tincry.dsp.vectors import get
-from tincry.errors import InputError, suggest
 
 # A wavelet's response below this is taken as none.
 _NEGLIGIBLE = 1e-3

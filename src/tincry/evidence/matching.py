@@ -1,7 +1,8 @@
-"""Clusters against known labels."""
+"""Clusters against known labels, and candidates against each other."""
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import wilcoxon
 from sklearn.metrics import adjusted_rand_score, f1_score
@@ -28,11 +29,11 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     return overall | {f"f1:{name}": f1 for name, f1 in zip(classes, each_f1, strict=True)}
 
 
-def confusion(labels: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
+def confusion(labels: ArrayLike, predicted: ArrayLike) -> pd.DataFrame:
     return pd.DataFrame({"label": labels, "predicted": predicted}).value_counts(sort=False).reset_index()
 
 
-def paired_p(first: np.ndarray, second: np.ndarray) -> float:
+def paired_p(first: ArrayLike, second: ArrayLike) -> float:
     """Wilcoxon's signed-rank test, two-sided. Equal scores give 1."""
     differences = np.round(np.asarray(first) - np.asarray(second), 12)
     differences = differences[differences != 0]
@@ -41,3 +42,18 @@ def paired_p(first: np.ndarray, second: np.ndarray) -> float:
         if differences.size
         else 1.0
     )
+
+
+CANDIDATE = ["features", "pca", "method"]
+
+
+def summarise(runs: pd.DataFrame, by: str, tested: bool) -> pd.DataFrame:
+    """Each candidate's mean and deviation, best first, and the test of each against the best."""
+    groups = runs.drop(columns=["seed", "k"], errors="ignore").groupby(CANDIDATE, sort=False)
+    table = groups.mean().join(groups.std(ddof=0).add_suffix(" sd"))
+    table = table.iloc[np.argsort(-table[by].round(9).to_numpy(), kind="stable")]
+    if tested:
+        scores = groups[by].agg(list).loc[table.index]
+        table["p_value"] = [np.nan, *(paired_p(scores.iloc[0], each) for each in scores.iloc[1:])]
+    names = [f"{method} on {features}" + f", PCA {pca}" * bool(pca) for features, pca, method in table.index]
+    return table.reset_index().set_axis(pd.Index(names, name="candidate")).reset_index()

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial.distance import cdist
 
-from tincry.dsp.axes import leading_components
+from tincry.prepare.projection import leading_components
 
 _COMPONENTS = 30
 _LEAST_MEMBERS = 4

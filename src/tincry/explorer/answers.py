@@ -4,23 +4,22 @@ import hashlib
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from tincry.errors import InputError
-from tincry.explorer.columns import shown
+from tincry.core.columns import floats
+from tincry.core.errors import InputError
+from tincry.core.quantities import quantity
+from tincry.core.settings import Settings
 from tincry.explorer.portrait import portrait
 from tincry.explorer.questions import Choice, HitQuestion
-from tincry.explorer.signals import Signals
 from tincry.explorer.table import HitTable
-from tincry.report import style
-from tincry.report.view import floats
-from tincry.settings import Settings
+from tincry.plot import style
 from tincry.store import load_run
+from tincry.store.signals import Signals
 from tincry.store.spreadsheet import write_csv
 
 _EXPORTED_ROWS = 20_000
@@ -33,15 +32,15 @@ class Explorer:
             raise InputError(f"{folder} has no hits to look at.")
         self._folder, self.table = folder, HitTable(run, folder)
         self.run_id = hashlib.sha256(f"{folder.resolve()}{run.summary}".encode(errors="replace")).hexdigest()
-        self._signals = Signals(run, self.table.sources, inputs)
+        self._signals = Signals(run, inputs, run.folder)
 
     def warm_up(self) -> None:
         """Index the first recording and load the compiled code, before the first click."""
         portrait(self.table, self._signals, int(np.isfinite(floats(self.table.hits, "record_length_s")).argmax()))
 
-    def about(self, _: Settings) -> dict[str, Any]:
+    def about(self, _: Settings) -> dict[str, object]:
         table, sensors = self.table, self.table.run.details.get("sensors", pd.DataFrame(columns=["channel"]))
-        files = [path for source in table.sources for path in source.files]
+        files = [Path(file["path"]) for source in table.run.summary["sources"] for file in source["files"]]
         places = files if len(files) <= 4 else dict.fromkeys(path.parent for path in files)
         inputs = " ".join(f'"{each}"' for each in places)
         folder = self._folder.resolve()
@@ -49,18 +48,20 @@ class Explorer:
             "id": self.run_id,
             "title": folder.name,
             "hits": len(table.hits),
-            "columns": {name: shown(name)[0] for name in table.numeric},
+            "columns": {name: quantity(name).label for name in table.numeric},
             "colourings": table.colourings,
             "choices": {
                 name: table.groups(name).categories.tolist() for name in (table.colourings[0], "source", "channel")
             },
-            "sensors": {name: floats(sensors, name) * shown(name)[1] for name in ("channel", "x_m", "y_m", "z_m")},
+            "sensors": {
+                name: floats(sensors, name) * quantity(name).unit.per_si for name in ("channel", "x_m", "y_m", "z_m")
+            },
             "palette": [style.colour(number) for number in range(9)],
             "missing": self._signals.missing(),
             "train": f'tincry train {inputs or "INPUT"} --labels "{folder}" --recipe "{folder / "recipe.toml"}"',
         }
 
-    def counts(self, choice: Choice) -> dict[str, Any]:
+    def counts(self, choice: Choice) -> dict[str, object]:
         table, selected = self.table, self.table.selected(choice)
         return {
             "shown": table.filtered(choice).sum(),
@@ -71,7 +72,7 @@ class Explorer:
             "unmatched": table.unmatched_labels,
         }
 
-    def hit(self, question: HitQuestion) -> dict[str, Any] | None:
+    def hit(self, question: HitQuestion) -> dict[str, object] | None:
         row, place, count = self.table.stepped(question)
         if row is None:
             return None

@@ -1,26 +1,24 @@
 """What one plot shows: a sample of points and, where there are more hits than points, their density."""
 
-from typing import Any
-
 import numpy as np
 
+from tincry.core.columns import floats
 from tincry.explorer.questions import PlotQuestion
 from tincry.explorer.table import HitTable
-from tincry.report.drawing import thin
-from tincry.report.view import floats
+from tincry.plot.drawing import thin
 
 _MOST_POINTS, _RARE_POINTS, _TOP_POINTS = 1500, 500, 200
 _BINS = 100, 60
 
 
-def plotted(table: HitTable, question: PlotQuestion) -> dict[str, Any]:
+def plotted(table: HitTable, question: PlotQuestion) -> dict[str, object]:
     choice, x, y = question.choice, table.values(question.x), table.values(question.y)
     visible, selected = table.filtered(choice) & ~np.isnan(x + y), table.selected(choice)
     if question.view:
         left, right, bottom, top = question.view
         visible &= (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
     rows = table.shuffled[visible[table.shuffled]]
-    answer: dict[str, Any] = {"count": len(rows), "load": _load(table, question)}
+    answer: dict[str, object] = {"count": len(rows), "load": _load(table, question)}
     drawn = rows[:_MOST_POINTS]
     if len(rows) > _MOST_POINTS:
         (across, xs), (up, ys) = _binned(x[visible], _BINS[0]), _binned(y[visible], _BINS[1])
@@ -60,7 +58,7 @@ def _load(table: HitTable, question: PlotQuestion) -> dict[str, np.ndarray] | No
     curves, source = table.run.details.get("parametrics"), question.choice.source
     if question.x.column != "time_s" or question.x.log or curves is None or "load_n" not in curves:
         return None
-    if source is None and len(table.sources) > 1:
+    if source is None and len(table.run.summary["sources"]) > 1:
         return None
     curve = (curves if source is None else curves[curves["source"] == source]).dropna(subset="load_n")
     kept = thin(floats(curve, "load_n"))

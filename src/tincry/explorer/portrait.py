@@ -7,21 +7,21 @@ import pandas as pd
 import scipy.fft
 
 from tincry import dsp
-from tincry.data import from_db, to_db
-from tincry.errors import InputError
-from tincry.explorer.columns import shown
-from tincry.explorer.signals import Signals
+from tincry.core.columns import floats
+from tincry.core.data import from_db, to_db
+from tincry.core.errors import InputError
+from tincry.core.quantities import quantity
+from tincry.core.words import number, time_unit, volt_unit
 from tincry.explorer.table import HitTable
-from tincry.report.drawing import thin
-from tincry.report.view import floats
-from tincry.report.words import number, time_unit, volt_unit
+from tincry.plot.drawing import thin
+from tincry.store.signals import Signals
 
 # The scalogram and the IMFs are of this much of a long record, from a little before its onset.
 _DETAIL_SAMPLES, _IMFS, _IMAGE = 10_000, 5, (48, 160)
 _MOST_SENSORS = 16
 
 
-def portrait(table: HitTable, signals: Signals, row: int) -> dict[str, Any]:
+def portrait(table: HitTable, signals: Signals, row: int) -> dict[str, object]:
     hit = table.hits.iloc[row]
     event = (
         np.flatnonzero(floats(table.hits, "event_id") == hit["event_id"]) if pd.notna(hit.get("event_id")) else [row]
@@ -31,7 +31,10 @@ def portrait(table: HitTable, signals: Signals, row: int) -> dict[str, Any]:
         "row": row,
         "title": f"Hit {hit['hit_id']} · {hit['source']} · channel {hit['channel']}",
         "label": table.labelled.iloc[row].dropna().to_dict(),
-        "features": [[shown(name)[0], _text(value, shown(name)[1])] for name, value in hit.dropna().items()],
+        "features": [
+            [quantity(str(name)).label, _text(value, quantity(str(name)).unit.per_si)]
+            for name, value in hit.dropna().items()
+        ],
         "event": [
             {"row": at, "channel": each.channel, "amplitude_db": each.amplitude_db}
             | {"delay_us": 1e6 * (each.time_s - others["time_s"].min())}
@@ -39,7 +42,9 @@ def portrait(table: HitTable, signals: Signals, row: int) -> dict[str, Any]:
         ],
     }
     try:
-        return answer | _signal_views(hit, *signals.of(hit))
+        if not (found := signals.of(table.hits.iloc[[row]])):
+            return answer | {"problem": "This hit has no waveform."}
+        return answer | _signal_views(hit, *found, *found.index[["rate_hz", "pretrigger"]].iloc[0])
     except InputError as error:
         return answer | {"problem": str(error)}
 
@@ -48,7 +53,7 @@ def _text(value: Any, factor: float) -> str:
     return number(float(value) * factor, 5) if isinstance(value, float | np.floating) else str(value)
 
 
-def _signal_views(hit: pd.Series, signal: np.ndarray, rate_hz: float, pretrigger: float) -> dict[str, Any]:
+def _signal_views(hit: pd.Series, signal: np.ndarray, rate_hz: float, pretrigger: float) -> dict[str, object]:
     seconds, volts, onset_s = time_unit(len(signal) / rate_hz), volt_unit(signal), np.nan_to_num(hit.get("onset_s", 0))
     zero = np.nan_to_num(pretrigger)
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from tincry.settings import Settings
+from tincry.core.settings import Settings
 
 Span = tuple[float | None, float | None]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]

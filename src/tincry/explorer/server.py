@@ -19,12 +19,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
+from tincry.core.settings import Settings
 from tincry.explorer.answers import Explorer
 from tincry.explorer.guard import HOST, OwnPageOnly
 from tincry.explorer.plots import plotted
 from tincry.explorer.questions import Choice, HitQuestion, Labelling, PlotQuestion
-from tincry.settings import Settings
 
 Question = TypeVar("Question", bound=Settings)
 _Endpoint = Callable[[Request], Awaitable[Response]]
@@ -38,7 +38,7 @@ _MOST_BYTES = 2**18
 def _json(value: Any) -> Response:
     """pandas writes arrays at once, and NaN as null."""
     return Response(
-        pd.Series([value]).to_json(orient="values", double_precision=15)[1:-1], media_type="application/json"
+        pd.DataFrame({0: [value]}).to_json(orient="values", double_precision=15)[2:-2], media_type="application/json"
     )
 
 

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.path import Path as Outline
 
-from tincry.data import Source
-from tincry.errors import InputError
-from tincry.explorer.columns import shown
+from tincry.core.columns import FROM_CLUSTER, ON_HIT, floats
+from tincry.core.errors import InputError
+from tincry.core.quantities import quantity
 from tincry.explorer.questions import Axis, Choice, HitQuestion, Labelling, Region
-from tincry.report.view import floats, is_arbitrary
+from tincry.labels.given import GivenLabels
 from tincry.store import Run
-from tincry.store.labels import FROM_CLUSTER, KEY, ON_HIT, Labels, labels_path
-from tincry.workflows.given_labels import GivenLabels
+from tincry.store.labels import KEY, Labels, labels_path
 
 # The colouring by the user's own labels. No column of a run has this name.
 YOURS = "your labels"
@@ -31,14 +30,10 @@ class HitTable:
 
     def __init__(self, run: Run, folder: Path) -> None:
         self.run, self.hits = run, run.hits
-        self.sources = [
-            Source(each["name"], each["format"], tuple(Path(file["path"]) for file in each["files"]))
-            for each in run.summary["sources"]
-        ]
         self.labels = Labels(labels_path(folder))
         self._given, self._lock = GivenLabels(self.labels, run.hits), Lock()
         self._labelled: tuple[tuple[int, ...], pd.DataFrame] | None = None
-        self._groups: dict[str, pd.Categorical] = {}
+        self._groups: dict[str, "pd.Categorical[Any]"] = {}
         self._inside: tuple[Region | None, np.ndarray] = None, np.empty(0, bool)
         self._orders: dict[str, np.ndarray] = {}
         self._extra = self._maps()
@@ -57,14 +52,14 @@ class HitTable:
 
     @cached_property
     def numeric(self) -> list[str]:
-        own = [name for name, column in self.hits.items() if column.dtype.kind in "iuf" and column.notna().any()]
+        own = [str(name) for name, column in self.hits.items() if column.dtype.kind in "iuf" and column.notna().any()]
         return list(dict.fromkeys([*own, *self._extra]))
 
     @cached_property
     def colourings(self) -> list[str]:
         own = [name for name in _COLOURINGS if name in self.hits and self.hits[name].notna().any()]
         found = self.run.summary.get("clustering") or {}
-        if found.get("k") == 1 or (is_arbitrary(found) and not found.get("k_given") and "label" not in own):
+        if found.get("k") == 1 or (found.get("verdict") == "none" and not found.get("k_given") and "label" not in own):
             own = [name for name in own if name not in _BY_CLUSTER]
         return [*own[:1], YOURS, *own[1:]]
 
@@ -77,7 +72,7 @@ class HitTable:
         if axis.column not in self.numeric:
             raise InputError(f"There is no column {axis.column!r}.")
         values = self._extra[axis.column][rows] if axis.column in self._extra else floats(self.hits[rows], axis.column)
-        values = values * shown(axis.column)[1]
+        values = values * quantity(axis.column).unit.per_si
         return np.log10(values, out=np.full(len(values), np.nan), where=values > 0) if axis.log else values
 
     @property
@@ -98,7 +93,7 @@ class HitTable:
             return self.labelled["label"].array
         if colour not in self._groups:
             codes, names = pd.factorize(self.hits[colour], sort=True)
-            self._groups[colour] = pd.Categorical.from_codes(codes, [str(name) for name in names])
+            self._groups[colour] = pd.Categorical.from_codes(codes, pd.Index([str(name) for name in names]))
         return self._groups[colour]
 
     def _in_group(self, colour: str, name: str) -> np.ndarray:
@@ -143,7 +138,7 @@ class HitTable:
                 self._inside = region, inside
             return self._inside[1]
 
-    def legend(self, choice: Choice) -> list[dict[str, Any]]:
+    def legend(self, choice: Choice) -> list[dict[str, object]]:
         """The groups by their `code`. A cluster has a `name` if all of its hits but those labelled singly inherited it.
 
         After a rerun only some may have, and then it is named `partly`.

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from tincry.dsp import eemd, emd, pick_imfs, reconstruct
-from tincry.features.settings import FeatureSettings
+
+if TYPE_CHECKING:
+    from tincry.features.settings import FeatureSettings
 
 # With `span = "onset"`, the sets other than `spectrum` see this many windows.
 SPAN_WINDOWS = 2
@@ -34,7 +36,7 @@ class Batch:
     records: Sequence[np.ndarray]
     rate_hz: float
     record_onsets: np.ndarray
-    settings: FeatureSettings
+    settings: "FeatureSettings"
 
     @property
     @_once
@@ -81,7 +83,7 @@ class Batch:
         return windows
 
 
-def decomposed(samples: np.ndarray, settings: FeatureSettings, max_imfs: int | None) -> np.ndarray:
+def decomposed(samples: np.ndarray, settings: "FeatureSettings", max_imfs: int | None) -> np.ndarray:
     """EMD, or EEMD where that is the chosen denoising. One core: the batches are already shared out."""
     sifts = settings.sifts or None
     if settings.denoise == "eemd":
@@ -89,13 +91,13 @@ def decomposed(samples: np.ndarray, settings: FeatureSettings, max_imfs: int | N
     return emd(samples, max_imfs, sifts, jobs=1)
 
 
-def kept_imfs(modes: np.ndarray, rate_hz: float, settings: FeatureSettings) -> np.ndarray:
+def kept_imfs(modes: np.ndarray, rate_hz: float, settings: "FeatureSettings") -> np.ndarray:
     if settings.keep_imfs == "auto":
         return pick_imfs(modes, rate_hz, band_hz=(2 / float(settings.window_s), rate_hz / 2))
     return np.arange(modes.shape[-2] - 1) < settings.keep_imfs
 
 
-def denoised(samples: np.ndarray, rate_hz: float, settings: FeatureSettings) -> np.ndarray:
+def denoised(samples: np.ndarray, rate_hz: float, settings: "FeatureSettings") -> np.ndarray:
     if settings.denoise == "none":
         return samples
     if settings.keep_imfs != "auto":

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tincry.data import Waveforms
+from tincry.core.data import Waveforms
+from tincry.core.jobs import Jobs
 from tincry.dsp.hilbert import share
 from tincry.features.batch import decomposed
 from tincry.features.sets import batches_of, tasks_of
 from tincry.features.settings import FeatureSettings
 from tincry.features.time_frequency import images_of
-from tincry.jobs import Jobs
 
 # One byte a pixel spans this far below the peak of a hit's images.
 RANGE_DB = 60

@@ -1,39 +1,54 @@
 """The named feature sets, computed over many waveforms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import reduce
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from tincry.data import Waveforms
-from tincry.errors import InputError
-from tincry.features import dwt, time_frequency
+from tincry.core.data import Waveforms
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs, Part
+from tincry.core.options import FeatureFunction
+from tincry.core.settings import name_of_choice
 from tincry.features.batch import Batch
+from tincry.features.registry import FEATURE_SETS
 from tincry.features.settings import FeatureSettings
-from tincry.features.spectrum import spectrum
-from tincry.jobs import Jobs, Part
 
-FEATURE_SETS: dict[str, Callable[[Batch], pd.DataFrame]] = {
-    "spectrum": spectrum,
-    "wavelet-packet": time_frequency.wavelet_packet,
-    "hilbert-huang": time_frequency.hilbert_huang,
-    "scalogram": time_frequency.scalogram,
-    "dwt-shape": dwt.dwt_shape,
-    "statistics": dwt.statistics,
-}
-# Their bands are fractions of the rate, or their IMFs are counted down from it.
-TIED_TO_RATE = ("wavelet-packet", "hilbert-huang", "dwt-shape", "statistics")
 _PART_SAMPLES = 2**19
 
 
 def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, jobs: Jobs) -> pd.DataFrame:
-    """The sets' columns as float32, indexed by `hit_id`. Only columns that every rate allows are kept.
+    """The sets' columns, indexed by `hit_id`. Only columns that every rate allows are kept.
 
     No setting may still be `auto`, but for `keep_imfs` and `low_hz`.
     """
+    named = tuple(each for each in settings.sets if isinstance(each, str))
+    tables = [_named_sets(waveforms, onsets_s, settings.model_copy(update={"sets": named}), jobs)] if named else []
+    tables += [_own_features(waveforms, function, jobs) for function in settings.own_functions]
+    return pd.concat(tables, axis=1)
+
+
+def _own_features(waveforms: Waveforms, function: FeatureFunction, jobs: Jobs) -> pd.DataFrame:
+    """In this thread and never from finished parts: the user may just have changed the function."""
+    name, records = name_of_choice(function), []
+    for signal, rate_hz in zip(waveforms, waveforms.index["rate_hz"].tolist(), strict=True):
+        found = function(signal, rate_hz)
+        if not (
+            isinstance(found, Mapping) and found and all(isinstance(each, Real | np.bool_) for each in found.values())
+        ):
+            raise InputError(
+                f"{name} must give names with one number each, such as {{'peak_v': 0.1}}, not {found!r:.80}."
+            )
+        records.append({str(key): value for key, value in found.items()})
+        jobs.report(f"Computing {name}", len(records), len(waveforms))
+    return pd.DataFrame(records, waveforms.index.index, dtype=float).replace([np.inf, -np.inf], np.nan)
+
+
+def _named_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, jobs: Jobs) -> pd.DataFrame:
     rates = waveforms.index["rate_hz"].unique()
-    if len(rates) > 1 and (tied := [name for name in settings.sets if name in TIED_TO_RATE]):
+    if len(rates) > 1 and (tied := settings.tied_to_rate):
         raise InputError(
             f"The feature set {tied[0]!r} means other frequencies at each sampling rate, and these hits have "
             f"{', '.join(f'{rate / 1e3:g}' for rate in sorted(rates))} kHz. Analyse each rate alone, or use "
@@ -81,4 +96,4 @@ def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureS
 
 
 def _compute(batch: Batch) -> pd.DataFrame:
-    return pd.concat([FEATURE_SETS[name](batch) for name in dict.fromkeys(batch.settings.sets)], axis=1)
+    return pd.concat([FEATURE_SETS[str(name)].compute(batch) for name in dict.fromkeys(batch.settings.sets)], axis=1)

@@ -1,36 +1,22 @@
-"""What is measured on each waveform."""
+"""What models see, and what `auto` comes to."""
 
-from itertools import pairwise
+import math
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat
 
-from tincry.settings import Auto, Settings
+from tincry.core.options import FeatureFunction
+from tincry.core.settings import Auto, OneOf, Settings
+from tincry.features.registry import FEATURE_SETS
+from tincry.features.spectrum import choose_window
+from tincry.features.time_frequency import choose_top
 
-SetName = Literal["spectrum", "wavelet-packet", "hilbert-huang", "scalogram", "dwt-shape", "statistics"]
+SetName = Annotated[str | FeatureFunction, OneOf(tuple(FEATURE_SETS), own_has="__call__")]
 CLASSIC_COLUMNS = (
     "rise_time_s", "counts", "energy_aj", "duration_s", "amplitude_db", "average_frequency_hz", "counts_to_peak",
 )  # fmt: skip
 Count = Annotated[int, Field(ge=1, le=30)]
 Side = Annotated[int, Field(ge=1, le=64)]
-
-
-class HitFeatureSettings(Settings):
-    """The columns that every hit with a waveform gets."""
-
-    weight: Literal["power", "magnitude"] = "power"
-    band_edges_hz: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=2, max_length=101)] = (
-        0, 150e3, 300e3, 450e3, 600e3, 900e3, 1200e3,
-    )  # fmt: skip
-    rolloff: Annotated[float, Field(gt=0, le=1)] = 0.95
-    remove_offset: bool = True
-
-    @field_validator("band_edges_hz")
-    @classmethod
-    def _edges_rise(cls, edges: tuple[float, ...]) -> tuple[float, ...]:
-        if any(low >= high for low, high in pairwise(edges)):
-            raise ValueError("the edges must rise.")
-        return edges
 
 
 class FeatureSettings(Settings):
@@ -61,3 +47,36 @@ class FeatureSettings(Settings):
     image_imfs: Annotated[int, Field(ge=0, le=12)] = 3
     low_hz: PositiveFloat | Auto = "auto"
     high_hz: PositiveFloat | Auto = "auto"
+
+    @property
+    def own_functions(self) -> list[FeatureFunction]:
+        return [each for each in self.sets if callable(each)]
+
+    @property
+    def tied_to_rate(self) -> list[str]:
+        """The sets that mean other frequencies at each sampling rate."""
+        return [name for name, each in FEATURE_SETS.items() if name in self.sets and each.is_tied_to_rate]
+
+
+def resolved(
+    settings: FeatureSettings,
+    centroid_hz: float,
+    lowest_rate_hz: float,
+    segments: bool,
+    supervised: bool = False,
+    record_s: float = math.inf,
+) -> FeatureSettings:
+    """The settings for signals of this typical frequency. Segments have no onset, so they are used whole."""
+    window = choose_window(centroid_hz, lowest_rate_hz, record_s) if settings.window_s == "auto" else settings.window_s
+    values = {
+        "sets": usual_sets(segments, supervised),
+        "window_s": window,
+        "high_hz": choose_top(window, lowest_rate_hz),
+        "span": "record" if segments else "onset",
+    }
+    return settings.model_copy(update={key: value for key, value in values.items() if getattr(settings, key) == "auto"})
+
+
+def usual_sets(segments: bool, supervised: bool) -> tuple[str, ...]:
+    """Labels tell a classifier which details in time matter. Without them, those mostly say where the source was."""
+    return ("spectrum", "dwt-shape" if segments else "scalogram") if supervised else ("spectrum",)

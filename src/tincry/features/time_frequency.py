@@ -1,6 +1,7 @@
 """The feature sets `wavelet-packet`, `hilbert-huang` and `scalogram`. None depends on loudness."""
 
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from tincry import dsp
 from tincry.dsp.hilbert import share
 from tincry.features.batch import Batch, decomposed
-from tincry.features.settings import FeatureSettings
+
+if TYPE_CHECKING:
+    from tincry.features.settings import FeatureSettings
 
 _MARGINAL_BANDS = 16
 _LOWEST_CYCLES, _HIGHEST_CYCLES = 2, 120
@@ -21,7 +24,7 @@ def choose_top(window_s: float, rate_hz: float) -> float:
     return float(min(_HIGHEST_CYCLES / window_s, 0.4 * rate_hz))
 
 
-def band_of(settings: FeatureSettings) -> tuple[float, float]:
+def band_of(settings: "FeatureSettings") -> tuple[float, float]:
     high = float(settings.high_hz)
     return min(
         _LOWEST_CYCLES / float(settings.window_s), high / 4
@@ -57,7 +60,7 @@ def scalogram(batch: Batch) -> pd.DataFrame:
 
 
 def images_of(
-    samples: np.ndarray, rate_hz: float, settings: FeatureSettings, size: tuple[int, int]
+    samples: np.ndarray, rate_hz: float, settings: "FeatureSettings", size: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     low, high = band_of(settings)
     return dsp.scalogram(samples, rate_hz, size, low_hz=low, high_hz=high, wavelet=settings.cwt_wavelet, jobs=1)

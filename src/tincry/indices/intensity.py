@@ -12,17 +12,19 @@ def latest_count(count: ArrayLike, share: float, most: int) -> Any:
     return np.minimum(np.ceil(np.multiply(share, count) - 1e-9), most).astype(int)
 
 
-def historic_index(strengths: ArrayLike, share: float = 0.2, most: int = 100) -> np.ndarray:
+def historic_index(
+    strengths: ArrayLike, share: float = 0.2, most: int = 100, earlier: tuple[int, float] = (0, 0)
+) -> np.ndarray:
     """After each hit, the mean strength of the latest `share` of the hits, `most` at most, over the mean of all.
 
     >>> historic_index([1, 1, 1, 1, 6]).tolist()
     [1.0, 1.0, 1.0, 1.0, 3.0]
     """
     totals = np.r_[0, np.cumsum(np.asarray(strengths, float))]
-    counts = np.arange(1, len(totals))
-    latest = latest_count(counts, share, most)
+    places = np.arange(1, len(totals))
+    latest = np.minimum(latest_count(places + earlier[0], share, most), places)
     with np.errstate(invalid="ignore"):
-        return (totals[1:] - totals[counts - latest]) / latest / (totals[1:] / counts)
+        return (totals[1:] - totals[places - latest]) / latest / ((totals[1:] + earlier[1]) / (places + earlier[0]))
 
 
 def severity(strengths: ArrayLike, count: int = 20) -> np.ndarray:

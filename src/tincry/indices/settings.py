@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from tincry.settings import Auto, Settings
+from tincry.core.settings import Auto, Settings
 
 
 class IndexSettings(Settings):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tincry.locate.events import WORST_RESIDUAL, Arrivals
+from tincry.locate.arrivals import WORST_RESIDUAL, Arrivals
 from tincry.locate.layout import Layout
 from tincry.locate.speed import SpeedLaw, calibrate, misfits
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
 
 # Sensors that stray less than this share of their span from a line or a plane lie in it.
 _FLAT = 0.03

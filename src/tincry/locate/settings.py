@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat
 
-from tincry.settings import Auto, Settings
+from tincry.core.settings import Auto, Settings
 
 # Slower than any plate wave, or faster than any solid: most likely another unit.
 Speed = Annotated[float, Field(ge=50, le=30_000)]
@@ -25,3 +25,7 @@ class LocateSettings(Settings):
     # What `train` learns from the positions, and the distance that parts close from far.
     task: Literal["coordinates", "close-far"] = "coordinates"
     close_m: PositiveFloat | Auto = "auto"
+
+    @property
+    def is_asked_for(self) -> bool:
+        return bool(self.sensors or self.positions or self.speed_m_per_s != "auto")

@@ -69,7 +69,7 @@ def solve(
     return found, costs, normals, rivals, residuals
 
 
-Hits = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+_HitArrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 @fused_step
@@ -90,7 +90,7 @@ def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, sums: 
 
 
 @fused_step
-def _system(x: float, y: float, z: float, hits: Hits) -> tuple[float, ...]:
+def _system(x: float, y: float, z: float, hits: _HitArrays) -> tuple[float, ...]:
     """The squared residuals, Jᵀr and the upper triangle of JᵀJ, each about its mean over the hits."""
     places, sensors, times, metric, lobes = hits
     r = a = b = c = rr = ar = br = cr = aa = ab = ac = bb = bc = cc = 0.0
@@ -108,7 +108,7 @@ def _system(x: float, y: float, z: float, hits: Hits) -> tuple[float, ...]:
 
 
 @fused_step
-def _descend(start: np.ndarray, hits: Hits, bounds: np.ndarray) -> tuple[float, float, float, float]:
+def _descend(start: np.ndarray, hits: _HitArrays, bounds: np.ndarray) -> tuple[float, float, float, float]:
     """Levenberg-Marquardt within the bounds."""
     x, y, z, damping = start[0], start[1], start[2], 1e-3
     here, enough = _system(x, y, z, hits), 1e-6 * (bounds[1, 0] - bounds[0, 0])
@@ -134,7 +134,7 @@ def _descend(start: np.ndarray, hits: Hits, bounds: np.ndarray) -> tuple[float, 
 
 
 @plain_step
-def _describe(at: np.ndarray, hits: Hits, normal: np.ndarray, residuals: np.ndarray) -> None:
+def _describe(at: np.ndarray, hits: _HitArrays, normal: np.ndarray, residuals: np.ndarray) -> None:
     places, sensors, times, metric, lobes = hits
     aa, ab, ac, bb, bc, cc = _system(at[0], at[1], at[2], hits)[4:]
     normal[0], normal[1], normal[2] = (aa, ab, ac), (ab, bb, bc), (ac, bc, cc)

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -93,5 +94,6 @@ def _uncorrelated(values: np.ndarray, most: float) -> list[int]:
 def _scaling(values: np.ndarray, kind: str) -> tuple[np.ndarray, np.ndarray]:
     if kind == "none":
         return np.zeros(values.shape[1]), np.ones(values.shape[1])
-    centre, spread = (values.mean(0), values.std(0)) if kind == "standard" else (values.min(0), np.ptp(values, axis=0))
-    return centre, np.where(spread > 0, spread, 1)
+    if kind == "standard":
+        return (fitted := StandardScaler().fit(values)).mean_, fitted.scale_
+    return (fitted := MinMaxScaler().fit(values)).data_min_, np.where(fitted.data_range_ > 0, fitted.data_range_, 1)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tincry.settings import Settings
+from tincry.core.settings import Settings
 
 
 class PrepareSettings(Settings):

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from tincry.data import Dataset, Recording, SignalStore, Source
-from tincry.errors import InputError
-from tincry.readers.format import Format, Request, counted, cut_short, damaged, faults_of, to_volts
+from tincry.core.data import Dataset, Recording, SignalStore, Source
+from tincry.core.errors import InputError
+from tincry.core.words import counted
+from tincry.readers.format import Format, Request, cut_short, damaged, faults_of, to_volts
 
 BLOCK_VALUES, _PADDING = 2**20, 2**16
 _SAMPLE_BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}

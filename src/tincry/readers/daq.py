@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Source
-from tincry.errors import InputError
+from tincry.core.data import Dataset, Source
+from tincry.core.errors import InputError
 from tincry.readers.format import Request, cut_short
-from tincry.readers.headings import NEWTONS, SECONDS, VOLTS, unit_in, words_of
 from tincry.readers.stretches import Scaled, Stretch, as_dataset
-from tincry.readers.text_signals import with_rate
+from tincry.readers.tables.headings import NEWTONS, SECONDS, VOLTS, unit_in, words_of
+from tincry.readers.text.signals import with_rate
 
 # A channel this much slower than the fastest is no AE sensor.
 _SLOWER = 100

@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Source, Waveforms, WaveformStore
-from tincry.errors import InputError
+from tincry.core.data import Dataset, Source, Waveforms, WaveformStore
+from tincry.core.errors import InputError
+from tincry.core.words import counted
 from tincry.readers.byte_ranges import Plain
-from tincry.readers.format import Folder, Format, Request, counted, cut_short, damaged, faults_of, to_volts
-from tincry.readers.headings import PLAIN, Column
+from tincry.readers.format import Folder, Format, Request, cut_short, damaged, faults_of, to_volts
 from tincry.readers.settings import ReadSettings
-from tincry.readers.side_tables import read_side_table
-from tincry.readers.text import head_of
-from tincry.readers.text_columns import TextColumns, is_blank
-from tincry.readers.text_layout import top_of
+from tincry.readers.side.tables import read_side_table
+from tincry.readers.tables.headings import PLAIN, Column
+from tincry.readers.text.columns import TextColumns, is_blank
+from tincry.readers.text.decoding import head_of
+from tincry.readers.text.layout import top_of
 
 MAGIC = b"Digital Wave Corporation"
 # From byte 0x44: the sizes of the header and of a record, events, counts per volt, MHz, samples, and channels.

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tincry.data import Dataset
-from tincry.errors import InputError
+from tincry.core.data import Dataset
+from tincry.core.errors import InputError
+from tincry.readers.arrays.hdf5 import is_hdf5, is_own_data, opened
 from tincry.readers.daq import DaqChannel, from_channels
 from tincry.readers.format import Format, Request, to_volts
-from tincry.readers.hdf5 import is_hdf5, is_own_data, opened
 from tincry.readers.stretches import Stretch
 
 

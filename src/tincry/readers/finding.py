@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from tincry.errors import InputError
-from tincry.readers.format import Folder, Format, counted, faults_of
+from tincry.core.errors import InputError
+from tincry.core.words import counted
+from tincry.readers.format import Folder, Format, faults_of
 from tincry.readers.formats import READABLE, format_of, is_named_as_recording, refusal
-from tincry.readers.load_curves import is_load_curve, load_file_beside
-from tincry.readers.sensors import is_about_places
 from tincry.readers.settings import ReadSettings
-from tincry.readers.table_files import TABLE, TABLE_SUFFIXES
+from tincry.readers.side.load_curves import is_load_curve, load_file_beside
+from tincry.readers.side.sensors import is_about_places
+from tincry.readers.tables.files import TABLE, TABLE_SUFFIXES
 
 MOST_LISTED = 30
 _SIDE_SUFFIXES = (*TABLE_SUFFIXES, ".vaex")

@@ -10,13 +10,12 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from tincry.data import Dataset
-from tincry.errors import InputError
+from tincry.core.data import Dataset
+from tincry.core.errors import CutShort, InputError, RateNeeded
 from tincry.readers.settings import ReadSettings
 
 # A recogniser sees this much of a file.
 HEAD_BYTES = 4096
-CUT_SHORT = "is cut short"
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Request:
 
     def given_rate(self) -> float:
         if self.settings.rate_hz == "auto":
-            raise InputError(
+            raise RateNeeded(
                 f"{self.origin} does not state its sampling rate. "
                 "Give it in hertz with --rate, such as --rate 2e6 (in Python, rate_hz=2e6)."
             )
@@ -111,7 +110,7 @@ def damaged(origin: Path | str, cause: object) -> InputError:
 
 
 def cut_short(shown: str, kept: str) -> str:
-    return f"{shown} {CUT_SHORT}; the {kept} before the cut were read."
+    return CutShort(f"{shown} is cut short; the {kept} before the cut were read.")
 
 
 @contextmanager
@@ -139,11 +138,3 @@ def to_volts(samples: np.ndarray, scale: float, origin: Path | str, place: str) 
             f"{origin} holds NaN or infinite samples {place}. Remove or repair them and save the data again."
         )
     return volts
-
-
-def counted(number: int, noun: str) -> str:
-    """
-    >>> counted(1, "hit"), counted(1200, "hit")
-    ('1 hit', '1,200 hits')
-    """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

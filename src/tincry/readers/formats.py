@@ -2,31 +2,22 @@
 
 from pathlib import Path
 
-from tincry.errors import InputError
-from tincry.readers import (
-    audio,
-    digital_wave,
-    elsys,
-    hdf5,
-    insite,
-    lvm,
-    matlab,
-    mistras,
-    numpy_files,
-    raw_samples,
-    table_files,
-    tdms,
-    text_signals,
-    vallen,
-)  # fmt: skip
+from tincry.core.errors import InputError
+from tincry.readers import audio, digital_wave, elsys, insite
+from tincry.readers.arrays import hdf5, matlab, numpy_files, raw_samples
 from tincry.readers.format import HEAD_BYTES, Format, faults_of
-from tincry.readers.load_curves import is_load_curve
+from tincry.readers.labview import lvm, tdms
+from tincry.readers.mistras import dta
 from tincry.readers.settings import ReadSettings
+from tincry.readers.side.load_curves import is_load_curve
+from tincry.readers.tables import files as table_files
+from tincry.readers.text import signals as text_signals
+from tincry.readers.vallen import pair
 
 # The first that knows a file takes it, so plain columns of numbers come last.
 FORMATS = (
-    vallen.FORMAT,
-    mistras.FORMAT,
+    pair.FORMAT,
+    dta.FORMAT,
     numpy_files.NPZ,
     numpy_files.NPY,
     audio.WAV,

@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
-from tincry.data import Dataset, Recording, Source
-from tincry.readers.arrays import ArraySignal
-from tincry.readers.format import Format, Request, counted, cut_short, damaged
-from tincry.readers.text import head_of
-from tincry.readers.text_columns import NUMBER, Layout, TextColumns, is_blank
-from tincry.readers.text_layout import offset_of
-from tincry.readers.timing import rate_from
+from tincry.core.data import Dataset, Recording, Source
+from tincry.core.words import counted
+from tincry.readers.arrays.layout import ArraySignal
+from tincry.readers.format import Format, Request, cut_short, damaged
+from tincry.readers.text.columns import NUMBER, Layout, TextColumns, is_blank
+from tincry.readers.text.decoding import head_of
+from tincry.readers.text.layout import offset_of
+from tincry.readers.text.timing import rate_from
 
 _HEADER_LINES = 20
 

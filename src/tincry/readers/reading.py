@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, combine
-from tincry.errors import InputError
-from tincry.jobs import Jobs
-from tincry.readers.arrays import InMemory, read_bare_array, read_layout
+from tincry.core.data import Dataset, combine
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
+from tincry.readers.arrays.layout import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
 from tincry.readers.format import Request, faults_of
-from tincry.readers.hit_tables import read_hit_table
-from tincry.readers.raw_tables import RawTable
 from tincry.readers.repeats import without_copied_streams, without_repeated_hits
 from tincry.readers.settings import ReadSettings
-from tincry.readers.tables import FLAGS, by_source
+from tincry.readers.tables.hit_columns import FLAGS, by_source
+from tincry.readers.tables.hit_tables import read_hit_table
+from tincry.readers.tables.raw_tables import RawTable
 
 KEY_COLUMNS = ["hit_id", "source", "section", "channel", "record"]
 

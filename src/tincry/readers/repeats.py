@@ -13,10 +13,10 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Source, Waveforms, combine
-from tincry.errors import InputError
-from tincry.readers.format import counted
-from tincry.readers.tables import MEASUREMENTS
+from tincry.core.data import Dataset, Source, Waveforms, combine
+from tincry.core.errors import InputError
+from tincry.core.words import counted
+from tincry.readers.tables.hit_columns import MEASUREMENTS
 
 # Equal values count as a repeat from this many hits in a row, or all of a shorter section.
 SHORTEST_RUN = 10
@@ -58,7 +58,7 @@ def without_repeated_hits(dataset: Dataset) -> Dataset:
     pairs = pd.DataFrame({"copy": names.array[originals.index], "kept": names.array[originals.to_numpy()]})
     warnings = [
         f"{copy} repeats {counted(count, 'hit')} of {kept}; they count once, under {kept}."
-        for (copy, kept), count in pairs.groupby(["copy", "kept"]).size().items()
+        for copy, kept, count in pairs.groupby(["copy", "kept"]).size().reset_index().to_numpy()
     ]
     kept = hits.drop(index=originals.index)
     curves = dataset.parametrics
@@ -94,7 +94,7 @@ def _suspects(dataset: Dataset) -> pd.DataFrame:
     suspects = hits.loc[rows.index]
     rows = rows.assign(
         has_waveform=rows.index.isin(dataset.waveforms.index.index if dataset.waveforms else []),
-        measured=suspects[suspects.columns.intersection(MEASUREMENTS)].notna().any(axis=1),
+        measured=suspects.filter(MEASUREMENTS).notna().any(axis=1),
         name_length=suspects["source"].str.len(),
     )
     # A hit table beats bare waveforms, a whole test a piece of it, and a test the file that went on from it.
@@ -120,7 +120,7 @@ def _equal_values(hits: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
     rows = rows[rows["measured"]]
     if rows["has_waveform"].all():
         return pd.Series(dtype="int64")
-    first = _first_of_equals(rows, _hashed(hits.loc[rows.index, hits.columns.intersection(MEASUREMENTS)]))
+    first = _first_of_equals(rows, _hashed(hits.filter(MEASUREMENTS).loc[rows.index]))
     matched = first[first != first.index]
     sections = [rows["section"].loc[ids].to_numpy() for ids in (matched.index, matched)]
     for _, run in matched.groupby(sections):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, field_validator
 
-from tincry.settings import Auto, Settings
+from tincry.core.settings import Auto, Settings
 
 
 class ReadSettings(Settings):

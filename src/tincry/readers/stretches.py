@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Recording, SignalStore, Waveforms
+from tincry.core.data import Dataset, Recording, SignalStore, Waveforms
 
 # Several separate stretches no longer than this were each triggered by a burst.
 LONGEST_BURST = 2**16

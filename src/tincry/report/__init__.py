@@ -2,26 +2,26 @@
 
 from pathlib import Path
 
-from tincry.jobs import Jobs
+from tincry.core.jobs import Jobs
+from tincry.core.results import RunTables
 from tincry.report.modelling import cautions, model_sentences
 from tincry.report.opening import opening_sentences
 from tincry.report.ranking import comparison_sentences
-from tincry.report.verdict import verdicts
-from tincry.report.view import View
-from tincry.store.run import Run
+from tincry.report.verdict import verdict_of
+from tincry.series.overview import viewed
 
 __all__ = ["findings", "write_report"]
 
 
-def findings(run: Run) -> list[str]:
+def findings(run: RunTables) -> list[str]:
     """The plain sentences that open the report."""
-    view = View(run)
-    judged = [sentence for verdict in verdicts(view) for sentence in verdict.sentences]
+    view = viewed(run)
+    judged = verdict.sentences if (verdict := verdict_of(view)) else []
     return [*cautions(view), *comparison_sentences(view), *model_sentences(view), *judged, *opening_sentences(view)]
 
 
-def write_report(run: Run, folder: Path, jobs: Jobs | None = None) -> None:
+def write_report(run: RunTables, folder: Path, jobs: Jobs | None = None) -> None:
     """Write `report.html`, and each figure as PNG and PDF under `figures/`. `jobs` hears of the progress."""
     from tincry.report.page import write_page  # Matplotlib is slow to import.
 
-    write_page(View(run), folder, jobs or Jobs())
+    write_page(viewed(run), folder, jobs or Jobs())

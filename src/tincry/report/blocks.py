@@ -1,17 +1,29 @@
 """What a section is made of. A plain string is a paragraph; all text is escaped in the page."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
+
+from tincry.plot.drawing import Page
+from tincry.series.view import View
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw` fills an empty Matplotlib figure, which is saved under `name`."""
+    """A function of `tincry.plot`, and which `page` of it. Its files are named after it."""
 
-    name: str
+    function: Callable[..., object]
     caption: str
-    draw: Callable[[Any], None]
+    page: int = 0
+
+    @property
+    def name(self) -> str:
+        name = self.function.__name__.replace("_", "-")
+        return f"{name}-{self.page + 1}" if self.page else name
+
+    def draw(self, view: View) -> Page:
+        self.function(view, figure := Page(), **({"page": self.page} if self.page else {}))
+        return figure
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,15 @@ class Table:
     text_columns: int = 1
     clusters: Sequence[int] = ()
     marked: Collection[tuple[int, int]] = ()
+
+    @classmethod
+    def of(
+        cls, caption: str, columns: Mapping[str, Iterable[str]], text_columns: int = 1, clusters: Sequence[int] = ()
+    ) -> Self:
+        """From the cells under each heading."""
+        return cls(
+            caption, list(columns), [list(row) for row in zip(*columns.values(), strict=True)], text_columns, clusters
+        )
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tincry.report.terms import cause_name, method_name
-from tincry.report.view import View
-from tincry.report.words import count, listed, percent
+from tincry.core.words import counted, listed, noted, percent
+from tincry.series.terms import cause_name, method_name
+from tincry.series.view import View
 
 # A model finds a few of any test's hits unfamiliar. From this share on, the test is not like those it knows.
 _MANY_UNFAMILIAR = 0.2
@@ -22,8 +22,8 @@ def cautions(view: View) -> list[str]:
     """What must be read before any figure."""
     sentences = [f"Not analysed: {reason}" for reason in view.summary.get("unread", {}).values()]
     sentences += view.evaluation.get("caveats", [])
-    found = view.summary.get("prediction", {})
-    if found.get("hits") and (share := found["unfamiliar"] / found["hits"]) >= _MANY_UNFAMILIAR:
+    found = view.summary.get("prediction")
+    if found and found["hits"] and (share := found["unfamiliar"] / found["hits"]) >= _MANY_UNFAMILIAR:
         sentences.append(
             f"Do not trust these labels: {percent(share)} of the hits are unlike those that the model was trained on. "
             "Check that the material, the sensors and the instrument's settings are the same, or train on such a test."
@@ -44,29 +44,26 @@ def by_design(view: View, confound: str) -> bool:
 
 
 def _described(view: View) -> str:
-    model, has_events = (
-        view.model,
-        "event_id" in view.run.hits and view.run.hits["event_id"].dropna().duplicated().any(),
-    )
+    model, has_events = view.model, view.run.events is not None and view.run.events["hits"].max() > 1
     sources = model["sources"]
-    where = count(len(sources), "recording") if len(sources) > 2 else listed(sources)
+    where = counted(len(sources), "recording") if len(sources) > 2 else listed(sources)
     groups = "clusters" if model["kind"] == "clustering" else "stages" if model.get("staged") else "classes"
     if len(model["classes"]) == 1:
         return (
-            f"one population, of {count(model['hits'], 'hit')} of {where}. Features: {model['features'].rstrip('.')}."
+            f"one population, of {counted(model['hits'], 'hit')} of {where}. Features: {model['features'].rstrip('.')}."
         )
     text = (
-        f"{method_name(model['method'])}, fitted on {count(model['hits'], 'hit')} of {where} to tell "
+        f"{method_name(model['method'])}, fitted on {counted(model['hits'], 'hit')} of {where} to tell "
         f"{len(model['classes'])} {groups} apart. Features: {model['features'].rstrip('.')}."
     )
-    return text + " The hits of an event share one prediction." * bool(model.get("by_event") and has_events)
+    return noted(text, {"The hits of an event share one prediction.": model.get("by_event") and has_events})
 
 
 def _applied(view: View) -> Iterator[str]:
     yield f"The model: {_described(view)}"
     if (accuracy := view.model.get("accuracy")) is not None:
         text = f"When it was trained, its accuracy was {accuracy:.1%} {_SPLITS[view.model['split']]}."
-        yield text + " Without labels, its accuracy on this test is not known." * (not view.evaluation)
+        yield noted(text, {"Without labels, its accuracy on this test is not known.": not view.evaluation})
 
 
 def _found(view: View) -> Iterator[str]:
@@ -77,10 +74,10 @@ def _found(view: View) -> Iterator[str]:
     if view.classes:
         sizes = {name: found["classes"].get(name, 0) for name in view.classes}
         shares = [f"“{name}” {size:,} ({percent(size / hits)})" for name, size in sizes.items()]
-        yield f"It labelled {count(hits, 'hit')}: {listed(shares, 8)}."
+        yield f"It labelled {counted(hits, 'hit')}: {listed(shares, 8)}."
     if unfamiliar := found["unfamiliar"]:
         yield (
-            f"{count(unfamiliar, 'hit')} ({percent(unfamiliar / hits)}) {'is' if unfamiliar == 1 else 'are'} "
+            f"{counted(unfamiliar, 'hit')} ({percent(unfamiliar / hits)}) {'is' if unfamiliar == 1 else 'are'} "
             "unfamiliar: unlike the training data, so the label is a guess, whatever its confidence."
         )
     else:
@@ -93,16 +90,16 @@ def _accuracy(view: View) -> Iterator[str]:
     if view.is_scored_on_training_hits:
         yield "Your labels give no accuracy, as the model was trained on these very hits."
         return
-    low, high = scores["interval"]
+    (low, high), hits = scores["interval"], counted(scores["hits"], "hit")
     lead = "Against your labels, the accuracy" if "prediction" in view.summary else "The held-out accuracy"
     yield (
-        f"{lead} is {scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}) on {count(scores['hits'], 'hit')}. "
+        f"{lead} is {scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}) on {hits}. "
         f"{scores['description']} Always guessing the largest class gets {scores['chance']:.1%}."
     )
     for column, worst in scores.get("worst", {}).items():
         if worst:
             noun = {"source": "recording", "label": "class"}.get(column, f"value of “{column}”")
-            each = (f"{row['name']} {percent(row['accuracy'])} of {count(row['hits'], 'hit')}" for row in worst)
+            each = (f"{row['name']} {percent(row['accuracy'])} of {counted(row['hits'], 'hit')}" for row in worst)
             yield f"Worst by {noun}: {listed(each)}."
     if low <= scores["chance"]:
         yield "So the model is not shown to do better than guessing."

@@ -4,17 +4,16 @@ import base64
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
 
-from tincry.jobs import Jobs
-from tincry.report import style
+from tincry.core.jobs import Jobs
+from tincry.plot import style
 from tincry.report.blocks import Plot
 from tincry.report.modelling import cautions, model_sentences
 from tincry.report.opening import opening_sentences, subject
 from tincry.report.ranking import comparison_sentences
 from tincry.report.sections import SECTIONS
-from tincry.report.verdict import verdicts
-from tincry.report.view import View
+from tincry.report.verdict import verdict_of
+from tincry.series.view import View
 
 
 def write_page(view: View, folder: Path, jobs: Jobs) -> None:
@@ -22,7 +21,7 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
     plots = [block for _, blocks in sections for block in blocks if isinstance(block, Plot)]
     (folder / "figures").mkdir(parents=True, exist_ok=True)
     # Matplotlib holds the GIL, so more threads would gain nothing.
-    saved = Jobs(1, jobs.progress).map(_save, [(plot, folder / "figures") for plot in plots], "Drawing figures")
+    saved = Jobs(1, jobs.progress).map(_save, [(view, plot, folder / "figures") for plot in plots], "Drawing figures")
     with style.house_style():
         images = dict(zip([plot.name for plot in plots], saved, strict=True))
     templates = Environment(
@@ -40,7 +39,7 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
         model=model_sentences(view),
         applied="prediction" in view.summary,
         live="watch" in view.summary,
-        verdicts=verdicts(view),
+        verdict=verdict_of(view),
         findings=opening_sentences(view),
         warnings=view.summary.get("warnings", []),
         sections=sections,
@@ -50,10 +49,9 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
 
 
-def _save(plot: Plot, folder: Path) -> str:
+def _save(view: View, plot: Plot, folder: Path) -> str:
     """Write a figure's files, and give its PNG in base64."""
-    figure = Figure()
-    plot.draw(figure)
+    figure = plot.draw(view)
     png = folder / f"{plot.name}.png"
     figure.savefig(png, pil_kwargs={"compress_level": 3})
     figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from tincry.report.terms import candidate_name, p_text
-from tincry.report.view import View, floats
-from tincry.report.words import count, listed, percent
+from tincry.core.columns import floats
+from tincry.core.words import counted, listed, percent
+from tincry.series.terms import candidate_name, p_text
+from tincry.series.view import View
 
 _SIGNIFICANT = 0.05
 # The ARI from which two partitions count as much the same.
@@ -32,7 +33,7 @@ def repeat(view: View) -> str:
 
 
 def repeats(view: View) -> str:
-    return count(view.evaluation.get("folds") or view.summary["comparison"]["seeds"], repeat(view))
+    return counted(view.evaluation.get("folds") or view.summary["comparison"]["seeds"], repeat(view))
 
 
 def _quoted(names: Iterable[str]) -> str:
@@ -49,7 +50,7 @@ def _against_labels(view: View, table: pd.DataFrame) -> Iterator[str]:
         if view.evaluation
         else f"matched {target} best: accuracy {accuracy} and ARI {best['ari']:.2f}, as means"
     )
-    yield f"Of {count(len(table), 'candidate')}, {winners} {result} over {repeats(view)}."
+    yield f"Of {counted(len(table), 'candidate')}, {winners} {result} over {repeats(view)}."
     if len(tied) > 1:
         yield f"They are {_quoted(tied)}."
     if len(confusion := view.detail("confusion")) and not view.evaluation:

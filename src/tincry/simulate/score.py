@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tincry.errors import InputError
+from tincry.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from tincry.errors import suggest
-from tincry.settings import Settings
+from tincry.core.errors import suggest
+from tincry.core.settings import Settings
 
 MAX_SENSORS = 32
 BURST_SAMPLES = (64, 2**14)

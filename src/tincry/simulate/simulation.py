@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tincry.data import Dataset, Recording, Source, Waveforms
-from tincry.errors import InputError, suggest
-from tincry.jobs import Jobs
+from tincry.core.data import Dataset, Recording, Source, Waveforms
+from tincry.core.errors import InputError, suggest
+from tincry.core.jobs import Jobs
 from tincry.simulate.scenarios import SCENARIOS
 from tincry.simulate.settings import Scenario
 from tincry.simulate.specimen import REFERENCE_V, Specimen

@@ -10,10 +10,10 @@ import pandas as pd
 import tomli_w
 from numpy.lib import format as npy
 
-from tincry.data import Recording, Waveforms
-from tincry.drafts import draft_folder
-from tincry.errors import InputError
-from tincry.jobs import Jobs
+from tincry.core.data import Recording, Waveforms
+from tincry.core.drafts import draft_folder
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
 from tincry.simulate.simulation import Simulation
 from tincry.simulate.stores import BLOCK_SAMPLES
 

@@ -1,6 +1,5 @@
 """What tincry keeps on disk."""
 
-from tincry.store.model import ModelFile, read_model
-from tincry.store.run import FORMAT_VERSION, Run, check_target, load_run, staged, write_run
+import lazy_loader
 
-__all__ = ["FORMAT_VERSION", "ModelFile", "Run", "check_target", "load_run", "read_model", "staged", "write_run"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,17 +3,18 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tincry.errors import InputError
-from tincry.store.run import JOURNAL_FILE, unused_name
+from tincry.core.errors import InputError
+from tincry.core.summary import ModelEntry, SourceEntry
+from tincry.store.folder import JOURNAL_FILE, unused_name
 from tincry.store.spreadsheet import write_csv
 
 _VALUES = ["channel", "time_s", "amplitude_db", "duration_s", "energy_aj"]
@@ -29,14 +30,53 @@ CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
 
 
+# The keys below are stored.
+class StreamCursor(TypedDict, total=False):
+    """One channel: the detector's states in its current stretch, and the rows that are cut but still `pending`."""
+
+    stretch: int
+    section: int | None
+    levels: list[float]
+    floating: dict[str, int]
+    state: list[int]
+    filter: list[list[float]] | None
+    pending: list[int | list[int]]
+    thresholds: list[float]
+    released: int
+    is_cut: bool
+    mark: tuple[int, list[float]] | None
+
+
+Cursor = TypedDict("Cursor", {
+    "name": str, "about": SourceEntry, "finished": list[int], "no waveforms": bool, "done": dict[str, int],
+    "each done": list[str], "last hit": list[float], "streams": dict[str, StreamCursor], "memory": dict[str, object],
+}, total=False)  # fmt: skip
+
+
+class Facts(TypedDict, total=False):
+    recipe: str
+    model: ModelEntry | None
+    faults: dict[str, str]
+    totals: dict[str, int]
+    warnings: list[str]
+
+
 class Journal:
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self._folder, self._connection = folder, connection
 
-    def facts(self) -> dict[str, Any]:
-        return {name: json.loads(value) for name, value in self._connection.execute("SELECT name, value FROM facts")}
+    def facts(self) -> Facts:
+        return self._named("name NOT LIKE 'source %'")
 
-    def commit(self, facts: dict[str, Any], rows: pd.DataFrame | None = None, alerts: Sequence[str] = ()) -> None:
+    def cursors(self) -> dict[str, Cursor]:
+        """How far each source has been analysed."""
+        return self._named("name LIKE 'source %'")
+
+    def _named(self, condition: str) -> Any:
+        rows = self._connection.execute(f"SELECT name, value FROM facts WHERE {condition} ORDER BY rowid")
+        return {name: json.loads(value) for name, value in rows}
+
+    def commit(self, facts: Mapping[str, object], rows: pd.DataFrame | None = None, alerts: Sequence[str] = ()) -> None:
         with self._connection as connection:
             if rows is not None and len(rows):
                 connection.execute("INSERT INTO chunks (rows, data) VALUES (?, ?)", (len(rows), _packed(rows)))
@@ -46,10 +86,9 @@ class Journal:
             connection.executemany("INSERT INTO alerts (line) VALUES (?)", [(line,) for line in alerts])
             connection.executemany("REPLACE INTO facts VALUES (?, ?)", [(key, json.dumps(facts[key])) for key in facts])
 
-    def forget(self) -> dict[str, Any]:
+    def forget(self) -> None:
         """Start afresh. Only for a journal without rows."""
         self._connection.executescript("DELETE FROM facts WHERE name != 'csv'; DELETE FROM alerts;")
-        return {}
 
     def repeats(self, hits: pd.DataFrame) -> np.ndarray:
         """Marks one source's hits that another has brought already, equal in channel, time and three measurements."""
@@ -87,7 +126,7 @@ class Journal:
             with path.open("ab") as file:
                 file.truncate(size)
                 if not size:
-                    write_csv(pd.DataFrame(columns=columns), file)
+                    write_csv(pd.DataFrame(columns=list(columns)), file)
                 for chunk in self.chunks(done, last):
                     write_csv(chunk.to_pandas().reindex(columns=columns), file, header=False)
         except PermissionError:

@@ -10,13 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from tincry.errors import InputError
+from tincry.core.columns import FROM_CLUSTER, ON_HIT
+from tincry.core.errors import InputError
 
 LABELS_FORMAT = 1
 SUFFIX = ".labels"
 KEY = ["source", "channel", "record"]
-# Whether a label was set on the hit, or came with the name of its cluster.
-ON_HIT, FROM_CLUSTER = "hit", "cluster"
 _TABLES = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS steps (

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,52 +10,92 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from tincry.errors import InputError
+from tincry.classify.pipeline import Classifier, Pipeline
+from tincry.classify.registry import CLASSIFIERS
+from tincry.cluster.clusters import Clusters
+from tincry.cluster.registry import CLUSTERERS
+from tincry.core.errors import InputError
+from tincry.core.settings import name_of_choice
+from tincry.evidence.familiarity import Familiarity
+from tincry.model.model import Model, ModelSettings
+from tincry.prepare.bands import BandShares
+from tincry.prepare.joining import SensorJoiner
+from tincry.prepare.preparation import Preparation
+from tincry.prepare.projection import Projection
+from tincry.prepare.space import Space
+from tincry.store.migrations import MODEL_FORMAT, upgraded_model
+from tincry.store.state import Arrays, HoldsCode, from_state, to_state
 
 MODEL_FILE = "model.tincry"
-MODEL_FORMAT = 1
+# The names in the file, which stay whatever the classes are called.
+_ESTIMATORS = {name: method.estimator for name, method in (CLUSTERERS | CLASSIFIERS).items()} | {
+    "pipeline": Pipeline,
+    "space": Space,
+    "preparation": Preparation,
+    "band-shares": BandShares,
+    "sensor-joiner": SensorJoiner,
+    "projection": Projection,
+    "familiarity": Familiarity,
+}
 
 
-@dataclass(frozen=True)
-class ModelFile:
-    header: dict[str, Any]
-    arrays: dict[str, np.ndarray]
-
-
-def write_model(model: ModelFile, path: Path) -> None:
-    header = json.dumps(model.header)
-    metadata = {"tincry_format": str(MODEL_FORMAT), "header": header, "sha256": _digest(header, model.arrays)}
+def save_model(model: Model, path: str | Path) -> None:
+    """Write a model file. One that rests on your own function or estimator is refused, as a file holds no code."""
+    if own := model.settings.features.own_functions:
+        raise HoldsCode(name_of_choice(own[0]))
+    arrays: Arrays = {"check.rows": model.check_rows, "check.channels": model.check_channels}
+    try:
+        state = to_state(vars(model.fitted), arrays, "parts", _ESTIMATORS)
+    except HoldsCode:
+        raise HoldsCode(model.about["method"]) from None
+    arrays["check.answers"] = model.check_answers()
+    header = {"tincry": version("tincry"), "settings": model.settings.model_dump(mode="json"), "about": model.about}
+    text = json.dumps(header | {"columns": model.columns, "parts": state})
+    metadata = {"tincry_format": str(MODEL_FORMAT), "header": text, "sha256": _digest(text, arrays)}
     # safetensors writes an array's memory as it lies, whatever its order.
-    path.write_bytes(save({name: np.require(each, requirements="C") for name, each in model.arrays.items()}, metadata))
+    Path(path).write_bytes(save({name: np.require(each, requirements="C") for name, each in arrays.items()}, metadata))
 
 
-def read_model(path: str | Path) -> ModelFile:
-    """From the file, or from the run folder that holds it."""
+def load_model(path: str | Path) -> Model:
+    """Read a model file, or that of a run folder. It must still give its own check predictions."""
     path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
     if not path.is_file():
         raise InputError(f"{path} does not exist. Name the {MODEL_FILE} that `tincry train` or `analyze` wrote.")
     try:
-        with safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-            if (found := int(metadata["tincry_format"])) > MODEL_FORMAT:
-                raise InputError(
-                    f"{path} has model format {found}, and this tincry reads up to {MODEL_FORMAT}. Upgrade tincry."
-                )
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is no mapping)
-        if metadata["sha256"] != _digest(metadata["header"], arrays):
-            raise ValueError("its checksum does not match")
-        return ModelFile(json.loads(metadata["header"]), arrays)
+        header, arrays = _read(path)
+        kind = Classifier if header["about"]["kind"] == "classifier" else Clusters
+        fitted, settings = (
+            kind(**from_state(header["parts"], arrays, _ESTIMATORS)),
+            ModelSettings.checked(header["settings"], str(path)),
+        )
+        model = Model(
+            settings, header["about"], header["columns"], fitted, arrays["check.rows"], arrays["check.channels"]
+        )
+        if not np.allclose(model.check_answers(), arrays["check.answers"], atol=1e-2):
+            raise ValueError("it no longer gives its own check predictions")
     except InputError:
         raise
-    except (OSError, SafetensorError, KeyError, ValueError, TypeError) as error:
-        raise damaged_model(path, error) from None
+    except (OSError, SafetensorError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is damaged or is not a tincry model ({error}). Copy it again, or train it anew."
+        ) from None
+    return model
 
 
-def damaged_model(path: str | Path, cause: object) -> InputError:
-    return InputError(f"{path} is damaged or is not a tincry model ({cause}). Copy it again, or train it anew.")
+def _read(path: Path) -> tuple[Any, Arrays]:
+    with safe_open(path, "numpy") as file:
+        metadata = file.metadata() or {}
+        if (found := int(metadata["tincry_format"])) > MODEL_FORMAT:
+            raise InputError(
+                f"{path} has model format {found}, and this tincry reads up to {MODEL_FORMAT}. Upgrade tincry."
+            )
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (it is no mapping)
+    if metadata["sha256"] != _digest(metadata["header"], arrays):
+        raise ValueError("its checksum does not match")
+    return upgraded_model(json.loads(metadata["header"]), found), arrays
 
 
-def _digest(header: str, arrays: dict[str, np.ndarray]) -> str:
+def _digest(header: str, arrays: Arrays) -> str:
     digest = hashlib.sha256(header.encode())
     for name in sorted(arrays):
         digest.update(f"{name}{arrays[name].dtype}{arrays[name].shape}".encode() + arrays[name].tobytes())

@@ -1,216 +1,156 @@
-"""The run folder: built beside its target and swapped in whole."""
+"""`Run`: the results of one analysis, in memory or from its folder."""
 
-import glob
-import json
-import math
-import os
-import shutil
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import count
+import platform
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property, reduce
+from html import escape
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from tincry.errors import InputError
-from tincry.interrupts import stop_if_asked
-from tincry.store.model import MODEL_FILE, ModelFile, write_model
-from tincry.store.spreadsheet import write_csv
+from tincry.core.columns import floats, tally
+from tincry.core.data import Dataset, Waveforms
+from tincry.core.jobs import Jobs
+from tincry.core.results import Findings, RunTables, plain
+from tincry.core.summary import Summary
+from tincry.core.words import counted
+from tincry.features.choosing import best_features, usable_hits
+from tincry.features.extraction import features_of
+from tincry.hits.events import events_of
+from tincry.hits.table import Hits
+from tincry.model.model import Model
+from tincry.series.overview import viewed
+from tincry.store.folder import FORMAT_VERSION, check_target, read_run, staged, write_run
+from tincry.store.model import MODEL_FILE, load_model, save_model
+from tincry.store.recipes import stored_recipe
+from tincry.store.signals import Signals
+from tincry.store.state import HoldsCode
 
-FORMAT_VERSION = 1
-JOURNAL_FILE = "journal.sqlite"
-_ABANDONED_S = 6 * 3600
-_RETRIES_S = (0.05, 0.2, 0.5, 1, 1)
-# Files that a desktop drops into any folder that it shows.
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_LIBRARIES = ("tincry", "numpy", "scipy", "numba", "pandas", "scikit-learn", "vallenae")
+LEADING_COLUMNS = (
+    "hit_id", "source", "section", "channel", "record", "time_s", "event_id", "load_n", "cluster",
+    "cluster_confidence", "second_cluster", "mechanism", "label", "predicted", "confidence", "unfamiliar",
+    "left_out", "selected", "after_break", "saturated", "truncated", "pulser",
+    "amplitude_db", "rise_time_s", "duration_s", "counts", "energy_aj", "onset_s",
+)  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Run:
-    """The results of one command. `details` holds the small tables that figures are drawn from."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(RunTables):
+    """The results of one analysis. In a notebook it shows its findings.
 
-    hits: pd.DataFrame = field(repr=False)
-    summary: dict[str, Any] = field(repr=False)
-    recipe: str = field(repr=False)
-    details: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
-    events: pd.DataFrame | None = field(default=None, repr=False)
-    model: ModelFile | None = field(default=None, repr=False)
+    Attributes:
+        hits (DataFrame): One row a hit, as in `hits.csv`.
+        events (DataFrame | None): One row an event, where there are events.
+        summary (dict): The findings, as in `summary.json`.
+        details (dict[str, DataFrame]): The tables that the figures and the report are drawn from.
+        recipe (str): Every setting, as TOML.
+        folder: Where it was saved or read from.
+    """
+
     folder: Path | None = None
+    _model: Model | None = None
+    _found: Hits | None = None
+
+    @cached_property
+    def model(self) -> Model | None:
+        """What was fitted, if anything was. Give it, or the run, to `tincry.predict`."""
+        is_stored = self._found is None and self.folder and (self.folder / MODEL_FILE).exists()
+        return load_model(self.folder) if is_stored and self.folder else self._model
+
+    @cached_property
+    def waveforms(self) -> Waveforms:
+        """By `hit_id`, in volts at the sensor. A run that was read from its folder needs its recordings for them."""
+        return Signals(self, folder=self.folder).of(self.hits) if self._found is None else self._found.all_waveforms
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The numbers that the model saw, before scaling: a row for each of the specimen's hits that has them."""
+        recipe = self._found.recipe if self._found is not None else stored_recipe(self.recipe)
+        settings, table = (
+            self.model.settings.features if self.model else recipe.features,
+            self.hits.set_index("hit_id", drop=False),
+        )
+        table = table.rename_axis(None).assign(left_out=lambda own: own["left_out"].mask(own["selected"]))
+        hits = Hits(table, Dataset(waveforms=self.waveforms if settings.sets else None), recipe, Jobs())
+        hits = replace(hits, segments=len(table) if "segments" in self.summary else None)
+        return (features_of(*usable_hits(hits, settings)[:2], settings) if self.model else best_features(hits)).table
+
+    def save(self, folder: str | Path) -> "Run":
+        """Write the run folder, with its report. An earlier run there is replaced, but for files that you added to it.
+
+        Returns:
+            The run with its `folder`.
+        """
+        from tincry.report import write_report
+
+        run, jobs = replace(self, _model=self.model), self._found.jobs if self._found is not None else Jobs()
+        check_target(Path(folder), [Path(file["path"]) for each in self.summary["sources"] for file in each["files"]])
+        with staged(Path(folder)) as stage:
+            try:
+                if self.model:
+                    save_model(self.model, stage.folder / MODEL_FILE)
+            except HoldsCode as refusal:
+                run = run._warned(f"There is no {MODEL_FILE}. {refusal}")
+            write_report(run, stage.folder, jobs)
+            write_run(run, stage.folder)
+        if stage.kept_as:
+            cause = f"{folder} could not be replaced, as a program has one of its files open."
+            run = run._warned(f"{cause} This run is in {stage.kept_as.name}.")
+        return replace(run, folder=stage.kept_as or Path(folder))
+
+    def _warned(self, warning: str) -> "Run":
+        return replace(self, summary=self.summary | {"warnings": [*self.summary["warnings"], warning]})
+
+    def __repr__(self) -> str:
+        where = f", in {self.folder}" if self.folder else ""
+        return f"<Run: {self.summary['command']}, {counted(len(self.hits), 'hit')}{where}>"
+
+    def _repr_html_(self) -> str:
+        from tincry.report import findings
+
+        sentences = [*findings(self), *(f"Note: {each}" for each in self.summary["warnings"])]
+        return f"<b>{escape(repr(self)[1:-1])}</b><ul>{''.join(f'<li>{escape(each)}</li>' for each in sentences)}</ul>"
 
 
-def write_run(run: Run, folder: Path) -> None:
-    for name, table in (("hits", run.hits), ("events", run.events)):
-        if table is not None:
-            table.to_parquet(folder / f"{name}.parquet", index=False)
-            write_csv(table, folder / f"{name}.csv")
-    write_facts(run, folder)
+def run_of(command: str, hits: Hits, *findings: Findings, model: Model | None = None) -> Run:
+    found, table = reduce(Findings.__or__, findings, hits.findings), in_order(hits.all)
+    summary: Summary = {
+        "format_version": FORMAT_VERSION,
+        "command": command,
+        "counts": {
+            "hits": len(table),
+            "waveforms": int(np.isfinite(floats(table, "record_length_s")).sum())
+            if command == "watch"
+            else len(hits.all_waveforms),
+            "saturated": table["saturated"].sum(),
+            "truncated": table["truncated"].sum(),
+            "pulser": table["pulser"].sum(),
+            "repeats": hits.dataset.repeats,
+            "left_out": tally(table["left_out"]),
+        },
+        **found.entries,
+        "warnings": list(dict.fromkeys(hits.warnings)),
+        "stops_at_break": hits.recipe.cluster.before_break,
+        "auto": dict(hits.auto),
+        "provenance": {
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "seed": hits.recipe.seed,
+            "versions": {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()},
+        },
+    }
+    run = Run(table, plain(summary), hits.recipe.to_toml(), dict(found.tables), events_of(table), None, model, hits)
+    return replace(run, details=viewed(run).details)
 
 
-def write_facts(run: Run, folder: Path) -> None:
-    """All but the hits and events. It comes last: `summary.json` lists every file in `folder` as tincry's own."""
-    (folder / "details").mkdir(exist_ok=True)
-    for name, table in run.details.items():
-        table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
-    if run.model:
-        write_model(run.model, folder / MODEL_FILE)
-    (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
-    summary = {"format_version": FORMAT_VERSION, **run.summary, "files": sorted(_files_in(folder))}
-    text = json.dumps(plain(summary), indent=2, ensure_ascii=False)
-    (folder / "summary.json").write_text(text, encoding="utf-8")
+def in_order(hits: pd.DataFrame) -> pd.DataFrame:
+    leading = [name for name in LEADING_COLUMNS if name in hits]
+    return hits[leading + [name for name in hits if name not in leading]].reset_index(drop=True)
 
 
 def load_run(folder: str | Path) -> Run:
-    """Open a run folder."""
-    folder = Path(folder)
-    _recover(folder.resolve())
-    summary = _summary_of(folder)
-    if summary is None:
-        raise InputError(f"{folder} is not a tincry run. Name the folder that `tincry analyze` wrote.")
-    if summary["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{folder} was written by a newer tincry. Upgrade tincry to open it.")
-    try:
-        events = folder / "events.parquet"
-        return Run(
-            hits=pd.read_parquet(folder / "hits.parquet"),
-            summary=summary,
-            recipe=(folder / "recipe.toml").read_text(encoding="utf-8"),
-            details={path.stem: pd.read_parquet(path) for path in sorted(folder.glob("details/*.parquet"))},
-            events=pd.read_parquet(events) if events.exists() else None,
-            folder=folder,
-        )
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"The run {folder} is damaged ({error}). Run the analysis again.") from None
-
-
-def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
-    """Refuse a target whose replacement would lose anything but an earlier run."""
-    _recover(target.resolve())
-    if not target.exists():
-        return
-    if not target.is_dir():
-        raise InputError(f"{target} is a file. Choose a folder with --out.")
-    if (target / JOURNAL_FILE).exists():
-        raise InputError(f"{target} belongs to `tincry watch`. Choose another folder with --out.")
-    if any(path.resolve().is_relative_to(target.resolve()) for path in inputs):
-        raise InputError(f"{target} holds an input of this run. Choose another folder with --out.")
-    if _summary_of(target) is None and any(path.name not in _LITTER for path in target.iterdir()):
-        raise InputError(f"{target} is not empty and is not a tincry run. Choose another folder with --out.")
-    if Path.cwd().is_relative_to(target.resolve()):
-        raise InputError(f"{target} is the folder that you are working in. Choose another with --out.")
-
-
-def _recover(target: Path) -> None:
-    """Undo what a killed run left: the earlier run moved aside, or its own half-written folder."""
-    for left in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.[no][el][wd]"):
-        with suppress(OSError):
-            if left.suffix == ".old" and not target.exists():
-                left.rename(target)
-            elif time.time() - left.stat().st_mtime > _ABANDONED_S:
-                shutil.rmtree(left)
-
-
-@dataclass
-class Staged:
-    """`folder` is where to write. `kept_as` is set if the target was in use, and the run got another name."""
-
-    folder: Path
-    kept_as: Path | None = None
-
-
-@contextmanager
-def staged(target: Path) -> Iterator[Staged]:
-    """A new folder that takes the place of `target` only if the block succeeds."""
-    check_target(target)
-    target = target.resolve()
-    token = uuid4().hex[:8]
-    new, old = (target.with_name(f".{target.name}.{token}.{end}") for end in ("new", "old"))
-    try:
-        new.mkdir(parents=True)
-        yield (stage := Staged(new))
-        check_target(target)
-        try:
-            _swap_in(new, target, old)
-        except PermissionError:
-            # On Windows a folder cannot be renamed while a spreadsheet has one of its files open.
-            names = (target.with_name(f"{target.name}-{number}") for number in count(2))
-            stage.kept_as = next(each for each in names if not each.exists())
-            _rename(new, stage.kept_as)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {target}: {error.strerror or error}. Close any program that has one of its files "
-            "open and check the free space, or choose another folder with --out."
-        ) from None
-    finally:
-        shutil.rmtree(new, ignore_errors=True)
-
-
-def _swap_in(new: Path, target: Path, old: Path) -> None:
-    if target.exists():
-        _carry_over_users_files(target, new)
-    stop_if_asked()
-    if target.exists():
-        _rename(target, old)
-    try:
-        _rename(new, target)
-    except BaseException:
-        if old.exists():
-            _rename(old, target)
-        raise
-    shutil.rmtree(old, ignore_errors=True)
-
-
-def _rename(folder: Path, name: Path) -> None:
-    """Virus scanners and indexers hold new files for a moment."""
-    for wait_s in _RETRIES_S:
-        with suppress(PermissionError):
-            folder.rename(name)
-            return
-        time.sleep(wait_s)
-    folder.rename(name)
-
-
-def plain(value: Any) -> Any:
-    """NumPy values as Python's, and NaN as None, which JSON can hold."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _carry_over_users_files(old: Path, new: Path) -> None:
-    """Notes and workbooks that a user saved into a run outlive it."""
-    own = (_summary_of(old) or {}).get("files", [])
-    for name in _files_in(old) - {*own, "summary.json"}:
-        kept = unused_name(new / name)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(old / name, kept, follow_symlinks=False)
-
-
-def unused_name(path: Path) -> Path:
-    """For a user's file."""
-    while path.exists():
-        path = path.with_name(f"{path.stem} (yours){path.suffix}")
-    return path
-
-
-def _files_in(folder: Path) -> set[str]:
-    found = (Path(root, name) for root, folders, files in os.walk(folder) for name in files + folders)
-    return {path.relative_to(folder).as_posix() for path in found if path.is_symlink() or not path.is_dir()}
-
-
-def _summary_of(folder: Path) -> dict[str, Any] | None:
-    try:
-        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-        is_run = isinstance(summary["format_version"], int) and "tincry" in summary["provenance"]["versions"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-    return summary if is_run else None
+    """Open a run folder, of this or any earlier release."""
+    return Run(**vars(read_run(Path(folder))), folder=Path(folder))

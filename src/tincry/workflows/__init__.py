@@ -1,1 +1,1 @@
-"""The only code that knows the order of the steps."""
+"""The whole analyses: each puts steps in their order, and nothing else."""

@@ -3,35 +3,34 @@
 from pathlib import Path
 from typing import Any, Unpack
 
-from tincry.jobs import Jobs
-from tincry.store import Run
-from tincry.workflows.clustering import cluster_hits, supported_clusters
-from tincry.workflows.gather import gather
-from tincry.workflows.indices import add_indices
-from tincry.workflows.location import locate_events
-from tincry.workflows.options import Options, recipe_of
-from tincry.workflows.publish import check_out, publish
-from tincry.workflows.scheduler import connected
+from tincry.cluster.clusters import without_clusters
+from tincry.core.errors import TooFew
+from tincry.core.options import Options
+from tincry.steps import extract_features, find_clusters, find_indices, locate_events, make_run, started
+from tincry.store.run import Run
 
 
-def analyze(
-    inputs: Any,
-    *,
-    out: str | Path | None = None,
-    jobs: Jobs | int | None = None,
-    scheduler: str | None = None,
-    **options: Unpack[Options],
-) -> Run:
-    """Measure, locate and cluster the hits in `inputs`: anything that `tincry.read` takes.
+def analyze(inputs: Any, *, out: str | Path | None = None, **options: Unpack[Options]) -> Run:
+    """Find, locate and cluster the hits, and work out the damage indices.
 
-    The `options` mirror those of `tincry analyze`: `recipe`, `settings`, `clusters`, `filter`, `rate_hz` and so on.
-    The run folder and its report are written only if `out` is given.
+    Args:
+        inputs: Anything that `tincry.read` takes, or hits from `find_hits`.
+        out: The run folder to write, with its report. Without it nothing is written.
+        **options: Those of `tincry analyze`, such as `clusters=3`, `filter="amplitude_db > 45"` or `rate_hz=2e6`.
+
+    Examples:
+        ```python
+        run = tincry.analyze("test.pridb", load="machine.csv", out="results")
+        print(run.summary["clustering"]["verdict"])
+        ```
     """
-    recipe = recipe_of(options)
-    check_out(out, inputs)
-    with connected(jobs, scheduler) as work:
-        study = gather(inputs, recipe, work, out)
-        locate_events(study)
-        cluster_hits(study)
-        add_indices(study, supported_clusters(study))
-        return publish(study, "analyze", out)
+    with started(inputs, options, out) as hits:
+        locations = [locate_events(hits)] if hits.recipe.locate.is_asked_for else []
+        hits = locations[0].hits if locations else hits
+        try:
+            clustering = find_clusters(extract_features(hits))
+        except TooFew as reason:
+            run = make_run(*locations, find_indices(without_clusters(hits, str(reason))))
+        else:
+            run = make_run(*locations, clustering, find_indices(clustering))
+        return run if out is None else run.save(out)

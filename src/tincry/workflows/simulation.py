@@ -2,24 +2,24 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from tincry.errors import InputError, suggest
-from tincry.jobs import Jobs
-from tincry.settings import overridden, read_toml
+from tincry.core.errors import InputError, suggest
+from tincry.core.jobs import Jobs
+from tincry.core.settings import overridden, read_toml
 from tincry.simulate import SCENARIOS, Scenario, simulate, write_simulation
-from tincry.store import Run, check_target
+from tincry.store import Run
+from tincry.store.folder import check_target
 from tincry.workflows.analyze import analyze
 
 
-def demo(out: Path, seed: int, jobs: Jobs) -> Run:
+def demo(out: Path, jobs: Jobs, seed: int = 0) -> Run:
     check_target(out)
     simulation = simulate("demo", seed=seed)
     simulation.tabulate(jobs)
     return analyze(simulation.dataset, out=out, seed=seed, jobs=jobs)
 
 
-def write_scenario(name: str, folder: Path, changes: Mapping[str, Any], seed: int, jobs: Jobs) -> Path:
+def write_scenario(name: str, folder: Path, changes: Mapping[str, object], seed: int, jobs: Jobs) -> Path:
     if name in SCENARIOS:
         values = SCENARIOS[name].model_dump()
     elif Path(name).is_file():

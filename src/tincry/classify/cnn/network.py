@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 from tincry.classify.cnn.settings import CnnSettings
-from tincry.errors import InputError
+from tincry.core.errors import InputError
 from tincry.features.images import Images
 
 _DEPTHS = (2, 2, 3, 3, 3)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from tincry.classify.cnn.settings import CnnSettings
-from tincry.errors import InputError
+from tincry.classify.splits import drawn_groups
+from tincry.core.errors import InputError
 from tincry.evidence.familiarity import Familiarity
-from tincry.evidence.splits import drawn_groups
 from tincry.features.images import Images
 
 _REFERENCES = 1500
@@ -26,9 +26,9 @@ def require_torch() -> None:
 
 
 class CnnPipeline(BaseEstimator):
-    """`settings` are those of `CnnSettings`. `keys` have each hit's `group` and `unit`, for the validation part."""
+    """`settings` are those of `CnnSettings`. `keys` have each hit's `group` and `event`, for the validation part."""
 
-    def __init__(self, settings: dict[str, Any], count: int, seed: int) -> None:
+    def __init__(self, settings: Mapping[str, object], count: int, seed: int) -> None:
         self.settings = settings
         self.count = count
         self.seed = seed
@@ -89,9 +89,9 @@ class CnnPipeline(BaseEstimator):
         return run(restored(CnnSettings.checked(self.chosen_), images.shape[-1], self.count, self.weights_), images)
 
     def _validation_part(self, settings: CnnSettings, keys: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
-        units = keys["unit"].to_numpy()
-        for groups in [keys["group"].to_numpy()] * (settings.validate_on == "groups") + [units]:
-            held = np.isin(units, units[drawn_groups(groups, codes, settings.validation_share, self.seed)])
+        events = keys["event"].to_numpy()
+        for groups in [keys["group"].to_numpy(), events] if settings.validate_on == "groups" else [events]:
+            held = np.isin(events, events[drawn_groups(groups, codes, settings.validation_share, self.seed)])
             if held.any() and set(codes[~held]) == set(codes):
                 return held
         raise InputError("There are too few labelled events to set some aside for validation. Label more.")

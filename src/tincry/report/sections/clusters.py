@@ -1,143 +1,157 @@
-"""Each clustering: how it was made, its clusters' medians, and its hits in feature space."""
+"""The clustering: how it was made, its clusters' medians, its features, and maps of the hits."""
 
+from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from tincry.report import drawing
+from tincry import plot
+from tincry.core.words import MISSING, listed, noted, number, percent
+from tincry.plot.classes import by_label, scaled_features
+from tincry.plot.drawing import sample_note
+from tincry.plot.feature_profiles import profile_note
+from tincry.plot.figures.clustering import cluster_points, familiar_feature
+from tincry.plot.figures.feature_space import MOST_DISTRIBUTIONS, MOST_LOADINGS, loadings_by_sensor
 from tincry.report.blocks import Block, Plot, Table
-from tincry.report.terms import method_name
-from tincry.report.view import View, floats, is_arbitrary, median
-from tincry.report.words import Unit, number, percent
-
-# The plain features to draw beside the projection: the first pair that most hits have.
-_PAIRS = (
-    ("centroid_frequency_hz", "peak_frequency_hz"),
-    ("average_frequency_hz", "rise_time_s"),
-    ("duration_s", "amplitude_db"),
-)
+from tincry.series.overview import MEDIANS
+from tincry.series.terms import method_name
+from tincry.series.view import View
 
 
-def blocks(view: View) -> Iterator[Block]:
-    for index, clustering in enumerate(view.clusterings):
-        rows = np.flatnonzero(np.isin(view.cluster, clustering["clusters"]) & view.counted)
-        if is_arbitrary(clustering) and len(clustering["clusters"]) > 1:
-            yield "The verdict is none: this split is arbitrary. It is shown for checking, not as a finding."
-        yield _method(view, clustering)
-        yield _medians(view, clustering, rows)
-        sampled = rows[drawing.sample(view, rows)]
-        scores = _projection(view, sampled)
-        pair = next((pair for pair in _PAIRS if 2 * len(view.known(sampled, *pair)) > len(sampled)), None)
-        if scores is not None or pair:
-            parts = ["on the principal components of the features that were clustered"] * (scores is not None)
-            parts += ["on two familiar features"] * bool(pair)
-            caption = f"{_subject(view, clustering)}, {', and '.join(parts)}."
-            draw = partial(_feature_space, view, clustering, sampled, scores, pair)
-            yield Plot(drawing.numbered("clusters", index), caption + drawing.sample_note(len(rows)), draw)
+def clusters(view: View) -> Iterator[Block]:
+    if not view.clustering:
+        return
+    if view.is_arbitrary and not view.is_one_population:
+        yield "The verdict is none: this split is arbitrary. It is shown for checking, not as a finding."
+    subject = (
+        "The hits" if view.is_one_population else f"The clusters by {view.clustering['basis']}"
+    ) + view.before_the_break
+    table, (_, scores, pair) = view.detail("clusters"), cluster_points(view)
+    yield _method(view)
+    yield _medians(view, table, subject)
+    ways = {
+        "on the principal components of the features that were clustered": scores is not None,
+        "on two familiar features": pair,
+    }
+    if shown := [way for way in ways if ways[way]]:
+        yield Plot(plot.clusters, f"{subject}, {', and '.join(shown)}.{sample_note(table['hits'].sum())}")
 
 
-def _subject(view: View, clustering: dict[str, Any]) -> str:
-    which = "The hits" if view.is_one_population else f"The clusters by {clustering['basis']}"
-    return which + view.before_the_break
-
-
-def _method(view: View, clustering: dict[str, Any]) -> str:
+def _method(view: View) -> str:
+    clustering = view.clustering
     text = f"Method: {method_name(clustering['method'])}. Features: {clustering['features'].rstrip('.')}."
-    if clustering is not view.clusterings[0]:
-        text = f"Hits without a waveform have their own clusters, not comparable with those above. {text}"
-    elif view.is_one_population:
+    if view.is_one_population:
         return text
-    else:
-        text += " Clusters are numbered by rising frequency."
+    text += " Clusters are numbered by rising frequency."
     if clustering.get("applied"):
         text += " They come from the saved model; nothing was fitted to these hits."
     elif clustering["fitted"] < clustering["assigned"]:
         text += f" The fit used {clustering['fitted']:,} of their {clustering['assigned']:,} hits."
-    if np.isfinite(silhouette := clustering.get("silhouette") or np.nan):
+    if silhouette := clustering.get("silhouette"):
         text += f" The silhouette is {silhouette:.2f}, where 1 means well apart and 0 overlapping."
-    if clustering is view.clusterings[0]:
-        text += (
-            " Signals also differ by sensor, distance and loudness, so calling a cluster a damage mechanism "
-            "takes other evidence, such as microscopy or reference tests."
+    return text + (
+        " Signals also differ by sensor, distance and loudness, so calling a cluster a damage mechanism "
+        "takes other evidence, such as microscopy or reference tests."
+    )
+
+
+def _medians(view: View, table: pd.DataFrame, subject: str) -> Table:
+    columns = {"Cluster": table["cluster"].map(view.short_name), "Hits": table["hits"].map("{:,}".format)}
+    if not view.is_one_population:
+        columns["Share of hits"] = table["share"].map(percent)
+    if view.clustering.get("mixed"):
+        columns["Between two"] = table["between_two"].map("{:,}".format)
+    if has_energy := not view.is_one_population and table["energy_share"].count():
+        columns["Share of energy"] = table["energy_share"].map(percent)
+    for name in (name for name in MEDIANS if table[name].count()):
+        shown = familiar_feature(view, name)
+        columns[shown.label] = (table[name] * shown.unit.per_si).map(number)
+    notes = {"The energy of saturated hits is not known, and is left out.": has_energy and table["saturated"].any()}
+    return Table.of(noted(f"{subject}, with the median of each feature.", notes), columns, clusters=view.clusters)
+
+
+def features(view: View) -> Iterator[Block]:
+    if view.detail("feature_sample").empty:
+        return
+    rows, table = scaled_features(view)
+    if not view.is_one_population:
+        yield Plot(
+            plot.profiles, "Each cluster's median features, with the middle half of its hits." + profile_note(table)
         )
-    return text
-
-
-def _features(view: View) -> dict[str, tuple[str, Unit]]:
-    return {
-        "amplitude_db": ("Amplitude", Unit(view.amplitude_unit, 1)),
-        "rise_time_s": ("Rise time", view.duration_unit),
-        "duration_s": ("Duration", view.duration_unit),
-        "peak_frequency_hz": ("Peak frequency", view.frequency_unit),
-        "centroid_frequency_hz": ("Centroid frequency", view.frequency_unit),
-        "average_frequency_hz": ("Average frequency", view.frequency_unit),
+    if view.detail("correlations").empty:
+        yield (
+            "Run again with --set figures=all to add feature distributions, correlations, principal components, "
+            "t-SNE and a self-organising map."
+        )
+        return
+    notes = {
+        f"These are the {MOST_DISTRIBUTIONS} of {table.shape[1]} that differ most.": table.shape[1] > MOST_DISTRIBUTIONS
     }
+    yield Plot(
+        plot.distributions, noted(f"Distributions of the scaled features by {by_label(view, rows).kind}.", notes)
+    )
+    yield Plot(
+        plot.correlations, "Correlations between the features. Strongly correlated features say the same thing twice."
+    )
+    yield Plot(
+        plot.pca_variance, "The share of the variance in each principal component (bars), and its running total (line)."
+    )
+    sensors, bands, others = loadings_by_sensor(view)
+    if bands:
+        lines = " The solid line is {}, and the dashed one {}.".format(*sensors) if len(sensors) == 2 else ""
+        yield Plot(
+            plot.pca_loadings_of_bands, f"Loadings: the weight of each band in the first principal components.{lines}"
+        )
+    if weights := len(others) * len(sensors):
+        caption = "Loadings: the weight of each feature in the first principal components."
+        yield Plot(
+            plot.pca_loadings,
+            noted(caption, {f"These are the heaviest {MOST_LOADINGS} of {weights}.": weights > MOST_LOADINGS}),
+        )
 
 
-def _medians(view: View, clustering: dict[str, Any], rows: np.ndarray) -> Table:
-    members = [view.members[cluster] for cluster in clustering["clusters"]]
-    columns = {
-        "Cluster": [view.short_name(cluster) for cluster in clustering["clusters"]],
-        "Hits": [f"{len(own):,}" for own in members],
-        "Share of hits": [percent(len(own) / max(1, len(rows))) for own in members],
-    }
-    if clustering.get("mixed"):
-        columns["Between two"] = [f"{len(view.known(own, 'second_cluster')):,}" for own in members]
-    energy = np.where(view.column("saturated") == 1, np.nan, view.column("energy_aj"))
-    if view.is_one_population:
-        del columns["Share of hits"]
-    elif (total := np.nansum(energy[rows])) > 0:
-        columns["Share of energy"] = [percent(np.nansum(energy[own]) / total) for own in members]
-    for column, (name, unit) in _features(view).items():
-        medians = np.array([median(view.column(column)[own]) for own in members])
-        if not np.isnan(medians).all():
-            columns[f"{name} ({unit.name})"] = [number(value * unit.per_si) for value in medians]
-    caption = f"{_subject(view, clustering)}, with the median of each feature."
-    if "Share of energy" in columns and (view.column("saturated")[rows] == 1).any():
-        caption += " The energy of saturated hits is not known, and is left out."
-    return Table(caption, list(columns), list(zip(*columns.values(), strict=True)), clusters=clustering["clusters"])
+def maps(view: View) -> Iterator[Block]:
+    if view.detail("som").empty:
+        return
+    rows = view.rows_of(view.detail("sample"))
+    caption = f"{len(rows):,} hits on three principal components, by {by_label(view, rows).kind}, from two sides."
+    misplaced = np.count_nonzero(view.column("misplaced")[rows] == 1)
+    yield Plot(
+        plot.pca_3d,
+        noted(caption, {f"Rings mark the {misplaced:,} whose cluster does not match their label.": misplaced}),
+    )
+    yield Plot(
+        plot.tsne,
+        "The hits by t-SNE, which keeps neighbours together. The sizes of its islands and the gaps between "
+        "them mean nothing, and it can draw islands in a single population.",
+    )
+    yield Plot(
+        plot.som,
+        "The U-matrix of a self-organising map. Dark ridges part groups of like signals. Each marker shows "
+        "the commonest cluster in its cell, and is larger for more hits.",
+    )
 
 
-def _projection(view: View, rows: np.ndarray) -> np.ndarray | None:
-    """The first two components of these hits, NaN for a hit without them."""
-    table = view.detail("projection")
-    if table.empty:
-        return None
-    hit_ids = view.run.hits["hit_id"].to_numpy()[rows]
-    table = table[table["hit_id"].isin(hit_ids)].set_index("hit_id").reindex(pd.Index(hit_ids))
-    scores = np.array([floats(table, "pc1"), np.nan_to_num(floats(table, "pc2"))])
-    return None if np.isnan(scores[0]).all() else scores
+def kernels(view: View) -> Iterator[Block]:
+    if (table := view.detail("coa_kernels")).empty:
+        return
+    caption = "The best fitness that the coyote optimiser (COA) had found after each iteration."
+    yield Plot(
+        plot.coa_convergence,
+        noted(caption, {"Grey lines are single searches, and the dark line is their mean.": len(table) > 1}),
+    )
+    names = table["kernel"].replace("rbf", "RBF")
+    chosen = listed(f"{name} in {times}" for name, times in Counter(names).most_common())
+    caption = (
+        f"The kernels that {len(table)} searches chose: {chosen}." if len(table) > 1 else "The kernel that was chosen."
+    )
+    columns = {"Seed": table["seed"].map(str), "Kernel": names, "Parameters": map(_parameters, table.itertuples())}
+    yield Table.of(caption, columns | {"Fitness": table["fitness"].map(number)}, text_columns=3)
 
 
-def _feature_space(
-    view: View,
-    clustering: dict[str, Any],
-    rows: np.ndarray,
-    scores: np.ndarray | None,
-    pair: tuple[str, str] | None,
-    figure: Figure,
-) -> None:
-    [row] = drawing.panels(figure, [2.4], (scores is not None) + bool(pair), legend=view.legend(clustering["clusters"]))
-    if scores is not None:
-        drawing.scatter(row[0], scores[0], scores[1], view.cluster[rows])
-        shares = [f" ({percent(share)} of variance)" for share in clustering.get("explained_variance", [])]
-        first, second = [*shares, "", ""][:2]
-        row[0].set(xlabel=f"Component 1{first}", ylabel=f"Component 2{second}")
-    if pair:
-        _feature_pair(view, rows, pair, row[-1])
-
-
-def _feature_pair(view: View, rows: np.ndarray, pair: tuple[str, str], axes: Axes) -> None:
-    features = _features(view)
-    x, y = (view.column(column)[rows] * features[column][1].per_si for column in pair)
-    drawing.scatter(axes, x, y, view.cluster[rows])
-    for which, column, values in zip("xy", pair, (x, y), strict=True):
-        name, unit = features[column]
-        axes.set(**{f"{which}label": f"{name} ({unit.name})"})
-        if column != "amplitude_db" and values[values > 0].size and np.nanmax(values) > 10 * median(values):
-            drawing.log_scale(axes, which)
+def _parameters(row: Any) -> str:
+    if row.kernel == "polynomial":
+        return f"degree {number(row.degree)}, offset {number(row.offset)}"
+    return f"σ = {number(row.sigma)}" if row.kernel == "rbf" else MISSING

@@ -1,49 +1,85 @@
-"""When, and at what load, each cluster starts."""
+"""When, and at what load, each cluster starts, and how the specimens compare in that."""
 
-from collections.abc import Iterator
-from itertools import filterfalse
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pandas as pd
 
-from tincry.report.blocks import Block, Table
-from tincry.report.timeline import moments, places_of, start_of, start_rule
-from tincry.report.view import Clock, View, is_arbitrary
+from tincry import plot
+from tincry.core.columns import floats
+from tincry.core.words import MISSING, number
+from tincry.plot.figures.clustering import MEASURE_NAMES
+from tincry.report.blocks import Block, Plot, Table
+from tincry.report.moments import moments
+from tincry.report.sections.hits import has_supported
+from tincry.series.overview import START_SHARE
+from tincry.series.view import View
 
 # Clusters side by side in one table, as fit a printed page.
 _COLUMNS = 5
+_COURSE = {
+    "Starts": "start_place",
+    "First hit": "first_place",
+    "Half of its hits": "half_place",
+    "Last hit": "last_place",
+}
 
 
-def blocks(view: View) -> Iterator[Block]:
-    clocks = [clock for clock in view.clocks if np.isin(view.cluster[clock.rows], view.supported).any()]
+def starts(view: View) -> Iterator[Block]:
     # Hits without a time need not be in the order of a test.
-    clocks = [clock for clock in clocks if clock.timed or not view.classes]
-    if not clocks:
+    if not (
+        clocks := [clock for clock in view.clocks if has_supported(view, clock) and (clock.timed or not view.classes)]
+    ):
         return
-    yield start_rule(view)
+    yield _rule(view)
     if len(view.clocks) == 1:
-        yield _one_clock(view, clocks[0])
+        found = {title: moments(view, clocks[0], column) for title, column in _COURSE.items()}
+        rows = [[view.short_name(each), *(own.get(each, MISSING) for own in found.values())] for each in view.supported]
+        caption = f"The course of each {view.noun}{view.before_the_break}."
+        yield Table(caption, [view.noun.capitalize(), *found], rows, clusters=view.supported)
         return
-    sets = [each["clusters"] for each in filterfalse(is_arbitrary, view.clusterings)] or [view.supported]
-    for clusters in sets:
-        for first in range(0, len(clusters), _COLUMNS):
-            yield _many_clocks(view, clocks, clusters[first : first + _COLUMNS])
+    found = {clock.name: moments(view, clock, "start_place") for clock in clocks}
+    for first in range(0, len(view.supported), _COLUMNS):
+        shown = view.supported[first : first + _COLUMNS]
+        rows = [[name, *(own.get(each, MISSING) for each in shown)] for name, own in found.items()]
+        caption = f"Each {view.noun}'s start, on each recording's own clock. A dash means that it does not start."
+        yield Table(caption, ["Recording", *map(view.name, shown)], rows)
 
 
-def _one_clock(view: View, clock: Clock) -> Table:
-    rows = []
-    for cluster in view.supported:
-        places = places_of(view, clock, cluster)
-        course = places[[0, (len(places) - 1) // 2, -1]] if len(places) else [None] * 3
-        rows.append([view.short_name(cluster), *moments(view, clock, [start_of(view, clock, cluster), *course])])
-    header = [view.noun.capitalize(), "Starts", "First hit", "Half of its hits", "Last hit"]
-    return Table(f"The course of each {view.noun}{view.before_the_break}.", header, rows, clusters=view.supported)
+def _rule(view: View) -> str:
+    if not view.model.get("staged"):
+        return (
+            f"A {view.noun} starts at the hit that brings it to {START_SHARE:.0%} of its hits in that recording"
+            f"{view.before_the_break}, and no sooner than its third hit, so that a stray early hit does not set "
+            "the start."
+        )
+    if "prediction" in view.summary:
+        return "A stage starts where it first prevails, as in the spans under Predictions."
+    return "A stage starts at its first labelled hit."
 
 
-def _many_clocks(view: View, clocks: list[Clock], clusters: list[int]) -> Table:
-    rows = []
-    for clock in clocks:
-        if np.isin(view.cluster[clock.rows], clusters).any():
-            starts = [start_of(view, clock, cluster) for cluster in clusters]
-            rows.append([clock.name, *moments(view, clock, starts)])
-    caption = f"Each {view.noun}'s start, on each recording's own clock. A dash means that it does not start."
-    return Table(caption, ["Recording", *map(view.name, clusters)], rows)
+def series(view: View) -> Iterator[Block]:
+    is_series = len(view.detail("specimens")) or len(view.summary.get("loads", [])) > 1
+    if (
+        not (is_series and view.supported)
+        or (table := view.detail("starts").query("is_specimen"))["source"].nunique() < 2
+    ):
+        return
+    yield Plot(
+        plot.specimens, f"Each {view.noun}'s share of a specimen's hits{view.before_the_break}, and where it starts."
+    )
+    table = table.sort_values(["source", "cluster"])
+    yield _by_group(view, "By specimen.", table, {"Specimen": table["source"]})
+    for name, own in view.detail("groups").groupby("by", sort=False) if len(view.detail("groups")) else ():
+        caption = f"By {name}: the mean and standard deviation between specimens."
+        yield _by_group(view, caption, own, {str(name): own["group"], "Specimens": own["specimens"].map(str)})
+
+
+def _by_group(view: View, caption: str, table: pd.DataFrame, groups: dict[str, pd.Series]) -> Table:
+    columns: dict[str, Iterable[str]] = {view.noun.capitalize(): table["cluster"].map(view.short_name), **groups}
+    for name, shown in ((name, shown) for name, shown in MEASURE_NAMES.items() if table[name].count()):
+        pairs = zip(*(floats(table, each) * shown.unit.per_si for each in (name, f"{name}_sd")), strict=True)
+        columns[shown.label] = [
+            number(mean) + ("" if np.isnan(spread) else f" ± {number(spread, 2)}") for mean, spread in pairs
+        ]
+    return Table.of(caption, columns, 2, table["cluster"].tolist())

@@ -1,0 +1,25 @@
+from . import cluster, dsp, features, indices, plot, simulate, store
+from .cluster.fitting import Clustering
+from .core.data import Dataset, Recording, Waveforms
+from .core.errors import InputError
+from .features.extraction import Features
+from .hits.table import Hits
+from .indices.measuring import Indices
+from .live.command import watch
+from .locate.location import Location
+from .model.model import Model
+from .readers.reading import read
+from .steps import extract_features, find_clusters, find_hits, find_indices, locate_events, make_run
+from .store.run import Run, load_run
+from .workflows.analyze import analyze
+from .workflows.compare import compare
+from .workflows.predict import predict
+from .workflows.train import train
+
+__all__ = [
+    "Clustering", "Dataset", "Features", "Hits", "Indices", "InputError", "Location", "Model", "Recording", "Run",
+    "Waveforms", "analyze", "cluster", "compare", "dsp", "extract_features", "features", "find_clusters", "find_hits",
+    "find_indices", "indices", "load_run", "locate_events", "make_run", "plot", "predict", "read", "simulate", "store",
+    "train", "watch",
+]  # fmt: skip
+__version__: str

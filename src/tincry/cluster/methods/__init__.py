@@ -1,0 +1,1 @@
+"""The clusterers, and their kernels."""

@@ -1,0 +1,1 @@
+"""What every step shares: data types, errors, settings and jobs."""

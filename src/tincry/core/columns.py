@@ -1,0 +1,84 @@
+"""Names and values in the hit table that several steps must agree on."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+# Times compare only within one section of one source.
+CLOCK = ["source", "section"]
+XYZ = ["x_m", "y_m", "z_m"]
+PLACE_COLUMNS = ["location", "zone", *XYZ, "error_m", "residual_s"]
+MOST_CLASSES = 50
+# In `label_origin`: whether a label was set on the hit, or came with the name of its cluster.
+ON_HIT, FROM_CLUSTER = "hit", "cluster"
+
+
+class LeftOut(StrEnum):
+    """The values of `left_out`. Runs store them, so they stay as they are."""
+
+    PULSE = "sensor-test pulse"
+    OUTSIDE_SPAN = "outside the specimen's time span"
+    FILTERED = "removed by the filter"
+    GUARDED = "heard by a guard"
+    UNDETECTED = "not detected again"
+    SILENT = "silent waveform"
+    NO_WAVEFORM = "no waveform"
+    NO_FEATURES = "lacks the features"
+    NOT_FOR_THE_MODEL = "lacks the model's features"
+    TOO_FEW = "too few to cluster"
+    NOISE = "noise to the clusterer"
+    NO_LABEL = "no label"
+    NO_GROUP = "no group"
+    NOT_DRAWN = "not among the 200,000 drawn for training"
+
+
+INPUT = re.compile(r"(pa(?:ra)?\d+)(_v)?")
+
+
+def floats(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as floats, with NaN for whatever is missing or infinite, the whole column included."""
+    if column not in table:
+        return np.broadcast_to(np.nan, len(table))
+    values = table[column].to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def median(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else np.nan
+
+
+def rows_by_source(table: pd.DataFrame) -> dict[str, np.ndarray]:
+    return cast(dict[str, np.ndarray], table.groupby("source").indices) if len(table) else {}
+
+
+def rows_by_clock(table: pd.DataFrame) -> dict[tuple[str, int], np.ndarray]:
+    """The positions of each source and section. It takes a third of the time of a `groupby`."""
+    if table.empty:
+        return {}
+    codes, names = pd.factorize(table["source"], sort=True)
+    sections = np.nan_to_num(floats(table, "section")).astype(np.int64)
+    span = int(sections.max()) + 1
+    keys = codes * span + sections
+    order = np.argsort(keys, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    return {(str(names[keys[rows[0]] // span]), int(sections[rows[0]])): rows for rows in groups}
+
+
+def tally(values: pd.Series) -> dict[str, int]:
+    """How often each value stands there, the commonest first."""
+    return {str(value): times for value, times in values.value_counts().items()}
+
+
+def first_marked(marks: pd.Series) -> int:
+    """The index of the first that is true, or of the greatest."""
+    return int(marks.index[int(marks.argmax())])
+
+
+def records(table: pd.DataFrame) -> Iterator[Any]:
+    """The rows, with the columns as attributes."""
+    return table.itertuples()

@@ -1,0 +1,36 @@
+"""The errors and warnings that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A fault in the input or the options. The message names the file or setting, the cause and the remedy."""
+
+
+class RateNeeded(InputError):
+    """The input states no sampling rate, and none was given."""
+
+
+class TooFew(InputError):
+    """These hits are too few, or too alike, for the step."""
+
+
+class CutShort(str):
+    """A warning that a file ends before its content does. Code knows a warning by its class, never by its words."""
+
+
+class WaveformsAbsent(str):
+    """A warning that the file which holds the waveforms of some hits is missing."""
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or lists them.
+
+    >>> suggest("amplitude", ["amplitude_db", "counts"])
+    "Did you mean 'amplitude_db'?"
+    """
+    names = {name.lower(): name for name in known}
+    if nearest := get_close_matches(wrong.lower(), names, n=1):
+        return f"Did you mean {names[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(names.values())}."

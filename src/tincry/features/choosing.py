@@ -1,0 +1,95 @@
+"""Which features these hits allow. Those of waveforms and those that an instrument stored do not compare."""
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import LeftOut, floats
+from tincry.core.errors import TooFew
+from tincry.features.extraction import Features, features_of, keys_of
+from tincry.features.settings import FeatureSettings, usual_sets
+from tincry.hits.table import Hits
+from tincry.hits.waveform_columns import hit_columns
+from tincry.prepare.space import event_numbers
+
+
+def best_features(hits: Hits) -> Features:
+    """The recipe's, unless most hits have no waveform: then all get their stored features."""
+    wanted = hits.recipe.features
+    hits, able, lacking = usable_hits(hits, wanted)
+    everything = able.union(lacking)
+    if hits.all.empty:
+        raise TooFew("There are no hits, so there is nothing to cluster.")
+    if everything.empty:
+        raise TooFew(f"No hit is left to cluster ({', '.join(hits.all['left_out'].unique())}).")
+    if lacking.empty or (
+        _are_enough(hits, able) and (wanted.sets != "auto" or _most_have_waveforms(hits, able, everything))
+    ):
+        return features_of(hits, able, wanted)
+    stored = stored_features(hits, everything)
+    if len(able) and not (stored and _are_enough(hits, everything)):
+        return features_of(hits, able, wanted)
+    if not stored:
+        raise TooFew(NOTHING_STORED)
+    if len(able):
+        hits = hits.warned(
+            f"Only {len(able):,} of {len(everything):,} hits have a waveform, so all were clustered by their stored "
+            'features. To cluster those alone, by their waveforms, add --filter "record_length_s > 0".'
+        )
+    return features_of(hits, everything, stored)
+
+
+NOTHING_STORED = "These hits have neither waveforms nor stored features to go by."
+
+
+def _are_enough(hits: Hits, hit_ids: pd.Index) -> bool:
+    events = event_numbers(keys_of(hits, hit_ids), hits.recipe.prepare.join_sensors)
+    return events.max(initial=-1) + 1 >= hits.recipe.cluster.least_events
+
+
+def _most_have_waveforms(hits: Hits, able: pd.Index, everything: pd.Index) -> bool:
+    """A recording has them if half of its events do. In a tie between recordings the events count."""
+    keys = keys_of(hits, everything).assign(able=everything.isin(able))
+    events = keys.groupby(event_numbers(keys)).agg({"source": "first", "able": "any"})
+    share = (events.groupby("source", observed=True)["able"].mean() >= 0.5).mean()
+    return bool(share > 0.5 or (share == 0.5 and events["able"].mean() >= 0.5))
+
+
+def usable_hits(hits: Hits, features: FeatureSettings) -> tuple[Hits, pd.Index, pd.Index]:
+    """With the silent ones left out: those that have these features, and those that lack the waveform for them."""
+    table, able = hits.all, hits.has_waveform
+    if features.sets:
+        hits = hits.leaving_out(table.index[able & np.isnan(floats(table, "rms_v"))], LeftOut.SILENT)
+    else:
+        # A hit table serves if it has most of the columns. A name that no one knows is reported later.
+        present = [name for name in features.columns if name in table]
+        able = able | (2 * table[present].notna().sum(axis=1).to_numpy() > len(features.columns))
+        able |= not set(features.columns) <= {*table, *hit_columns(hits.recipe.measure)}
+    is_open = hits.all["left_out"].isna().to_numpy()
+    return hits, table.index[is_open & able], table.index[is_open & ~able]
+
+
+def stored_features(hits: Hits, hit_ids: pd.Index) -> FeatureSettings | None:
+    """The stored columns that every source of these hits has, so that no source stands out by a gap."""
+    names = [name for name in hits.recipe.features.stored_columns if name in hits.all]
+    present = hits.all.loc[hit_ids, names].notna().groupby(hits.all["source"], observed=True).any()
+    shared = tuple(name for name in names if present[name].all())
+    return FeatureSettings(sets=(), columns=shared) if shared else None
+
+
+def features_to_compare(hits: Hits, supervised: bool) -> tuple[Hits, dict[str, FeatureSettings], pd.Index]:
+    """Those of `[compare]`, as far as these hits allow, and the hits that have them all."""
+    base = hits.recipe.features
+    if base.sets == "auto":
+        base = base.model_copy(update={"sets": usual_sets(hits.segments is not None, supervised)})
+    choices = hits.recipe.compare.feature_choices(base)
+    for name in [name for name in choices if choices[name].sets and not len(hits.all_waveforms)]:
+        hits = hits.warned(f"The features {name!r} need waveforms, and were not tried.")
+        del choices[name]
+    if not choices or hits.all.empty:
+        raise TooFew("These hits have none of the features." if len(hits.all) else "There are no hits.")
+    for features in choices.values():
+        hits, hit_ids, lacking = usable_hits(hits, features)
+        hits = hits.leaving_out(lacking, LeftOut.NO_FEATURES)
+    if hit_ids.empty:
+        raise TooFew("No hit is left.")
+    return hits, choices, hit_ids

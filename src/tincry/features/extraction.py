@@ -1,0 +1,132 @@
+"""`Features`: which hits a model sees, and by which numbers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import CLOCK, XYZ, floats, median
+from tincry.core.errors import InputError, suggest
+from tincry.core.settings import name_of_choice
+from tincry.core.words import counted
+from tincry.features.images import Images, compute_images
+from tincry.features.sets import compute_sets
+from tincry.features.settings import FeatureSettings, resolved
+from tincry.hits.measuring import model_columns
+from tincry.hits.table import Hits
+from tincry.hits.waveform_columns import hit_columns
+from tincry.prepare.bands import band_frequencies
+
+# Beside its features, what is known of each row.
+KEYS = (*CLOCK, "time_s", "load_n", *XYZ, "event_id", "channel", "saturated")
+FeatureTable = pd.DataFrame | Images
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features:
+    """The numbers that describe each hit, as `extract_features` gives them.
+
+    Attributes:
+        hits: All the hits, also those that got no features.
+        table: One row a hit, indexed by `hit_id`, and one column a feature. They are not yet scaled.
+        settings: How they were made, with nothing left `auto`.
+    """
+
+    hits: Hits
+    table: pd.DataFrame
+    settings: FeatureSettings
+
+    @property
+    def keys(self) -> pd.DataFrame:
+        """Each row's recording, time, load, place, event and sensor, as far as they are known."""
+        return keys_of(self.hits, self.table.index)
+
+    @property
+    def basis(self) -> str:
+        """Whether they come from `waveforms`, or are the `stored features` of the instrument."""
+        return "waveforms" if self.table.index.isin(self.hits.all_waveforms.index.index).all() else "stored features"
+
+    def __repr__(self) -> str:
+        return f"<Features: {self.table.shape[1]} of {counted(len(self.table), 'hit')}>"
+
+
+def keys_of(hits: Hits, hit_ids: pd.Index) -> pd.DataFrame:
+    table = hits.all[[name for name in KEYS if name in hits.all]]
+    return table if hit_ids.equals(table.index) else table.loc[hit_ids]
+
+
+def features_of(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> Features:
+    hits, settings = settled(hits, hit_ids, settings)
+    if settings.sets == ("images",):
+        raise InputError("Images serve only the CNN. Use this recipe with `tincry train`.")
+    return Features(hits, _numbers(hits, hit_ids, settings).rename_axis("hit_id"), settings)
+
+
+def table_of(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings, workspace: Path) -> FeatureTable:
+    """By `settled` settings. Images lie in the `workspace`."""
+    if settings.sets != ("images",):
+        return _numbers(hits, hit_ids, settings)
+    return compute_images(hits.all_waveforms.select(hit_ids), _onsets(hits), settings, workspace / "images", hits.jobs)
+
+
+def _onsets(hits: Hits) -> pd.Series:
+    return hits.all.get("onset_s", pd.Series(0.0, hits.all.index))
+
+
+def _numbers(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame:
+    if not (settings.sets or settings.columns):
+        raise InputError("The recipe names no features. Fill in features.sets or features.columns.")
+    for name in settings.columns:
+        if name not in hits.all:
+            raise InputError(f"features.columns: these hits have no {name!r}. {suggest(name, hits.all.columns)}")
+        if not pd.api.types.is_numeric_dtype(hits.all[name]):
+            raise InputError(f"features.columns: {name!r} holds text, and a feature must be a number.")
+    columns = model_columns(hits.all, list(settings.columns)).loc[hit_ids].replace([np.inf, -np.inf], np.nan)
+    if not settings.sets:
+        return columns
+    table = compute_sets(hits.all_waveforms.select(hit_ids), _onsets(hits), settings, hits.jobs)
+    if table.columns.empty:
+        raise InputError(f"features.window_s = {settings.window_s} holds too few samples. Lengthen it, or use auto.")
+    table = pd.concat([table, columns], axis=1) if settings.columns else table
+    for name in table.columns[table.columns.duplicated()]:
+        raise InputError(f"Two features are named {name!r}. Give yours another name.")
+    return table
+
+
+def settled(
+    hits: Hits, hit_ids: pd.Index, settings: FeatureSettings, supervised: bool = False
+) -> tuple[Hits, FeatureSettings]:
+    """The settings with `auto` worked out for these hits, and without standard columns that they lack."""
+    table, name = hits.all, "centroid_frequency_hz"
+    # Not every instrument stores every feature, and a partial power above half the rate does not exist.
+    if absent := [each for each in hit_columns(hits.recipe.measure) if each in settings.columns and each not in table]:
+        hits = hits.warned(f"These hits have no {', '.join(absent)}, so the other features were used alone.")
+        settings = settings.model_copy(
+            update={"columns": tuple(each for each in settings.columns if each not in absent)}
+        )
+    if not settings.sets:
+        return hits, settings
+    centroid_hz = median(floats(model_columns(table, [name] if name in table else []).loc[hit_ids], name))
+    rate_hz, record_s = (
+        hits.all_waveforms.index["rate_hz"].loc[hit_ids].min(),
+        table["record_length_s"].loc[hit_ids].median(),
+    )
+    found = resolved(settings, np.nan_to_num(centroid_hz), rate_hz, hits.segments is not None, supervised, record_s)
+    return hits.deciding({f"features.{key}": value for key, value in found if value != getattr(settings, key)}), found
+
+
+def describe(features: FeatureSettings, names: list[str]) -> str:
+    """The features in words. `names` are those that the model kept."""
+    parts = [f"the {name_of_choice(name)} features" for name in features.sets if name not in ("spectrum", "images")]
+    if "images" in features.sets:
+        parts = [f"scalograms of the {features.image_imfs} strongest IMFs" if features.image_imfs else "a scalogram"]
+    if bands := list(band_frequencies(names).values()):
+        spectrum = "the spectrum after the onset" if features.span == "onset" else "the spectrum"
+        parts.insert(0, f"{spectrum} in {len(bands)} bands from {min(bands) / 1e3:.4g} to {max(bands) / 1e3:.4g} kHz")
+    text = ", ".join(parts + [name for name in features.columns if name in names])
+    return (
+        f"{text}, after denoising by {features.denoise.upper()}"
+        if features.sets and features.denoise != "none"
+        else text
+    )

@@ -1,0 +1,1 @@
+"""From recordings to a table of hits, with their events, load and break."""

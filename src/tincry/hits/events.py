@@ -1,0 +1,148 @@
+"""Events from hit times, for files that have none of their own."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import PLACE_COLUMNS, LeftOut
+from tincry.dsp.compiled import kernel
+from tincry.readers.aewin.events import PLACES
+
+# Time enough for 40 cm at 2,000 m/s, which covers laboratory specimens.
+USUAL_WINDOW_S = 200e-6
+# Up to 25.6 ms, or 40 m in water.
+_WINDOWS_S = USUAL_WINDOW_S * 2.0 ** np.arange(9)
+# Past the longest delay, a wider window joins this many times fewer hits, and fewer by so many standard errors.
+_EDGE_FALL, _EDGE_SCORE = 4, 2.5
+_MOST_HITS = 200_000
+
+
+class _Timed(NamedTuple):
+    """The hits that are to be grouped, by clock and time."""
+
+    hit_ids: pd.Index
+    clocks: np.ndarray
+    times: np.ndarray
+    channels: np.ndarray
+
+
+def with_events(hits: pd.DataFrame, window_s: float, partial: bool = False) -> pd.Series:
+    """The `event_id` of every hit: the file's own, or else by time where several channels were recording.
+
+    An event opens with a hit, and takes the first hit of each other channel within `window_s` of it. Hits that are not
+    `selected` join none. `partial` hits are only some of a recording's, which may have more channels than they show.
+    """
+    events = hits["event_id"].astype("Int64") if "event_id" in hits else pd.Series(index=hits.index, dtype="Int64")
+    if "time_s" not in hits:
+        return events
+    timed, first_free = _timed(hits, partial), int(events.max()) + 1 if events.notna().any() else 0
+    events.loc[timed.hit_ids] = first_free + _group(*timed[1:], window_s)
+    return events
+
+
+def window_from_delays(hits: pd.DataFrame) -> float:
+    """The usual window, doubled as often as it takes to hold the delays between the sensors.
+
+    No wave takes longer than from one sensor to the farthest, so the hits that each doubling joins end at an edge.
+    Hits that merely follow each other closely have no such edge.
+    """
+    if "time_s" not in hits:
+        return USUAL_WINDOW_S
+    clocks, times, channels = (each[-_MOST_HITS:] for each in _timed(hits, False)[1:])
+    by_channel = np.lexsort((channels, clocks))
+    pauses = np.diff(times[by_channel])[(np.diff(channels[by_channel]) == 0) & (np.diff(clocks[by_channel]) == 0)]
+    if not len(pauses):
+        return USUAL_WINDOW_S
+    late = np.array([_late_hits(clocks, times, channels, each) for each in _WINDOWS_S])
+    within, beyond, windows = late[:-1], late[1:], _WINDOWS_S[:-1]
+    is_edge = (within >= _EDGE_FALL * beyond) & (within - beyond > _EDGE_SCORE * np.sqrt(within + beyond))
+    # A window near the pause between one channel's hits runs out of hits to join, which is no edge.
+    return float(windows[is_edge & (windows <= np.median(pauses) / 4)].max(initial=USUAL_WINDOW_S))
+
+
+def _late_hits(clocks: np.ndarray, times: np.ndarray, channels: np.ndarray, window_s: float) -> int:
+    """How many join their event in the second half of this window."""
+    events = _group(clocks, times, channels, window_s)
+    opened = np.full(events.max() + 1, np.inf)
+    np.minimum.at(opened, events, times)
+    return int(np.sum(times - opened[events] > window_s / 2))
+
+
+def with_clipped_hits_joined(hits: pd.DataFrame, events: pd.Series) -> pd.Series:
+    """A clipped hit that is still going on when another sensor is clipped joins that one's event.
+
+    A precursor opens the hit on one sensor, so the hits of a fracture may begin milliseconds apart.
+    """
+    if not {"time_s", "duration_s"} <= set(hits):
+        return events
+    events, timed = events.copy(), _timed(hits, False)
+    clipped = hits["saturated"].loc[timed.hit_ids].to_numpy(bool)
+    hit_ids, clocks, times, channels = (each[clipped] for each in timed)
+    own, ends = (
+        events.loc[hit_ids].to_numpy(np.int64, copy=True),
+        times + hits["duration_s"].loc[hit_ids].to_numpy(float),
+    )
+    alone = ~pd.Series(own).duplicated(keep=False).to_numpy()
+    overlaps = alone[:-1] & (np.diff(clocks) == 0) & (np.diff(channels) != 0) & (times[1:] < ends[:-1])
+    for place in np.flatnonzero(overlaps)[::-1]:
+        own[place] = own[place + 1]
+    events.loc[hit_ids] = own
+    return events
+
+
+def _timed(hits: pd.DataFrame, partial: bool) -> _Timed:
+    sources = hits["source"]
+    several = hits["channel"].groupby(sources, observed=True).transform("nunique") > 1
+    groupable = (several | partial) & hits["time_s"].notna() & ~hits["pulser"] & hits.get("selected", True)
+    if "event_id" in hits:
+        groupable &= hits["event_id"].isna().groupby(sources, observed=True).transform("all")
+    own = hits.loc[groupable, ["source", "section", "time_s", "channel"]]
+    clocks, times = own.groupby(["source", "section"], observed=True).ngroup().to_numpy(), own["time_s"].to_numpy(float)
+    channels = pd.factorize(own["channel"], sort=True)[0]
+    order = np.lexsort((channels, times, clocks))
+    return _Timed(own.index[order], clocks[order], times[order], channels[order])
+
+
+@kernel
+def _group(clocks: np.ndarray, times: np.ndarray, channels: np.ndarray, window_s: float) -> np.ndarray:
+    events = np.empty(times.size, np.int64)
+    latest_event = np.full(channels.max() + 1 if channels.size else 0, -1)
+    count, opener, event = 0, 0, -1
+    for i in range(times.size):
+        if i == 0 or clocks[i] != clocks[opener] or times[i] - times[opener] > window_s:
+            opener, event, count = i, count, count + 1
+        if latest_event[channels[i]] == event:
+            # A channel that triggers twice must not close the event on the sensors still to come.
+            events[i], count = count, count + 1
+        else:
+            events[i] = latest_event[channels[i]] = event
+    return events
+
+
+def loudest_of_each_event(hits: pd.DataFrame) -> pd.DataFrame:
+    """In their own order, with the hits that have no event."""
+    grouped = hits[hits["event_id"].notna()].sort_values("amplitude_db", ascending=False, kind="stable")
+    return hits.drop(grouped.index[grouped["event_id"].duplicated()])
+
+
+def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
+    """A row for each event, with its first hit's time and channel, and the `shared` columns that its hits have."""
+    if "event_id" not in hits or hits["event_id"].isna().all():
+        return None
+    first = [name for name in ("source", "section", "time_s", "channel", "load_n", *shared) if name in hits]
+    totals = {name: how for name, how in (("amplitude_db", "max"), ("energy_aj", "sum")) if name in hits}
+    table = hits[["event_id", *first, *totals]]
+    groups = (table.sort_values("time_s", kind="stable") if "time_s" in hits else table).groupby("event_id")
+    events = groups.agg(dict.fromkeys(first, "first") | totals).assign(hits=groups.size())
+    if "time_s" not in hits:
+        events = events.drop(columns="channel")
+    return events.rename(columns={"channel": "first_channel"}).reset_index()
+
+
+_SHARED = ["after_break", "cluster", "cluster_confidence", "mechanism", "label", "predicted", "confidence"]
+
+
+def events_of(hits: pd.DataFrame) -> pd.DataFrame | None:
+    """Those of a run."""
+    return event_table(hits[hits["left_out"] != LeftOut.FILTERED], [*_SHARED, *PLACE_COLUMNS, *PLACES])

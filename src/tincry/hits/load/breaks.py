@@ -1,0 +1,115 @@
+"""When a specimen finally breaks: by the drop of its load, or by the burst that ends its emission."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import rows_by_clock
+from tincry.core.data import from_db
+from tincry.core.summary import BreakEntry
+from tincry.hits.table import Hits
+
+# A drop loses half of the peak load within this time, and a burst lasts no longer.
+SUDDEN_S = 1.0
+BURST_SHARE, LATE_SHARE = 0.8, 0.05
+# A burst is a swarm of hits this many times as dense as the rest, or else clipped hits with next to all the energy.
+_SWARM, _CLIPPED_SHARE = 10, 0.99
+# The break begins with the burst's first hit that is clipped, or has this share of its strongest hit's energy.
+_STRONG_SHARE = 0.1
+
+
+def final_break(
+    times: np.ndarray, energies: np.ndarray, clipped: np.ndarray, curve_s: np.ndarray, loads: np.ndarray
+) -> tuple[float, str] | None:
+    """The time of the break and what showed it. `times` rise, and the curve may be empty."""
+    loads = np.abs(loads)
+    drop_s = final_drop(curve_s, loads) if len(loads) > 1 else None
+    burst = _burst(times, energies, clipped)
+    if drop_s is not None:
+        is_heard = burst is not None and abs(burst[0] - drop_s) <= 2 * SUDDEN_S
+        return min(drop_s, burst[0]) if burst and is_heard else drop_s, "the drop of the load"
+    if burst is None or not burst[1]:
+        return None
+    bears_load = (loads[curve_s > burst[0] + 2 * SUDDEN_S] > loads.max(initial=0) / 2).any()
+    return None if bears_load else (burst[0], "the final burst")
+
+
+def _burst(times: np.ndarray, energies: np.ndarray, clipped: np.ndarray) -> tuple[float, bool] | None:
+    """The start of a burst that holds most of the energy, and whether it shows a break by itself."""
+    if not energies.sum() > 0:
+        return None
+    since = times - times[energies.argmax()]
+    near = np.abs(since) <= SUDDEN_S
+    if (share := energies[near].sum() / energies.sum()) < BURST_SHARE or near.all():
+        return None
+    usual = max(np.sum(~near) * 2 * SUDDEN_S / np.ptp(times), 1)
+    is_violent = near.sum() >= _SWARM * usual or (clipped[near].any() and share >= _CLIPPED_SHARE)
+    # One or two stray hits follow many a break, as the halves are taken out.
+    is_last = np.sum(since > SUDDEN_S) <= max(LATE_SHARE * np.sum(~near), min(2, np.sum(since < -SUDDEN_S) / 4))
+    strong = near & (clipped | (energies >= _STRONG_SHARE * energies.max()))
+    return float(times[strong][0]), bool(is_violent and is_last)
+
+
+def final_drop(curve_s: np.ndarray, loads: np.ndarray) -> float | None:
+    """Where the steepest step of the fall begins, so that the break bears the load that caused it."""
+    peak = loads.max()
+    last_high = np.flatnonzero(loads >= peak / 2)[-1]
+    if last_high == len(loads) - 1 or not peak:
+        return None
+    near = np.flatnonzero(np.abs(curve_s - curve_s[last_high]) <= SUDDEN_S / 2)
+    if loads[near[0]] - loads[near[-1]] < peak / 2:
+        return None
+    # In a cyclic test the last of many quick unloadings is no break.
+    if (np.maximum.accumulate(loads[: near[0] + 1]) - loads[: near[0] + 1]).max() >= peak / 2:
+        return None
+    steepest = near[np.diff(loads[near]).argmin()]
+    return float(curve_s[steepest])
+
+
+def energies_of(hits: pd.DataFrame) -> np.ndarray:
+    """In any unit: by the amplitudes where the hits state no energy."""
+    known = hits.reindex(columns=["energy_aj", "amplitude_db"]).astype(float)
+    return np.nan_to_num(known["energy_aj"] if known["energy_aj"].count() else from_db(known["amplitude_db"]) ** 2)
+
+
+def with_breaks(hits: Hits, outside: pd.Index) -> Hits:
+    """Mark the hits from each final break on. A filter does not hide the break, but a specimen's time span does."""
+    late, entries = np.zeros(len(hits.all), bool), []
+    if "time_s" in hits.all:
+        curve_rows, times = rows_by_clock(hits.curves), hits.all["time_s"].to_numpy(float)
+        heard = ~(hits.all["pulser"].to_numpy(bool) | hits.all.index.isin(outside) | np.isnan(times))
+        table = hits.all.reindex(columns=["time_s", "energy_aj", "amplitude_db", "saturated", "event_id", "load_n"])
+        for (source, section), rows in rows_by_clock(hits.all).items():
+            own = table.iloc[rows[heard[rows]]].sort_values("time_s", kind="stable")
+            if found := _break_of(own, hits.curves.iloc[curve_rows.get((source, section), [])]):
+                time_s, load_n, how = found
+                late[rows] = times[rows] >= time_s
+                entries.append(
+                    BreakEntry(
+                        source=source,
+                        section=section,
+                        time_s=time_s,
+                        load_n=load_n,
+                        found_by=how,
+                        hits=late[rows].sum(),
+                    )
+                )
+    hits = replace(hits, breaks={(each["source"], each["section"]): each["time_s"] for each in entries})
+    return hits.with_results(after_break=late).finding({"breaks": entries})
+
+
+def _break_of(hits: pd.DataFrame, curve: pd.DataFrame) -> tuple[float, float, str] | None:
+    """Its time, its load, and what showed it."""
+    curve = curve.reindex(columns=["time_s", "load_n"]).dropna().sort_values("time_s", kind="stable")
+    curve_s, loads = curve.to_numpy(float).T
+    if not np.isfinite(loads).all():
+        # Where an input was clipped, the peak is not known.
+        curve_s = loads = np.empty(0)
+    times, clipped = hits["time_s"].to_numpy(float), hits["saturated"].to_numpy(bool)
+    if not len(times) or not (found := final_break(times, energies_of(hits), clipped, curve_s, loads)):
+        return None
+    # An event is not parted.
+    begun = hits["event_id"].isin(hits["event_id"][times >= found[0]].dropna()).to_numpy(bool)
+    time_s = min(found[0], times[begun].min(initial=np.inf))
+    return time_s, float(np.interp(time_s, curve_s, loads, np.nan, np.nan)) if len(loads) else np.nan, found[1]

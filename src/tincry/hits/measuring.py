@@ -1,0 +1,112 @@
+"""The hit table, with the instrument's values beside those recomputed from the waveforms."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.data import Dataset, Waveforms, to_db
+from tincry.core.jobs import Jobs, Part
+from tincry.dsp.clipping import ceiling_db
+from tincry.hits.settings import HitFeatureSettings
+from tincry.hits.waveform_columns import derived_features, hit_features
+
+RECOMPUTED = "_recomputed"
+FLAGS = ("saturated", "truncated", "pulser")
+_BASIC = ("amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak")
+
+
+def measure_hits(
+    dataset: Dataset, settings: HitFeatureSettings, threshold_db: float, pdt_s: float, jobs: Jobs
+) -> pd.DataFrame:
+    """`dataset.hits` indexed by `hit_id`, with every feature. The threshold (or NaN) serves hits that state none.
+
+    A column keeps the file's value where there is one, and the waveform's then goes to `<name>_recomputed`.
+    """
+    hits = dataset.hits.set_index(pd.Index(dataset.hits["hit_id"].to_numpy()))
+    for flag in FLAGS:
+        hits[flag] = hits[flag].fillna(False).astype(bool) if flag in hits else False
+    if stored := {name: numbers(hits[name]) for name in _BASIC if name in hits}:
+        for name, derived in derived_features(stored).items():
+            _fill(hits, name, pd.Series(derived, hits.index))
+    if not dataset.waveforms:
+        return hits
+    for name, values in _measured(dataset.waveforms, hits, settings, threshold_db, pdt_s, jobs):
+        if name in FLAGS:
+            hits[name] |= values.reindex(hits.index, fill_value=False)
+            continue
+        if name in hits and not (hits[name].reindex(values.index).fillna(values)).equals(values):
+            hits[name + RECOMPUTED] = values
+        _fill(hits, name, values)
+    if "amplitude_db" in stored:
+        # The peak of a truncated hit may lie past its record, and instruments round it down to whole decibels.
+        ceiling = to_db(dataset.waveforms.index["full_scale_v"].reindex(hits.index)) - 1.01
+        hits["saturated"] |= hits["truncated"] & (stored["amplitude_db"] >= ceiling)
+    return hits
+
+
+def mark_ceilings(hits: pd.DataFrame) -> None:
+    """Flag as saturated the hits that pile up at the limit of their channel's amplifier."""
+    if "top_share" not in hits:
+        return
+    known = model_columns(hits, ["amplitude_db", "top_share"])[~hits["pulser"]].dropna()
+    for _, own in known.groupby([hits["source"], hits["channel"]], observed=True):
+        hits.loc[own.index[own["amplitude_db"] >= ceiling_db(*own.to_numpy().T)], "saturated"] = True
+
+
+def model_columns(hits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """These columns as models see them: recomputed wherever there is a waveform, so that instruments compare."""
+    preferred = {name: numbers(hits.get(name + RECOMPUTED, hits[name])) for name in names}
+    return pd.DataFrame(preferred, index=hits.index).fillna({name: hits[name].astype(float) for name in names})
+
+
+def numbers(column: pd.Series) -> np.ndarray:
+    return column.to_numpy(np.float64, na_value=np.nan)
+
+
+def _fill(hits: pd.DataFrame, name: str, values: pd.Series) -> None:
+    if name not in hits:
+        if values.notna().any():
+            hits[name] = values
+    elif hits[name].isna().any():
+        hits[name] = pd.Series(numbers(hits[name]), hits.index).fillna(values)
+
+
+def _measured(
+    waveforms: Waveforms,
+    hits: pd.DataFrame,
+    settings: HitFeatureSettings,
+    threshold_db: float,
+    pdt_s: float,
+    jobs: Jobs,
+) -> Iterator[tuple[str, pd.Series]]:
+    """Filled in place and handed over a column at a time, so that the table is never held twice."""
+    stated = hits.reindex(index=waveforms.index.index, columns=["threshold_db", "duration_s"]).astype(float)
+    known = stated.fillna({"threshold_db": threshold_db}).to_numpy()
+    batches = list(waveforms.batches(jobs.batch_samples))
+    columns: Part = {}
+    tasks = [(batch, known[positions], pdt_s, settings) for positions, batch in batches]
+    for part, (positions, _) in zip(jobs.parts(_measure_part, tasks, "Measuring hits"), batches, strict=True):
+        for name, values in part.items():
+            if name not in columns:
+                columns[name] = np.empty(len(waveforms), values.dtype)
+            columns[name][positions] = values
+    hit_ids = pd.Index(waveforms.index.index.to_numpy())
+    for name in list(columns):
+        yield name, pd.Series(columns.pop(name), hit_ids, copy=False)
+
+
+def _measure_part(waveforms: Waveforms, known: np.ndarray, pdt_s: float, settings: HitFeatureSettings) -> Part:
+    index = waveforms.index
+    table = hit_features(
+        waveforms.read(),
+        index["rate_hz"].to_numpy(),
+        threshold_db=known[:, 0],
+        pretrigger=index["pretrigger"].to_numpy(),
+        duration_s=known[:, 1],
+        pdt_s=pdt_s,
+        full_scale_v=index["full_scale_v"].to_numpy(),
+        offset_v=index["offset_v"].to_numpy(),
+        settings=settings,
+    )
+    return {name: table[name].to_numpy() for name in table.columns}

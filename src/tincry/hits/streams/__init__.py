@@ -1,0 +1,1 @@
+"""Hits and segments out of continuous recordings."""

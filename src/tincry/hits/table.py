@@ -1,0 +1,165 @@
+"""`Hits`: the table of hits, with all that later steps need of their recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import CLOCK, LeftOut
+from tincry.core.data import NO_WAVEFORMS, Dataset, Waveforms
+from tincry.core.jobs import Jobs
+from tincry.core.results import Findings
+from tincry.core.summary import Summary
+from tincry.core.words import counted, listed
+from tincry.hits.events import window_from_delays, with_clipped_hits_joined, with_events
+from tincry.hits.filters import matches
+
+if TYPE_CHECKING:
+    from tincry.recipes.recipe import Recipe
+
+_GROUPED_BY = (*CLOCK, "channel", "time_s", "duration_s", "pulser", "saturated", "selected")
+
+
+class Grouping(NamedTuple):
+    """Where the recipe has no window for events: this one, or without it the data's. See `with_events` on `partial`."""
+
+    window_s: float | None = None
+    partial: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hits:
+    """The hits of one or more tests, as `find_hits` gives them. No step changes them: each gives new ones.
+
+    Attributes:
+        all: Every hit, also those that a filter removed. Its index is `hit_id`.
+        recipe: The settings so far. The next step starts from them.
+        warnings: What you should know of the steps so far.
+    """
+
+    all: pd.DataFrame
+    dataset: Dataset
+    recipe: "Recipe"
+    jobs: Jobs
+    warnings: tuple[str, ...] = ()
+    # What the settings that are `auto` came to, by their keys.
+    auto: Mapping[str, object] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
+    # How many of the rows are segments of a stream; they come last. None where no stream was cut so.
+    segments: int | None = None
+    # The load and the other inputs against time, and the time of each clock's final break.
+    curves: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CLOCK))
+    breaks: Mapping[tuple[str, int], float] = field(default_factory=dict)
+    # None once the events have places, and must stay as they are.
+    grouping: Grouping | None = field(default_factory=Grouping)
+    found_window_s: float | None = None
+    specimen_columns: tuple[str, ...] = ()
+    result_columns: frozenset[str] = frozenset()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row a hit, without those that a filter removed. To add a column, use `with_columns`."""
+        kept = self.all["left_out"] != LeftOut.FILTERED
+        return self.all.copy(deep=False) if kept.all() else self.all[kept]
+
+    @property
+    def waveforms(self) -> Waveforms:
+        """Those of the hits in `table` that have one."""
+        return self.all_waveforms.select(self.all.index[self.has_waveform & (self.all["left_out"] != LeftOut.FILTERED)])
+
+    def where(self, filter: str) -> "Hits":
+        """Keep the hits that pass a filter. A run still lists the others, with the reason in `left_out`.
+
+        Args:
+            filter: Conditions on the columns, in their units, such as `"amplitude_db > 40 and not after_break"`.
+        """
+        earlier = self.recipe.select.filter
+        both = f"({earlier}) and ({filter})" if earlier.strip() and filter.strip() else filter or earlier
+        return replace(self.filtered(filter), recipe=self.recipe.changed({"select.filter": both}))
+
+    def with_columns(self, **columns: Any) -> "Hits":
+        """Add columns of your own, to filter by or to use as features: `hits.with_columns(cycle=numbers)`."""
+        return replace(self, all=self.all.assign(**columns))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<Hits: {counted(len(self), 'hit')} of {listed(source.name for source in self.dataset.sources)}>"
+
+    @property
+    def all_waveforms(self) -> Waveforms:
+        return self.dataset.waveforms or NO_WAVEFORMS
+
+    @property
+    def has_waveform(self) -> np.ndarray:
+        return self.all.index.isin(self.all_waveforms.index.index)
+
+    @property
+    def counted(self) -> pd.Series:
+        """The hits that fits, shares and indices rest on: the specimen's, by default only before its break."""
+        late = self.all.get("after_break", False) & self.recipe.cluster.before_break
+        return self.all["selected"] & np.logical_not(late)
+
+    def with_results(self, **columns: Any) -> "Hits":
+        """An input's column that has the name of a result is kept under another."""
+        table, notes = self.all.copy(deep=False), []
+        for name in (name for name in columns if name in table and name not in self.result_columns):
+            other = f"{name}_input"
+            while other in table:
+                other += "_input"
+            notes.append(f"The input's column {name!r} is kept as {other!r}, since tincry writes its own.")
+            table[other] = table.pop(name)
+        return replace(
+            self.warned(*notes), all=table.assign(**columns), result_columns=self.result_columns | {*columns}
+        )
+
+    def leaving_out(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
+        """Out of the next fit. The first reason stands."""
+        reasons = self.all["left_out"]
+        return self.with_columns(left_out=reasons.mask(reasons.isna() & reasons.index.isin(hit_ids), reason.value))
+
+    def deselecting(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
+        """Out of everything, as they are not the specimen's."""
+        return self.leaving_out(hit_ids, reason).with_columns(
+            selected=self.all["selected"] & ~self.all.index.isin(hit_ids)
+        )
+
+    def filtered(self, filter: str) -> "Hits":
+        """Without the hits that fail, and with the events that the rest form."""
+        if self.all.empty:
+            return self
+        hits = self.deselecting(self.all.index[~matches(self.all, filter)], LeftOut.FILTERED)
+        if self.grouping is None or (hits.all["selected"] | hits.all["pulser"]).all():
+            return hits
+        return hits.regrouped(*self.grouping)
+
+    def regrouped(self, window_s: float | None, partial: bool = False) -> "Hits":
+        """Group the selected hits anew, as `Grouping` says. A file's own events stay."""
+        if self.all.empty:
+            return self
+        table, given = self.all, self.recipe.events.window_s
+        own = self.dataset.hits.reindex(columns=["event_id"])["event_id"].astype("Int64").set_axis(table.index)
+        keys = table[[name for name in _GROUPED_BY if name in table]].assign(event_id=own)
+        window_s = window_s if given == "auto" else given
+        used_s = window_from_delays(keys) if window_s is None else window_s
+        events = with_events(keys, used_s, partial)
+        if window_s is None:
+            events = with_clipped_hits_joined(keys, events)
+        hits = self.with_columns(event_id=events) if events.notna().any() or "event_id" in table else self
+        if given == "auto" and events.count() > own.count():
+            return replace(hits.deciding({"events.window_s": used_s}), found_window_s=used_s)
+        return hits
+
+    def warned(self, *warnings: str) -> "Hits":
+        return replace(self, warnings=(*self.warnings, *warnings))
+
+    def deciding(self, auto: Mapping[str, object]) -> "Hits":
+        return replace(self, auto={**self.auto, **auto})
+
+    def finding(self, entries: Summary, **tables: pd.DataFrame) -> "Hits":
+        """Empty entries are left out."""
+        known = cast(Summary, {key: each for key, each in entries.items() if each})
+        return replace(self, findings=self.findings | Findings(known, tables))

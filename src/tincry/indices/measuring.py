@@ -1,0 +1,95 @@
+"""`Indices`: the damage indices of each recording, overall and by cluster."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import floats, rows_by_clock
+from tincry.core.results import Findings, stacked
+from tincry.core.summary import Summary
+from tincry.hits.events import loudest_of_each_event
+from tincry.hits.table import Hits
+from tincry.indices.amplitudes import FEWEST_FOR_B
+from tincry.indices.intensity import is_tensile
+from tincry.indices.standard import INDICES, Test
+
+_ALL = 0
+_SHAPE = ["ra_value_s_per_v", "average_frequency_hz"]
+# Continuous emission only just crosses the threshold: nearly all of its hits lie within so many dB of it.
+_CONTINUOUS_DB, _NEARLY_ALL = 6, 0.95
+_FEWEST_EVENTS = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Indices:
+    """The damage indices, as `find_indices` gives them.
+
+    Attributes:
+        hits: The hits, with `crack_mode` if `indices.crack_slope` is set.
+    """
+
+    hits: Hits
+    findings: Findings
+
+    @property
+    def totals(self) -> pd.DataFrame:
+        """A row for each recording (`cluster` 0) and each of its clusters, if it has 20 events or more."""
+        return self.tables.get("index_totals", pd.DataFrame())
+
+    @property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        """The indices through each test, by the names of a run's `details`."""
+        return self.findings.tables
+
+
+def measured_indices(hits: Hits, groups: pd.Series | None) -> Indices:
+    """`groups` numbers the hits' clusters or classes from 1. An event counts once, by its loudest hit."""
+    settings = hits.recipe.indices
+    if hits.all.empty or hits.segments is not None:
+        return Indices(hits, Findings())
+    if settings.crack_slope and set(_SHAPE) <= set(hits.all.columns):
+        shape = hits.all[_SHAPE].dropna()
+        tensile = is_tensile(shape[_SHAPE[0]], shape[_SHAPE[1]], settings.crack_slope, settings.crack_intercept_khz)
+        hits = hits.with_results(crack_mode=pd.Series(np.where(tensile, "tensile", "shear"), shape.index, "str"))
+    table, is_counted = hits.all.assign(cluster=_ALL if groups is None else groups), hits.counted.to_numpy()
+    order = table.reindex(columns=["time_s", "event_id", "amplitude_db"]).reset_index(drop=True)
+    curve_rows, entries, pieces = rows_by_clock(hits.curves), Summary(indices=settings.model_dump()), []
+    for (source, section), rows in rows_by_clock(table).items():
+        timed = order.iloc[rows[is_counted[rows]]].sort_values("time_s", kind="stable")
+        kept = loudest_of_each_event(timed.assign(place=np.arange(1, len(timed) + 1)))
+        events = table.iloc[kept.index].assign(time_s=kept["time_s"].to_numpy(), place=kept["place"].to_numpy())
+        if _is_continuous(events):
+            entries.setdefault("continuous", []).append({"source": source, "section": section})
+            continue
+        end_s = hits.breaks.get((source, section), np.inf) if hits.recipe.cluster.before_break else np.inf
+        curve = _curve(hits.curves.iloc[curve_rows.get((source, section), [])], end_s)
+        numbers = sorted(set(events["cluster"].dropna().astype(int).unique()) - {_ALL})
+        for cluster in [_ALL, *(numbers if len(numbers) > 1 else [])]:
+            own = events if cluster == _ALL else events[events["cluster"].isin([cluster])]
+            found = _tables(Test(own.reset_index(drop=True), curve, settings)) if len(own) >= _FEWEST_EVENTS else ()
+            pieces += [(name, each.assign(source=source, section=section, cluster=cluster)) for name, each in found]
+    return Indices(hits, Findings(entries, stacked(pieces)))
+
+
+def _is_continuous(events: pd.DataFrame) -> bool:
+    excess = pd.Series(floats(events, "amplitude_db") - floats(events, "threshold_db")).dropna()
+    return len(excess) >= FEWEST_FOR_B and bool(excess.quantile(_NEARLY_ALL) < _CONTINUOUS_DB)
+
+
+def _curve(curve: pd.DataFrame, end_s: float) -> pd.DataFrame:
+    curve = curve.reindex(columns=["time_s", "load_n", "displacement_m"]).dropna(subset=["time_s", "load_n"])
+    # Where an input was clipped, neither the peaks nor the work are known.
+    is_known = not np.isinf(curve.to_numpy(float)).any()
+    return curve[(curve["time_s"] <= end_s) & is_known].sort_values("time_s", kind="stable")
+
+
+def _tables(test: Test) -> Iterator[tuple[str, pd.DataFrame]]:
+    totals: dict[str, float | str] = {"events": len(test.events)}
+    for name, index in INDICES.items():
+        result = index.measure(test)
+        totals |= result.totals
+        if result.table is not None and len(result.table):
+            yield name, result.table
+    yield "index_totals", pd.DataFrame([totals])

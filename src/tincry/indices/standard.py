@@ -1,0 +1,119 @@
+"""The indices that every run gets. A new one is a function of a `Test`, and a line in `INDICES`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import floats
+from tincry.indices import amplitudes, cycles, intensity
+from tincry.indices.settings import IndexSettings
+
+# Within this share of its ceiling, the historic index says only that one event outweighs all before it.
+_NEAR_CEILING = 0.9
+_MOST_POINTS = 600
+
+
+class Test(NamedTuple):
+    """One recording, or one cluster of it, up to the break.
+
+    `events` has the loudest hit of each, in time order, with every column of the hits and `place`, its number there.
+    `curve` has `time_s`, `load_n` and `displacement_m`, and may be empty.
+    """
+
+    events: pd.DataFrame
+    curve: pd.DataFrame
+    settings: IndexSettings
+
+
+class Result(NamedTuple):
+    """`totals` become columns of `index_totals`, and `table` is a table of the run."""
+
+    totals: dict[str, float | str]
+    table: pd.DataFrame | None = None
+
+
+class Index(NamedTuple):
+    """`lines` are the columns of its table to draw against time, with their labels. `sign` is what to look for."""
+
+    measure: Callable[[Test], Result]
+    lines: tuple[tuple[str, str], ...] = ()
+    sign: str = ""
+
+
+def _b_values(test: Test) -> Result:
+    settings, decibels = test.settings, floats(test.events, "amplitude_db")
+    level = amplitudes.completeness(decibels)[0] if settings.completeness_db == "auto" else settings.completeness_db
+    complete, sides = decibels[decibels >= level - 1e-9], (settings.ib_below, settings.ib_above)
+    totals: dict[str, float | str] = {"completeness_db": level, "complete_events": len(complete)}
+    if len(complete) < amplitudes.FEWEST_FOR_B:
+        return Result(totals | {"no_b_value": "too few"})
+    if not amplitudes.follows_power_law(complete, level):
+        return Result(totals | {"no_b_value": "no power law"})
+    slopes = *amplitudes.b_value(complete, level), *amplitudes.improved_b_value(complete, *sides)
+    totals |= dict(zip(("b_value", "b_error", "ib_value", "ib_error"), slopes, strict=True))
+    windows = amplitudes.moving_b_values(decibels, settings.window_hits, level, *sides)
+    return Result(totals, windows.join(test.events[["time_s", "place"]]))
+
+
+def _intensity(test: Test) -> Result:
+    events, settings = test.events, test.settings
+    strength = "energy_aj" if np.isnan(floats(events, "signal_strength_vs")).all() else "signal_strength_vs"
+    strong = pd.Series(floats(events, strength)).dropna()
+    counts, latest = np.arange(1, len(strong) + 1), (settings.latest_share, settings.latest_hits)
+    course = events.loc[strong.index, ["time_s", "place"]].assign(
+        historic=intensity.historic_index(strong, *latest),
+        ceiling=counts / intensity.latest_count(counts, *latest),
+        severity=intensity.severity(strong, settings.severity_hits),
+    )
+    if (course := course.dropna(subset=["historic", "severity"])).empty:
+        return Result({})
+    highest = course.iloc[course["historic"].argmax()]
+    at_ceiling = highest["historic"] >= _NEAR_CEILING * highest["ceiling"]
+    totals: dict[str, float | str] = {
+        "historic": np.nan if at_ceiling else highest["historic"],
+        "historic_ceiling": highest["ceiling"] if at_ceiling else np.nan,
+        "severity": course["severity"].iloc[-1],
+        "strength": strength,
+    }
+    return Result(totals, thinned(course, "historic").assign(strength=strength))
+
+
+def _crack_modes(test: Test) -> Result:
+    modes = test.events.get("crack_mode", pd.Series()).dropna()
+    return Result({"tensile_share": (modes == "tensile").mean()} if len(modes) else {})
+
+
+def _sentry(test: Test) -> Result:
+    if len(moved := test.curve.dropna()) < 2:
+        return Result({})
+    values = intensity.sentry(test.events["time_s"], floats(test.events, "energy_aj"), *moved.to_numpy(float).T)
+    return Result({}, thinned(test.events[["time_s", "place"]].assign(sentry=values).dropna(), "sentry"))
+
+
+def _load_cycles(test: Test) -> Result:
+    if len(test.curve) < 2:
+        return Result({})
+    onset_hits = None if test.settings.onset_hits == "auto" else test.settings.onset_hits
+    table = cycles.load_cycles(test.events["time_s"].dropna(), test.curve["time_s"], test.curve["load_n"], onset_hits)
+    table = table.rename(columns={"peak_load": "peak_load_n", "onset_load": "onset_load_n"})
+    return Result({}, table if len(table) > 1 else None)
+
+
+def thinned(course: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The extremes of each short stretch, which draw the same line."""
+    if len(course) <= _MOST_POINTS:
+        return course
+    stretches = course[column].groupby(np.arange(len(course)) * (_MOST_POINTS // 2) // len(course))
+    return course.loc[np.unique([*stretches.idxmin(), *stretches.idxmax(), course.index[-1]])]
+
+
+# By the names of their tables.
+INDICES = {
+    "b_values": Index(_b_values, (("b_value", "b-value"), ("ib_value", "Ib-value")), "a b-value that falls"),
+    "intensity": Index(_intensity, (("historic", "Historic index"),), "a historic index that jumps"),
+    "crack_modes": Index(_crack_modes),
+    "sentry": Index(_sentry, (("sentry", "Sentry function"),), "a sentry function that drops"),
+    "load_cycles": Index(_load_cycles),
+}

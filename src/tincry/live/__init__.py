@@ -1,0 +1,1 @@
+"""Follow a test while it runs."""

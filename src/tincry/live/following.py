@@ -1,0 +1,206 @@
+"""The sources under a path, and what is new in each."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.data import Dataset, combine
+from tincry.core.errors import CutShort, InputError, WaveformsAbsent
+from tincry.core.parts import stamp_of
+from tincry.core.results import plain
+from tincry.hits.events import USUAL_WINDOW_S
+from tincry.live.release import ready
+from tincry.live.streams import cut_new, is_in
+from tincry.readers.finding import Found, files_at, find, shortest_names
+from tincry.readers.reading import read_source
+from tincry.readers.tables.files import WAVEFORMS
+from tincry.readers.vallen.pair import HIT_TABLE
+from tincry.readers.vallen.sqlite import change_marks
+from tincry.recipes.recipe import Recipe
+from tincry.store.journal import Cursor
+
+# In any other format, a record that is half written cannot be told from a whole one.
+_READ_WHILE_GROWING = ("Vallen", "Mistras", "Raw samples", "NumPy .npy", "WAV", "NI TDMS")
+# The channels of an instrument may reach the file this much out of order.
+_DISORDER_S = 0.2
+# After so long without a change, no more of the latest event will come; after the second, a file is whole.
+_SETTLED_S, _WHOLE_S = 0.4, 2.0
+_MOST_HITS = 5000
+
+
+@dataclass(frozen=True)
+class News:
+    """The first `stored` hits come from the file, and the rest were cut from its streams."""
+
+    dataset: Dataset
+    stored: int = 0
+    backlog_s: float = 0.0
+
+
+@dataclass
+class Followed:
+    """One source. Its `cursor` is what survives a restart."""
+
+    found: Found
+    cursor: Cursor
+    changed_at: float = field(default_factory=time.monotonic)
+    stamp: list[int] = field(default_factory=list)
+    _dataset: Dataset | None = None
+    _waiting: tuple[Any, float] = (None, 0.0)
+
+    def look(self) -> None:
+        stamp = [number for path in self.found.files for number in stamp_of(path)]
+        if self.found.format.name == "Vallen":
+            stamp += [number for path in self.found.files for number in change_marks(path)]
+        if stamp != self.stamp:
+            self.stamp, self.changed_at, self._dataset = stamp, time.monotonic(), None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.cursor.get("finished") == self.stamp
+
+    def news(self, cursor: Cursor, recipe: Recipe, needs_waveforms: bool, final: bool) -> News | None:
+        """What is ready, with `cursor` moved past it. None while the file must be left alone."""
+        idle_s, grows = time.monotonic() - self.changed_at, self.found.format.name in _READ_WHILE_GROWING
+        final |= idle_s >= recipe.watch.finished_s
+        if not (final or grows or idle_s >= _WHOLE_S):
+            return None
+        dataset = self._read(cursor, recipe)
+        # Without its hit table a Vallen file's waveforms stand in as hits, under other numbers.
+        if not final and len(dataset.hits) and HIT_TABLE in dataset.sources[0].details:
+            return None
+        is_cut = any(isinstance(each, CutShort) for each in dataset.warnings)
+        final |= not grows and not is_cut
+        window_s = USUAL_WINDOW_S if recipe.events.window_s == "auto" else recipe.events.window_s
+        is_promised = (
+            needs_waveforms
+            or len(self.found.files) > 1
+            or any(isinstance(each, WaveformsAbsent) for each in dataset.warnings)
+        )
+        expected = bool(dataset.waveforms) or is_cut or (is_promised and not cursor.get("no waveforms"))
+        patience_s = 0 if final else recipe.watch.finished_s if expected else _SETTLED_S
+        hits, backlog_s = self._stored(
+            dataset, cursor, window_s, patience_s, final or (idle_s >= _SETTLED_S and not is_cut)
+        )
+        cursor["no waveforms"] = cursor.get("no waveforms") or bool(is_promised and len(hits) and not dataset.waveforms)
+        cut, stream_s = Dataset(), 0.0
+        if dataset.recordings:
+            cut, stream_s = cut_new(dataset.recordings, cursor.setdefault("streams", {}), recipe, window_s, final)
+        if final and not (backlog_s or stream_s or len(hits) or len(cut.hits)):
+            cursor["finished"], self._dataset = self.stamp, None
+        warnings = tuple(each for each in dataset.warnings if final and is_cut == isinstance(each, CutShort))
+        source = replace(dataset.sources[0], load_file=None)
+        joined = combine([replace(dataset, hits=hits, sources=(source,), warnings=warnings), cut])
+        return News(joined, len(hits), max(backlog_s, stream_s))
+
+    def _read(self, cursor: Cursor, recipe: Recipe) -> Dataset:
+        if self._dataset is None:
+            dataset = combine(read_source(self.found, cursor["name"], recipe.read))
+            if not _goes_on(dataset, cursor):
+                raise InputError(
+                    f"{self.found.files[0]} no longer holds what was analysed of it, so it is another test. "
+                    "Rename it, or watch it with a new --out."
+                )
+            self._dataset = dataset
+        return self._dataset
+
+    def _stored(
+        self, dataset: Dataset, cursor: Cursor, window_s: float, patience_s: float, settled: bool
+    ) -> tuple[pd.DataFrame, float]:
+        """A hit is new if its record lies past the last that was done on its channel."""
+        hits, done = dataset.hits, cursor.setdefault("done", {})
+        if hits.empty:
+            return hits, 0.0
+        keys = hits["source"] + "/" + hits["channel"].astype("str")
+        if self.found.format is WAVEFORMS:
+            # One file a hit, and they may come in any order.
+            each_done = cursor.setdefault("each done", [])
+            hits = hits[~(keys + "/" + hits["record"].astype("str")).isin(each_done)]
+        else:
+            hits = hits[hits["record"] > keys.map(done).fillna(-1).astype("int64")]
+        if hits.empty:
+            return hits, 0.0
+        times = hits.get("time_s", pd.Series(0.0, hits.index))
+        held = self._await_waveforms(dataset, hits, times, patience_s)
+        is_over = np.arange(len(hits)) >= _MOST_HITS
+        horizons = [] if settled else [(hits["section"].iloc[-1], times.iloc[-1] - _DISORDER_S)]
+        marks = ready(hits, held | is_over, window_s, horizons)
+        if is_over.any() and not marks.any():
+            marks = ready(hits, held, window_s, horizons)
+        # The cursor cannot skip a record, even one whose time is out of order.
+        by_record = pd.Series(marks, hits.index).loc[hits["record"].sort_values().index]
+        marks = by_record.groupby(keys).cummin().loc[hits.index].to_numpy()
+        done |= plain(hits["record"][marks].groupby(keys).max().to_dict())
+        if self.found.format is WAVEFORMS:
+            each_done += (keys.loc[hits.index] + "/" + hits["record"].astype("str"))[marks].tolist()
+        if marks.any():
+            cursor["last hit"] = _marks(hits[marks].iloc[-1:]).iloc[0].tolist()
+        return hits[marks], float(np.nan_to_num(np.ptp(times[~marks]))) if (is_over & ~marks).any() else 0.0
+
+    def _await_waveforms(self, dataset: Dataset, hits: pd.DataFrame, times: pd.Series, patience_s: float) -> np.ndarray:
+        """A waveform is written after its hit. It is given up once later ones have come, or none has for long."""
+        has = hits["hit_id"].isin(dataset.waveforms.index.index if dataset.waveforms else []).to_numpy()
+        held = ~has & ~(times < times[has].max() - _DISORDER_S).to_numpy()
+        oldest = tuple(hits[["channel", "record"]].iloc[held.argmax()]) if held.any() else None
+        if oldest != self._waiting[0]:
+            self._waiting = oldest, time.monotonic()
+        return held & (time.monotonic() - self._waiting[1] < patience_s)
+
+
+def _marks(hits: pd.DataFrame) -> pd.DataFrame:
+    return hits.reindex(columns=["channel", "record", "time_s", "amplitude_db"]).astype(float).fillna(-1)
+
+
+def _goes_on(dataset: Dataset, cursor: Cursor) -> bool:
+    """Whether the last hit that was done is still there, and each stream's last samples."""
+    if "last hit" in cursor and not _marks(dataset.hits).eq(cursor["last hit"]).all(axis=1).any():
+        return False
+    return all(is_in(dataset.recordings, int(number), each) for number, each in cursor.get("streams", {}).items())
+
+
+class Follower:
+    """Finds the sources anew whenever a file comes, or one that was not understood changes."""
+
+    def __init__(self, path: Path, out: Path, recipe: Recipe, cursors: dict[str, Cursor]) -> None:
+        self._path, self._out, self._recipe, self._cursors = path, out, recipe, cursors
+        self._listing: object = None
+        self.sources: dict[str, Followed] = {}
+        self.faults: dict[str, str] = {}
+
+    def look(self) -> bool:
+        """Whether anything has changed."""
+        before = self._listing, [each.stamp for each in self.sources.values()]
+        named = [path for path in files_at(self._path) if not path.resolve().is_relative_to(self._out)]
+        beside = named if self._path.is_dir() else list(self._path.parent.iterdir())
+        known = {path for each in self.sources.values() for path in each.found.files}
+        listing = (
+            beside,
+            [
+                stamp_of(path)
+                for path in beside
+                if path not in known and (path in named or path.stem == self._path.stem)
+            ],
+        )
+        if listing != self._listing:
+            self._listing = listing
+            self._find(named)
+        for each in self.sources.values():
+            each.look()
+        return before != (self._listing, [each.stamp for each in self.sources.values()])
+
+    def _find(self, named: list[Path]) -> None:
+        found, _, self.faults = find([self._path], self._recipe.read) if named else ([], [], {})
+        self.faults.pop(str(self._path) if self._path.is_dir() else "", None)
+        found = [each for each in found if not each.files[0].resolve().is_relative_to(self._out)]
+        sources = {}
+        for each, name in zip(found, shortest_names([each.title for each in found]), strict=True):
+            key = f"source {each.format.name} {each.title.with_suffix('')}"
+            while key not in self._cursors and name in [cursor["name"] for cursor in self._cursors.values()]:
+                name += "+"
+            sources[key] = self.sources.get(key) or Followed(each, self._cursors.setdefault(key, {"name": name}))
+            sources[key].found = each
+        self.sources = sources

@@ -1,0 +1,177 @@
+"""The run folder of a watch, drawn from its journal. It runs as a process of its own, so that labels never wait."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from threading import Thread
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from tincry.core.data import Dataset
+from tincry.core.drafts import draft_folder
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
+from tincry.core.results import Findings
+from tincry.hits.events import events_of
+from tincry.hits.finding import as_segments
+from tincry.hits.table import Hits
+from tincry.indices.measuring import measured_indices
+from tincry.model.applying import predicted_groups, prediction_findings
+from tincry.recipes.recipe import Recipe
+from tincry.report import write_report
+from tincry.store.folder import write_facts
+from tincry.store.journal import Journal, is_watched, open_journal
+from tincry.store.recipes import stored_recipe
+from tincry.store.run import Run, run_of
+
+_ROWS_IN_A_GROUP = 20_000
+# The report may take this share of the time.
+_DUTY = 0.25
+_DRAFT = ".draft-"
+
+
+class Reporter:
+    def __init__(self, folder: Path, every_s: float) -> None:
+        self._folder, self._every_s = folder, every_s
+        self._process: subprocess.Popen[bytes] | None = None
+        self._started, self._due, self._shown = 0.0, 0.0, -1
+        for draft in folder.glob(f"{_DRAFT}*"):
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def keep_current(self, version: int) -> None:
+        now = time.monotonic()
+        if self._process and self._process.poll() is not None:
+            self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / _DUTY)
+        if not self._process and now >= self._due and version != self._shown:
+            # -P keeps the working folder off the path. In a group of its own, it does not hear Ctrl+C.
+            flags = sum(getattr(subprocess, name, 0) for name in ("IDLE_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP"))
+            command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._folder)]
+            self._process = subprocess.Popen(command, creationflags=flags, process_group=None if flags else 0)
+            self._started, self._shown = now, version
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+def _end_with_the_watch(folder: Path) -> None:
+    """A watch that is killed cannot stop its reporter."""
+    while is_watched(folder):
+        time.sleep(1)
+    os._exit(0)
+
+
+def main() -> None:
+    Thread(target=_end_with_the_watch, args=(Path(sys.argv[1]),), daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(19)
+    # A watch that was started again clears this one's draft away. A real fault shows when the watch ends.
+    with suppress(InputError):
+        refresh(Path(sys.argv[1]))
+
+
+def refresh(folder: Path) -> None:
+    """Each file is replaced whole. One that a program holds open stays as it is until next time."""
+    with open_journal(folder) as journal, draft_folder(folder, _DRAFT) as draft:
+        recipe = stored_recipe(journal.facts()["recipe"])
+        run = _run(*_write_tables(journal, draft, recipe.watch.report_hits), journal, recipe)
+        with (draft / "alerts.jsonl").open("w", encoding="utf-8") as file:
+            file.writelines(line + "\n" for line in journal.alerts())
+        write_report(run, draft)
+        write_facts(run, draft)
+        for path in sorted(
+            (each for each in draft.rglob("*") if each.is_file()), key=lambda each: each.name == "summary.json"
+        ):
+            target = folder / path.relative_to(draft)
+            target.parent.mkdir(exist_ok=True)
+            with suppress(PermissionError):
+                path.replace(target)
+
+
+def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFrame, int]:
+    """All hits and events, a group of rows at a time. Gives the latest hits, and the number of all."""
+    last = journal.last_chunk()
+    schemas = list(dict.fromkeys(chunk.schema for chunk in journal.chunks(0, last)))
+    if not schemas:
+        flags = dict.fromkeys(("saturated", "truncated", "pulser", "selected"), "bool")
+        empty = pd.DataFrame(columns=["hit_id", "source", "left_out", *flags]).astype(flags | {"hit_id": "int64"})
+        empty.to_parquet(draft / "hits.parquet", index=False)
+        return empty, 0
+    schema, total = _common(schemas), 0
+    recent, writers = schema.empty_table(), {}
+    with ExitStack() as stack:
+        for group in _groups(journal.chunks(0, last), schema):
+            total, recent = total + len(group), pa.concat_tables([recent, group])
+            recent = recent.slice(max(len(recent) - most, 0))
+            hits = _frame(group)
+            for name, table in (("hits", hits), ("events", events_of(hits))):
+                if table is not None:
+                    rows = pa.Table.from_pandas(table, preserve_index=False)
+                    if name not in writers:
+                        writers[name] = stack.enter_context(
+                            pyarrow.parquet.ParquetWriter(draft / f"{name}.parquet", rows.schema)
+                        )
+                    writers[name].write_table(rows.cast(writers[name].schema))
+    return _frame(recent), total
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    whole = [name for name in ("event_id", "cluster", "second_cluster") if name in table.column_names]
+    return table.to_pandas().astype(dict.fromkeys(whole, "Int64"))
+
+
+def _common(schemas: list[pa.Schema]) -> pa.Schema:
+    """A column that is a number in one file and text in another becomes text."""
+    fields: dict[str, pa.Field] = {}
+    for field in (field for schema in schemas for field in schema):
+        try:
+            pair = [pa.schema([each]) for each in (fields.get(field.name, field), field)]
+            fields[field.name] = pa.unify_schemas(pair, promote_options="permissive")[0]
+        except pa.ArrowException:
+            fields[field.name] = field.with_type(pa.large_string())
+    return pa.schema(fields.values())
+
+
+def _groups(chunks: Iterator[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
+    group, count = [], 0
+    for chunk in chunks:
+        columns = [chunk[each.name] if each.name in chunk.column_names else pa.nulls(len(chunk)) for each in schema]
+        group.append(chunk if chunk.schema == schema else pa.table(columns, schema.names).cast(schema))
+        count += len(chunk)
+        if count >= _ROWS_IN_A_GROUP:
+            yield pa.concat_tables(group).combine_chunks()
+            group, count = [], 0
+    if group:
+        yield pa.concat_tables(group).combine_chunks()
+
+
+def _run(table: pd.DataFrame, total: int, journal: Journal, recipe: Recipe) -> Run:
+    facts = journal.facts()
+    hits = Hits(
+        table.set_axis(pd.Index(table["hit_id"].to_numpy())),
+        Dataset(),
+        recipe,
+        Jobs(1),
+        tuple(facts.get("warnings", [])),
+    )
+    if total > len(table):
+        hits = hits.warned(f"This report shows the latest {len(table):,} of {total:,} hits. The tables hold them all.")
+    if recipe.segment.length_s and "event_count" in table:
+        hits = as_segments(hits, len(table))
+    sources = [each["about"] for each in journal.cursors().values() if "about" in each]
+    found, groups = Findings({"sources": sources, "watch": {"hits": total, "shown": len(table)}}), None
+    if facts["model"] and total:
+        found, groups = (
+            found | prediction_findings(hits.all, facts["model"]),
+            predicted_groups(hits.all, facts["model"]),
+        )
+    indices = measured_indices(hits.finding({"unread": facts["faults"]}), groups)
+    return run_of("watch", indices.hits, found, indices.findings)

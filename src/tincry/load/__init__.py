@@ -1,5 +1,0 @@
-"""The load on the specimen, and how the testing machine's clock lies against the AE system's."""
-
-from tincry.load.settings import LoadSettings
-
-__all__ = ["LoadSettings"]

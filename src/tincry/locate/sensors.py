@@ -1,0 +1,85 @@
+"""The sensors of a test, and the events whose positions are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import XYZ, first_marked, records
+from tincry.core.errors import InputError
+from tincry.hits.table import Hits
+from tincry.locate.layout import Layout, layout_of
+from tincry.readers.side.sensors import read_positions, read_sensors
+from tincry.readers.side.source_names import match_sources
+from tincry.readers.tables.raw_tables import name_rows
+
+# A listed time may have been read off a plot, or rounded.
+_TIME_TOLERANCE_S = 0.5
+_EXACT_S = 1e-3
+
+
+@dataclass(frozen=True)
+class Sensors:
+    """`table` is indexed by channel and includes the guards; `layout` does not."""
+
+    table: pd.DataFrame
+    layout: Layout
+    speed_m_per_s: float | None = None
+
+    def distances(self, channels: pd.Series, xyz: pd.DataFrame) -> np.ndarray:
+        return np.linalg.norm(self.table[XYZ].reindex(channels).to_numpy() - xyz[XYZ].to_numpy(), axis=1)
+
+
+def sensors_of(hits: Hits, table: pd.DataFrame | None = None) -> Sensors:
+    """From the recipe's file, or else from `table`."""
+    path, speed = hits.recipe.locate.sensors, None
+    if path or table is None:
+        table, speed = read_sensors(path, hits.recipe.read.encoding)
+    used = hits.all["channel"][hits.all["selected"]].unique() if len(hits.all) else []
+    if missing := sorted(set(used) - set(table["channel"])):
+        raise InputError(
+            f"{path or 'The model'} has no position for channel {', '.join(map(str, missing))}, which has hits. "
+            f'Add it to the sensor file, or leave it out with --filter "channel != {missing[0]}".'
+        )
+    placed = table[~table["guard"]]
+    try:
+        layout = layout_of(placed["channel"].to_numpy(), placed[XYZ].to_numpy(float))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Sensors(table.set_index("channel"), layout, speed)
+
+
+def known_positions(hits: Hits) -> tuple[Hits, pd.DataFrame]:
+    """`x_m`, `y_m` and `z_m` by `event_id`. A row means the event at its time, or else the loudest within 0.5 s."""
+    path = hits.recipe.locate.positions
+    table = read_positions(path, hits.recipe.read.encoding)
+    if not {"event_id", "time_s"} <= set(hits.all.columns):
+        raise InputError(f"{path} lists events by time, and these hits have no times or reach one sensor only.")
+    if "source" in table:
+        table["source"] = match_sources(table["source"], hits.dataset.sources, path)
+    elif len(hits.dataset.sources) == 1:
+        table["source"] = hits.dataset.sources[0].name
+    else:
+        raise InputError(f"{path} has no column 'source', and there are several recordings. Add it.")
+    chosen = hits.all[hits.all["selected"]].reindex(columns=["event_id", "source", "time_s", "amplitude_db"])
+    events = chosen.groupby("event_id").agg({"source": "first", "time_s": "min", "amplitude_db": "max"})
+    by_source = {source: own.sort_values("time_s") for source, own in events.groupby("source", observed=True)}
+    table = table[table["source"].isin(by_source)]
+    found = pd.Series([_event_at(by_source[row.source], row.time_s) for row in records(table)], table.index, "Int64")
+    if found.isna().all():
+        raise InputError(f"No row of {path} matches an event of these recordings. Check its sources and times.")
+    if found.isna().any():
+        hits = hits.warned(
+            f"{path}, {name_rows(found.index[found.isna()])}: no event lies within {_TIME_TOLERANCE_S} s."
+        )
+    if (twice := found.notna() & found.duplicated(keep=False)).any():
+        raise InputError(f"{path}, {name_rows(found.index[twice])} mean the same event. Give their times more exactly.")
+    return hits, table[XYZ][found.notna()].set_axis(pd.Index(found.dropna().astype("int64"), name="event_id"))
+
+
+def _event_at(events: pd.DataFrame, time_s: float) -> int | None:
+    for reach in (_EXACT_S, _TIME_TOLERANCE_S):
+        near = events.iloc[slice(*events["time_s"].searchsorted([time_s - reach, time_s + reach]))]
+        if len(near):
+            return first_marked(near["amplitude_db"].fillna(0))
+    return None

@@ -1,0 +1,1 @@
+"""A fitted model: how it is kept as data, and applied."""

@@ -1,0 +1,22 @@
+"""Every figure of the report as a function: `tincry.plot.cumulative(run, ax=my_axes)`.
+
+Each takes a run, and Matplotlib axes as `ax`; without them it makes a figure in the report's style. It returns the
+axes. A figure of several panels divides the place of `ax` between them. Where the report spreads one over several
+figures, `page` picks one, counting from 0.
+"""
+
+from typing import TYPE_CHECKING
+
+from tincry.plot.figures.clustering import *  # noqa: F403
+from tincry.plot.figures.comparing import *  # noqa: F403
+from tincry.plot.figures.damage import *  # noqa: F403
+from tincry.plot.figures.feature_space import *  # noqa: F403
+from tincry.plot.figures.hits import *  # noqa: F403
+from tincry.plot.figures.learning import *  # noqa: F403
+from tincry.plot.figures.places import *  # noqa: F403
+from tincry.plot.figures.predicting import *  # noqa: F403
+from tincry.plot.figures.signals import *  # noqa: F403
+from tincry.plot.public import FIGURES
+
+if not TYPE_CHECKING:
+    __all__ = sorted(FIGURES)

@@ -1,0 +1,1 @@
+"""AEwin's text exports."""

@@ -1,0 +1,1 @@
+"""Files that hold arrays: NumPy, MATLAB, HDF5 and raw samples."""

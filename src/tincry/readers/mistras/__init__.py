@@ -1,0 +1,1 @@
+"""Mistras' binary files."""

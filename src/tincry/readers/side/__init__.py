@@ -1,0 +1,1 @@
+"""What users bring beside their recordings: load curves, sensors and labels."""

@@ -1,0 +1,91 @@
+"""The testing machine's curve: time, load, and perhaps displacement and strain."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from tincry.core.errors import InputError
+from tincry.readers.format import Folder
+from tincry.readers.settings import ReadSettings
+from tincry.readers.side.tables import SideTable, raw_table
+from tincry.readers.tables.cells import without_surplus
+from tincry.readers.tables.clock_times import CLOCK, clock_seconds
+from tincry.readers.tables.files import TABLE_SUFFIXES, headings_of
+from tincry.readers.tables.headings import SECONDS, Column, Heading, headings_for, stated
+from tincry.readers.tables.hit_headings import DEFORMATIONS, LOAD
+from tincry.readers.tables.raw_tables import as_text, converted, find_columns, name_rows
+
+_TIME = Column(
+    "time_s",
+    SECONDS,
+    required=True,
+    also=("test time", "elapsed time", "total time", "running time", "zeit", "prüfzeit"),
+    by_unit=True,
+)
+_LOAD = replace(LOAD, required=True, by_unit=True)
+_DEFORMATIONS = (replace(DEFORMATIONS[0], by_unit=True), *DEFORMATIONS[1:])
+_SOUGHT = (_TIME, _LOAD, *_DEFORMATIONS)
+
+
+@dataclass(frozen=True)
+class LoadCurve:
+    """`table` has `time_s` on the machine's own clock, `load_n`, and perhaps `displacement_m` and `strain`."""
+
+    table: pd.DataFrame
+    understood: str
+
+
+def _sought(settings: ReadSettings) -> list[Column]:
+    return [*_SOUGHT, *(Column(name, {}, required=True) for name in settings.columns)]
+
+
+def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
+    raw = raw_table(table, _sought(settings), settings.encoding, keeps_text=False).with_units_in_headings()
+    written, raw = raw.headings, raw.renamed(settings.columns)
+    try:
+        found = find_columns(raw, [_TIME, _LOAD, *stated(_DEFORMATIONS, raw.headings)])
+    except InputError as error:
+        raise InputError(f'{error} Others can be mapped: --set "read.columns.HEADING=load".') from None
+    names = {each.position: column.name for column, each in found.items()}
+    cells = without_surplus(_without_remarks(raw.cells, found), raw.separator, raw.origin)[list(names)]
+    times = as_text(cells[found[_TIME].position][:1]).dropna()
+    seconds = None
+    if len(times) and re.match(CLOCK, times.iloc[0]):
+        seconds = clock_seconds(as_text(cells[at := found.pop(_TIME).position]), lambda row: f"{raw.origin}, row {row}")
+        cells = cells.drop(columns=at)
+    curve = converted(replace(raw, cells=cells), found, can_rename=True)
+    curve = (curve if seconds is None else curve.assign(time_s=seconds - seconds.min())).dropna(
+        subset=["time_s", "load_n"]
+    )
+    if curve["time_s"].nunique() < 2:
+        raise InputError(f"{raw.origin} has fewer than two rows with a time and a load. Export it again.")
+    if (back := curve["time_s"].diff() < 0).any():
+        raise InputError(
+            f"{raw.origin}, {name_rows(curve.index[back][:1])}: the time runs backwards. Keep one test in each file."
+        )
+    if "displacement_m" in curve and curve["displacement_m"].nunique() == 1:
+        # The only length in the table is then a size of the specimen.
+        curve = curve.drop(columns="displacement_m")
+        names = {at: each for at, each in names.items() if each != "displacement_m"}
+    meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
+    return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
+
+
+def _without_remarks(cells: pd.DataFrame, found: Mapping[Column, Heading]) -> pd.DataFrame:
+    """Rows that begin with a word and lack numbers: a closing remark, or a header between two blocks."""
+    time, load = (as_text(cells[found[each].position]).str.contains("[0-9]") for each in (_TIME, _LOAD))
+    return cells[~as_text(cells[0]).str.match(r"[(\[]?[A-Za-z]") | (time & load)]
+
+
+def is_load_curve(path: Path, settings: ReadSettings) -> bool:
+    headings = headings_of(path, _sought(settings), settings.encoding).renamed(settings.columns).headings
+    return bool(headings_for(_LOAD, headings) and headings_for(_TIME, headings))
+
+
+def load_file_beside(title: Path, folder: Folder, settings: ReadSettings) -> Path | None:
+    """`test.csv` or `test_load.csv` for the source `test`."""
+    files = (each for end in ("", "_load", "-load", " load") for each in folder.named(title.stem + end, TABLE_SUFFIXES))
+    return next((each for each in files if is_load_curve(each, settings)), None)

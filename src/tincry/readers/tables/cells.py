@@ -1,0 +1,191 @@
+"""The headings and rows of a table, wherever they stand in a text file or a workbook."""
+
+import math
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from tincry.core.errors import InputError
+from tincry.readers.format import faults_of
+from tincry.readers.tables.headings import Column, headings_for
+from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, split
+
+MOST_BYTES = 500_000_000
+_HEADINGS_WITHIN_ROWS = 1000
+_CELLS_AT_ONCE = 500_000
+_LONGEST_HEADINGS = 50_000
+_ZIP, _OLD_EXCEL = WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Cells:
+    headings: list[str]
+    # Each row below the headings, with its number in the file.
+    rows: Iterable[tuple[int, Sequence[Any]]]
+    # None for a workbook.
+    separator: str | None = None
+
+
+@contextmanager
+def open_cells(
+    path: Path, wanted: Sequence[Column], most_bytes: int | None = None, encoding: str = "auto", keeps_text: bool = True
+) -> Iterator[Cells]:
+    """The table whose headings name most of the `wanted` columns. Where only numbers are kept, text may be garbled."""
+    with faults_of(path, CalamineError, zipfile.BadZipFile, UnicodeError):
+        _refuse_large(path, path.stat().st_size, most_bytes)
+        with path.open("rb") as file:
+            start = file.read(len(_ZIP))
+        if start in (_ZIP, _OLD_EXCEL):
+            yield _in_workbook(path, wanted, start == _ZIP)
+        else:
+            content = path.read_bytes()
+            with path.open(encoding=(found := encoding_of(content, path, encoding))) as lines:
+                cells = in_text(lines, path, wanted)
+                if keeps_text and encoding == "auto" and not found.startswith("utf"):
+                    text = content.decode(found)
+                    refuse_garbled(text[max(text.find(max(cells.headings, key=len)), 0) :], found, path)
+                del content
+                yield cells
+
+
+def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
+    if size > (most_bytes := most_bytes or MOST_BYTES):
+        raise InputError(
+            f"{path} holds {size / 1e6:,.0f} MB, and such a table may hold {most_bytes / 1e6:,.0f} MB. "
+            "Remove the columns and rows that are not needed."
+        )
+
+
+def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells:
+    top = list(islice(lines, _HEADINGS_WITHIN_ROWS))
+    starts = [line[:_LONGEST_HEADINGS].removeprefix("# ") for line in top]
+    starts = [line if not number or _is_wordy(line) else "" for number, line in enumerate(starts)]
+    separators = [separator_of(line) if line else "," for line in starts]
+    rows = [
+        _spaced(line, top[number + 1 : number + 50]) if separator == " " else split(line, separator)
+        for number, (line, separator) in enumerate(zip(starts, separators, strict=True))
+    ]
+    at = _heading_row(rows, wanted)
+    if at is None:
+        raise _empty(path)
+    below: Iterable[str] = chain(top[at + 1 :], lines)
+    if separators[at] == " ":
+        below = (line.strip(" \n") + "\n" for line in below)
+    return Cells(rows[at], rows_of(below, separators[at], path, at + 2), separators[at])
+
+
+def _is_wordy(line: str) -> bool:
+    return sum(map(str.isalpha, line)) > sum(map(str.isdigit, line))
+
+
+def _spaced(line: str, below: list[str]) -> list[str]:
+    """Headings that are set apart by spaces, and may hold some: before a unit, and in AEwin's `SIG STRNGTH`."""
+    wide = re.split(r"\s{2,}", line.strip())
+    if len(wide) > 1 and len(wide) == max((len(each.split()) for each in below), default=0) and '"' not in line:
+        return wide
+    if '"' in line:
+        return split(line.strip(), " ")
+    return re.findall(r"(?i)(?:sig )?\S+(?: [(\[][^)\]]{1,20}[)\]])?", line)
+
+
+def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.DataFrame:
+    """The rows by their number, without padding, empty rows, comments and repeats of the headings.
+
+    Columns are positions. The one past the last heading holds whatever a row has beyond them.
+    """
+    width, rows, count = len(cells.headings), iter(cells.rows), 0
+    blocks: list[pd.DataFrame] = []
+    index_name = "line" if cells.separator else "row"
+    while (numbered := list(islice(rows, _CELLS_AT_ONCE // (width + 1) + 1))) or not blocks:
+        numbers, padded = [number for number, _ in numbered], [_fitted(row, width) for _, row in numbered]
+        frame = pd.DataFrame(padded, pd.Index(numbers, dtype="int64", name=index_name), range(width + 1), object)
+        if cells.separator:
+            frame = pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()})
+            # `# checked` is a comment, and `#1` or `# 1` is a name.
+            frame = frame[~frame[0].str.match(r"#($| [^0-9])")]
+        else:
+            frame = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell).astype(object)
+        # Column by column, since a workbook's may mix numbers and text.
+        is_filled, differs = np.zeros((2, len(frame)), bool)
+        for (_, column), heading in zip(frame.items(), [*cells.headings, ""], strict=True):
+            is_filled, differs = is_filled | column.ne("").to_numpy(bool), differs | column.ne(heading).to_numpy(bool)
+        blocks.append(frame[is_filled & differs])
+        count += len(blocks[-1]) * width
+        if count > most_cells:
+            raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
+    return pd.concat(blocks)
+
+
+def _fitted(row: Sequence[Any], width: int) -> list[Any]:
+    if len(row) <= width:
+        return [*row, *[""] * (width + 1 - len(row))]
+    return [*row[:width], " ".join(map(str, row[width:]))]
+
+
+def without_surplus(frame: pd.DataFrame, separator: str | None, origin: str) -> pd.DataFrame:
+    """Cells beyond the headings mean that a row's cells have slipped."""
+    width = frame.shape[1] - 1
+    if separator and (over := frame[width] != "").any():
+        raise InputError(
+            f"{origin}, line {over.idxmax()} has more cells than its {width} headings. Give each column a "
+            f"heading, and put quotation marks around a cell that holds the separator {separator!r}."
+        )
+    return frame.iloc[:, :width]
+
+
+def _in_workbook(path: Path, wanted: Sequence[Column], zipped: bool) -> Cells:
+    if zipped:
+        with zipfile.ZipFile(path) as archive:
+            _refuse_large(path, sum(each.file_size for each in archive.infolist()))
+    tables = {}
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for sheet in (each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
+            top = [[str(cell).strip() for cell in row] for row in rows[:_HEADINGS_WITHIN_ROWS]]
+            top = [row if any(map(_is_wordy, row)) else [] for row in top]
+            if (at := _heading_row(top, wanted)) is not None:
+                tables[sheet.name] = Cells(top[at], enumerate(rows[at + 1 :], at + 2))
+    if not tables:
+        raise _empty(path)
+    fits = {name: _fit(cells.headings, wanted) for name, cells in tables.items()}
+    best, *others = (name for name in fits if fits[name] == max(fits.values()))
+    if others and all(headings_for(column, tables[best].headings) for column in wanted if column.required):
+        raise InputError(
+            f"{path}: the sheets {best!r} and {others[0]!r} both hold such a table. Hide or remove all but one."
+        )
+    return tables[best]
+
+
+def _heading_row(rows: list[list[str]], wanted: Sequence[Column]) -> int | None:
+    """The last of the rows that fit best, since a title can name columns too. If none fits, the first widest."""
+    if not any(map(any, rows)):
+        return None
+    fits = [_fit(row, wanted) for row in rows]
+    if not any(max(fits)):
+        return rows.index(max((row for row in rows if any(row)), key=len))
+    best = rows.index(rows[max(range(len(rows)), key=lambda at: (fits[at], at))])
+    # A row of units fits columns that go by their unit, and their names stand above it.
+    above = next((at for at in reversed(range(best)) if any(rows[at])), best)
+    is_units = not any(headings_for(replace(column, by_unit=False), rows[best]) for column in wanted)
+    has_names = (
+        is_units and all(len(cell) < 8 for cell in rows[best]) and len(rows[above]) >= sum(map(bool, rows[best]))
+    )
+    return above if has_names else best
+
+
+def _fit(cells: list[str], wanted: Sequence[Column]) -> tuple[int, int]:
+    found = [column for column in wanted if headings_for(column, cells)]
+    return sum(column.required for column in found), len(found)
+
+
+def _empty(path: Path) -> InputError:
+    return InputError(f"{path} has no headings in its first {_HEADINGS_WITHIN_ROWS} rows. Fill it in, and save it.")

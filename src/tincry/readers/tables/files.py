@@ -1,0 +1,152 @@
+"""Files that hold a hit table, and AEwin's waveform files, which may belong to one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from tincry.core.data import Dataset, Source, combine
+from tincry.core.errors import InputError
+from tincry.core.words import counted
+from tincry.readers.aewin import waveforms as aewin_waveforms
+from tincry.readers.format import Folder, Format, Request, faults_of
+from tincry.readers.settings import ReadSettings
+from tincry.readers.tables.cells import WORKBOOK_STARTS, frame_of, in_text, open_cells
+from tincry.readers.tables.headings import Column, headings_for
+from tincry.readers.tables.hit_headings import KEYS, SOUGHT, is_about_hits
+from tincry.readers.tables.hit_tables import read_hit_table
+from tincry.readers.tables.raw_tables import RawTable, as_text
+from tincry.readers.text.decoding import head_of
+from tincry.readers.text.sensor_files import SENSOR_FILE, channel_of, files_by_channel, shared_title
+
+MOST_BYTES = 4_000_000_000
+TABLE_SUFFIXES = (".csv", ".txt", ".tsv", ".dat", ".xlsx", ".xls", ".parquet")
+_PARQUET = b"PAR1"
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def headings_of(path: Path, sought: Sequence[Column], encoding: str = "auto") -> RawTable:
+    """The headings with their units, from a file's top alone. There are none if it is no table."""
+    try:
+        if _start_of(path) == _PARQUET:
+            with faults_of(path, pa.ArrowException, UnicodeError):
+                return RawTable(str(path), pyarrow.parquet.read_schema(path).names, pd.DataFrame())
+        if _start_of(path) in WORKBOOK_STARTS:
+            with open_cells(path, sought) as cells:
+                cells = replace(cells, rows=[row for _, row in zip(range(5), cells.rows, strict=False)])
+        else:
+            cells = in_text(iter(head_of(path, encoding=encoding).lines), path, sought)
+            cells = replace(cells, rows=[row for _, row in zip(range(5), cells.rows, strict=False)])
+        return RawTable(str(path), cells.headings, frame_of(cells, str(path))).with_units_in_headings()
+    except InputError:
+        return RawTable(str(path), [], pd.DataFrame())
+
+
+def _sought(renamed: dict[str, str]) -> list[Column]:
+    return [*SOUGHT, *(Column(name, {}) for name in renamed)]
+
+
+def is_table(path: Path, settings: ReadSettings | None = None) -> bool:
+    # A simulation's truth is no recording.
+    if path.name == "truth.csv" and path.with_name("scenario.toml").exists():
+        return False
+    settings = settings or ReadSettings()
+    top = headings_of(path, _sought(settings.columns), settings.encoding).renamed(settings.columns)
+    return is_about_hits(top.headings) or _lists_arrivals(top)
+
+
+def _lists_arrivals(top: RawTable) -> bool:
+    """Times and channels alone. A signal may be headed so too, but its values are no channel numbers."""
+    times, channels, labels = (headings_for(each, top.headings) for each in (*KEYS[:2], Column("label")))
+    if not (times and channels) or labels:
+        return False
+    numbers = as_text(top.cells[channels[0].position]).fillna("") if len(top.cells) else pd.Series(dtype="str")
+    return bool(numbers.str.fullmatch(r"(?i)(ch(annel|an)? ?)?[1-9]?[0-9]([.,]0)?|[12][0-9]{2}").all())
+
+
+def _table_parts(path: Path, folder: Folder) -> tuple[Path, ...]:
+    if len(channels := files_by_channel(path, folder, is_table)) > 1:
+        return channels
+    beside = aewin_waveforms.waveforms_of(path.stem, folder)
+    below = [each for each in path.parent.iterdir() if each.name.lower() == path.stem.lower() and each.is_dir()]
+    return path, *(beside or (aewin_waveforms.waveforms_of(path.stem, Folder(below[0])) if below else ()))
+
+
+def _waveform_parts(path: Path, folder: Folder) -> tuple[Path, ...]:
+    """The chosen files of one test. All of them together join its table, which lies beside them or their folder."""
+    if not (named := aewin_waveforms.NAME.fullmatch(path.stem)):
+        return (path,)
+    every = aewin_waveforms.waveforms_of(named["test"], folder)
+    chosen = [each for each in every if each in folder.chosen] or [path]
+    places = [folder, *[Folder(path.parent.parent)] * (path.parent.name.lower() == named["test"].lower())]
+    tables = [each for place in places for each in place.named(named["test"], TABLE_SUFFIXES) if is_table(each)]
+    return *(tables[:1] if chosen == every else ()), *chosen
+
+
+def _read_table(path: Path, request: Request) -> Dataset:
+    if _start_of(path) == _PARQUET:
+        with faults_of(path, pa.ArrowException, ValueError, KeyError, TypeError):
+            raw = RawTable.of(pd.read_parquet(path), str(path))
+    else:
+        with open_cells(path, _sought(request.settings.columns), MOST_BYTES, request.settings.encoding) as cells:
+            raw = RawTable(str(path), cells.headings, frame_of(cells, str(path)), cells.separator)
+    return read_hit_table(raw, request)
+
+
+def _read(request: Request) -> Dataset:
+    first, *waveforms = request.files
+    if aewin_waveforms.is_waveform(first):
+        dataset, calibrated = aewin_waveforms.read_waveforms(request.files, request, None)
+        return replace(dataset, sources=(Source(request.name, WAVEFORMS.name, request.files, calibrated),))
+    if _is_by_channel(request.files):
+        table, waveforms = _joined(request), []
+    else:
+        table = _read_table(first, request)
+    if not waveforms:
+        return replace(table, warnings=(*table.warnings, *request.gain_not_used("it holds no samples")))
+    try:
+        dataset, calibrated = aewin_waveforms.read_waveforms(waveforms, request, table)
+    except InputError as error:
+        if first not in request.chosen:
+            raise
+        note = f"The {counted(len(waveforms), 'waveform file')} of {request.shown()} went unused. {error}"
+        return replace(table, warnings=(*table.warnings, note))
+    source = replace(table.sources[0], calibrated=calibrated)
+    return replace(dataset, sources=(source,), warnings=table.warnings + dataset.warnings)
+
+
+def _is_by_channel(files: tuple[Path, ...]) -> bool:
+    return len(files) > 1 and all(SENSOR_FILE.fullmatch(each.stem) for each in files)
+
+
+def _joined(request: Request) -> Dataset:
+    """One test's tables, each of one channel. Their names tell the channels unless their columns do."""
+    tables = [_read_table(path, replace(request, files=(path,))) for path in request.files]
+    stated = [number for each in tables for number in each.hits["channel"].unique()]
+    if len(set(stated)) < len(stated) or stated == [1]:
+        pairs = zip(tables, request.files, strict=True)
+        tables = [replace(each, hits=each.hits.assign(channel=channel_of(path))) for each, path in pairs]
+    # Each file counts its own events, if any.
+    joined = combine(tables)
+    hits = joined.hits.rename(columns={"event_id": "event_id_input"})
+    return replace(joined, hits=hits, sources=(replace(tables[0].sources[0], files=request.files),))
+
+
+def _title(files: tuple[Path, ...]) -> Path:
+    if _is_by_channel(files):
+        return shared_title(files[0])
+    named = aewin_waveforms.NAME.fullmatch(files[0].stem)
+    return files[0].with_stem(named["test"]) if named and aewin_waveforms.is_waveform(files[0]) else files[0]
+
+
+TABLE = Format("Hit table", (".parquet",), lambda path, head: is_table(path), _read, _table_parts, title=_title)
+WAVEFORMS = Format(
+    "AEwin waveforms", (), lambda path, head: aewin_waveforms.is_waveform(path), _read, _waveform_parts, title=_title
+)

@@ -1,0 +1,185 @@
+"""Columns of numbers in a text file of any size, parsed a block at a time whenever they are read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from tincry.core.errors import InputError
+from tincry.dsp.compiled import kernel
+from tincry.readers.format import damaged, faults_of
+from tincry.readers.text.decoding import split
+
+_BLOCK_BYTES, _TAIL_BYTES = 2**18, 2**13
+_FILLER = b'\r\n\t ,;|"\x1a'
+# For each byte: 1 if it makes its line a row, and 2 if it ends a line.
+_KINDS = np.array([2 if code in b"\r\n" else code not in _FILLER for code in range(256)], np.uint8)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows of `width` cells from byte `start` on, with numbers at the positions `used`."""
+
+    path: Path
+    unit: str
+    start: int
+    separator: str
+    decimal: str
+    width: int
+    used: tuple[int, ...]
+    # Whether rows may end in a comment.
+    commented: bool = False
+
+    @property
+    def step(self) -> int:
+        return np.dtype(self.unit).itemsize
+
+    def read(self, start: int, stop: int) -> bytes:
+        with faults_of(self.path), self.path.open("rb") as file:
+            file.seek(start)
+            return narrowed(file.read(stop - start), self.unit)
+
+    def picked(self, line: str) -> list[str] | None:
+        """The used cells with decimal points, or None if the line is no such row."""
+        cells = split(line.strip() if self.separator == " " else line, self.separator) if len(line) < 2**16 else []
+        if len(cells) <= self.used[-1] or (any(cells[self.width :]) and not self.commented):
+            return None
+        numbers = [cells[at].replace(",", ".") for at in self.used]
+        return numbers if all(map(NUMBER.fullmatch, numbers)) else None
+
+
+NUMBER = re.compile(r"(?i)[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?|nan|inf)")
+
+
+def narrowed(content: bytes, unit: str) -> bytes:
+    """One byte for each code unit. Rows of numbers are ASCII in every encoding, so nothing needs decoding."""
+    if unit == "u1":
+        return content
+    return np.minimum(np.frombuffer(content, unit, len(content) // 2), 255).astype(np.uint8).tobytes()
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip(_FILLER.decode())
+
+
+@kernel
+def _count_rows(text: np.ndarray, kinds: np.ndarray) -> int:
+    # Where every line ends in a digit, the rows can be counted on whole vectors.
+    later, ends, others = text[1:], np.int32(0), np.int32(0)
+    for i in range(later.size):
+        closes = ((later[i] == 10) | (later[i] == 13)) & (text[i] != 10) & (text[i] != 13)
+        is_digit = (text[i] >= 48) & (text[i] <= 57)
+        ends, others = np.int32(ends + (closes & is_digit)), np.int32(others + (closes & ~is_digit))
+    if not others and kinds[text[-1]] == 2:
+        return int(ends)
+    count = seen = 0
+    for i in range(text.size):
+        kind = kinds[text[i]]
+        count += seen & (kind >> 1)
+        seen = (seen | kind) & ~(kind >> 1) & 1
+    return count + seen
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumns:
+    """Block `i` lies between `offsets[i]` and `offsets[i + 1]`, and holds rows `edges[i]` to `edges[i + 1]`."""
+
+    layout: Layout
+    offsets: np.ndarray
+    edges: np.ndarray
+    last_rows: list[list[str]]
+    is_cut: bool
+
+    @classmethod
+    def indexed(cls, layout: Layout, stop: int | None = None) -> "TextColumns":
+        """Count the rows up to byte `stop`, without any closing remarks and a last row that is cut."""
+        stop, last_rows, is_cut = _end_of_rows(layout, stop or layout.path.stat().st_size)
+        offsets, edges = [layout.start], [0]
+        while offsets[-1] < stop:
+            text = layout.read(offsets[-1], min(offsets[-1] + _BLOCK_BYTES, stop))
+            is_last = offsets[-1] + len(text) * layout.step >= stop
+            length = len(text) if is_last else text.rfind(b"\n") + 1 or text.rfind(b"\r") + 1
+            if not length:
+                raise damaged(layout.path, f"after row {edges[-1]:,} it holds no lines")
+            offsets.append(offsets[-1] + length * layout.step)
+            edges.append(edges[-1] + _count_rows(np.frombuffer(text, np.uint8, length), _KINDS))
+        return cls(layout, np.array(offsets), np.array(edges), last_rows, is_cut)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return int(self.edges[-1]), len(self.layout.used)
+
+    @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(np.float64)
+
+    def rows(self, positions: np.ndarray) -> np.ndarray:
+        return np.array([[self.column(at, row, row + 1)[0] for at in range(self.shape[1])] for row in positions])
+
+    def column(self, column: int, start: int, stop: int) -> np.ndarray:
+        first, last = np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, stop)
+        values = np.concatenate([self._block(block, column) for block in range(first, last)])
+        return values[start - self.edges[first] : stop - self.edges[first]]
+
+    def first_rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The number and the cells of the row that opens each block."""
+        for offset, row in zip(self.offsets[:-1], self.edges, strict=False):
+            lines = self.layout.read(offset, offset + 1024).decode("latin-1").splitlines()[:-1]
+            if cells := self.layout.picked(next((line for line in lines if not is_blank(line)), "")):
+                yield int(row), cells
+
+    def _block(self, block: int, column: int) -> np.ndarray:
+        text, count = self.layout.read(*self.offsets[block : block + 2]), np.diff(self.edges[block : block + 2])[0]
+        values = _parsed(text, self.layout, column)
+        if values is None or len(values) != count:
+            values = np.array([cells[column] for cells in self._ragged(text, self.edges[block])], np.float64)
+        if len(values) != count:
+            raise damaged(self.layout.path, "it changed while it was read")
+        return values
+
+    def _ragged(self, text: bytes, before: int) -> Iterator[Sequence[str]]:
+        """Line by line, for aligned columns and comments, and to name a row that is at fault."""
+        lines = (line.decode("utf-8", "replace") for line in text.splitlines())
+        for row, line in enumerate((line for line in lines if not is_blank(line)), before + 1):
+            if (cells := self.layout.picked(line)) is None:
+                raise InputError(
+                    f"{self.layout.path}: row {row:,} of its numbers reads {line[:60]!r}, which is not "
+                    f"{len(self.layout.used)} number(s) like the first row. Correct it, or export the file again."
+                )
+            yield cells
+
+
+def _parsed(text: bytes, layout: Layout, column: int) -> np.ndarray | None:
+    """None unless every row has the layout's very shape."""
+    name = str(layout.used[column])
+    try:
+        [values] = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=[str(at) for at in range(layout.width)]),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types={name: pa.float64()}, include_columns=[name], null_values=[], decimal_point=layout.decimal
+            ),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    return values.to_numpy()
+
+
+def _end_of_rows(layout: Layout, stop: int) -> tuple[int, list[list[str]], bool]:
+    stop -= (stop - layout.start) % layout.step
+    start = max(layout.start, stop - _TAIL_BYTES)
+    lines = layout.read(start, stop).splitlines(keepends=True)[start > layout.start :]
+    rows, is_cut = [layout.picked(line.decode("latin-1")) for line in lines], False
+    while rows and rows[-1] is None:
+        rows.pop()
+        line = lines.pop()
+        is_cut |= bool(re.match(rb'[\s",;]*[-+.0-9]', line))
+        stop -= len(line) * layout.step
+    if not rows:
+        raise damaged(layout.path, "it does not end in rows of numbers like its first")
+    return stop, [row for row in rows if row], is_cut

@@ -1,0 +1,92 @@
+"""Numbers as people write them, with either decimal mark and with or without grouped thousands."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tincry.core.columns import first_marked
+from tincry.core.errors import InputError
+
+_NO_VALUE = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
+_GROUPING_SPACE = "[ '’\u00a0\u2009\u202f]"  # noqa: RUF001
+
+
+def read_numbers(
+    cells: pd.DataFrame, place: Callable[[int], str], point_is_decimal: bool, optional: Collection[Any] = ()
+) -> pd.DataFrame:
+    """The cells as floats, missing where blank. `place` names a row, given its index.
+
+    An `optional` column is left out if it holds anything but numbers.
+
+    `1,234` is read as the table's other numbers show, and refused if they do not. So is `1.234`, except that it
+    is a fraction where nothing speaks against it and `point_is_decimal`.
+
+    >>> read_numbers(pd.DataFrame({"x": ["1,234", "0,5", "1.000,5"]}), str, True)["x"].tolist()
+    [1.234, 0.5, 1000.5]
+    """
+    texts = {name: _written(cells[name]) for name in cells}
+    readings = {name: (_read(text, ".", ","), _read(text, ",", ".")) for name, text in texts.items()}
+    for name in optional:
+        if (readings[name][0].isna() & readings[name][1].isna() & ~_is_blank(texts[name])).any():
+            del readings[name]
+    has_points = any((point.notna() & comma.isna()).any() for point, comma in readings.values())
+    has_commas = any((comma.notna() & point.isna()).any() for point, comma in readings.values())
+    numbers = {}
+    for name, (point, comma) in readings.items():
+        text = texts[name]
+        unclear = point.notna() & comma.notna() & (point != comma) & (has_points == has_commas)
+        if point_is_decimal and not has_commas:
+            unclear &= text.str.contains(",", regex=False)
+        if unclear.any():
+            row = first_marked(unclear)
+            low, high = sorted([point[row], comma[row]], key=abs)
+            raise InputError(
+                f"{place(row)}: {text[row]!r} under {name!r} may mean {low:g} or {high:g}. "
+                f"Write {high:g} if it is that, or else {text[row]}0."
+            )
+        values = comma.fillna(point) if has_commas else point.fillna(comma)
+        numbers[name] = values.reindex(cells.index).fillna(_stored(cells[name]))
+        wrong = ~_is_blank(cells[name][~np.isfinite(numbers[name])])
+        if wrong.any() and name in optional:
+            del numbers[name]
+        elif wrong.any():
+            row = first_marked(wrong)
+            raise InputError(
+                f"{place(row)}: {str(cells[name][row])[:60]!r} under {name!r} is not a number. "
+                "Write a plain number, such as 90.5, with any unit in the heading."
+            )
+    return pd.DataFrame(numbers, cells.index)
+
+
+def _written(cells: pd.Series) -> pd.Series:
+    """The cells that are text. A workbook or a DataFrame also has cells that are numbers already."""
+    if cells.dtype.kind in "iuf":
+        cells = cells.iloc[:0]
+    elif cells.dtype != "str":
+        cells = cells[np.array([isinstance(cell, str) for cell in cells.tolist()], bool)]
+    return cells.astype("str").str.strip().str.replace("−", "-")
+
+
+def _stored(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "iuf" or cells.dtype == "str":
+        return pd.Series(np.nan if cells.dtype == "str" else cells, cells.index, "float64")
+    kinds = int | float | np.integer | np.floating
+    values = [cell if isinstance(cell, kinds) and not isinstance(cell, bool) else np.nan for cell in cells.tolist()]
+    return pd.Series(values, cells.index, "float64")
+
+
+def _is_blank(cells: pd.Series) -> pd.Series:
+    return cells.isna() | cells.astype("str").str.strip().str.lower().isin(_NO_VALUE)
+
+
+def _read(text: pd.Series, decimal: str, thousands: str) -> pd.Series:
+    """Missing where the text is no number with these marks."""
+    group = f"(?:[{thousands}]|{_GROUPING_SPACE})"
+    plain = rf"(?:[0-9]+[{decimal}]?[0-9]*|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+(?:[{decimal}][0-9]*)?"
+    fitting = text.where(text.str.fullmatch(f"[+-]?(?:{plain}|{grouped})"))
+    bare = fitting.str.replace(group, "", regex=True).str.replace(decimal, ".")
+    return pd.Series(pa.array(bare, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index)

@@ -1,0 +1,1 @@
+"""Vallen's files."""

@@ -1,0 +1,168 @@
+"""A classifier: its scores on hits that it had not seen, its predictions, and what it learnt."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import pandas as pd
+
+from tincry import plot
+from tincry.core.words import MISSING, listed, noted, number
+from tincry.plot.drawing import sample_note
+from tincry.plot.figures.learning import MOST_IMPORTANT
+from tincry.plot.figures.predicting import is_labelled, predicted_clocks, predicted_load_pages
+from tincry.plot.public import busiest, in_pages
+from tincry.report.blocks import Block, Plot, Table
+from tincry.report.sections.comparison import CELLS
+from tincry.report.sections.evidence import confound_table
+from tincry.series.loads import Load, loads
+from tincry.series.view import NO_CLUSTER, Clock, View
+
+_SCORES = ("precision", "recall", "f1")
+_MEANS = {"micro": "Micro mean (all hits pooled)", "macro": "Macro mean (classes alike)", "weighted": "Weighted mean"}
+
+
+def scores(view: View) -> Iterator[Block]:
+    if not view.evaluation or view.is_scored_on_training_hits:
+        return
+    yield _by_class(view, view.detail("class_scores"))
+    yield Plot(plot.confusion, f"The confusion matrix. {CELLS}")
+    if len(folds := view.detail("fold_scores")) > 1:
+        columns = {
+            "Fold": folds["fold"].map(str),
+            "Held out": folds["held_out"],
+            "Hits": folds["hits"].map("{:,}".format),
+        }
+        caption = "Each fold is tested with a model that was trained without it. The worst shows what may happen."
+        yield Table.of(caption, columns | {"Accuracy": folds["accuracy"].map("{:.1%}".format)}, text_columns=2)
+    if len(checks := view.detail("confound_scores")):
+        yield confound_table(view, checks)
+
+
+def _by_class(view: View, scores: pd.DataFrame) -> Table:
+    scores = scores.iloc[view.keys_of(scores["label"]).argsort(kind="stable")]
+    keys = view.keys_of(scores["label"]).tolist()
+    rows = [
+        [str(row["label"]), f"{row['hits']:,}", *(f"{row[key]:.3f}" for key in _SCORES)]
+        for row in scores.to_dict("records")
+    ]
+    rows += [
+        [name, f"{view.evaluation['hits']:,}", *(f"{view.evaluation['averages'][mean][key]:.3f}" for key in _SCORES)]
+        for mean, name in _MEANS.items()
+    ]
+    caption = (
+        "Scores by class. Precision is the share of a class's predictions that are right, recall the share of its "
+        "hits that were found, and F1 their harmonic mean. Balanced accuracy is "
+        f"{view.evaluation['balanced_accuracy']:.1%}."
+    )
+    return Table(caption, ["Class", "Hits", "Precision", "Recall", "F1"], rows, clusters=keys + [0] * len(_MEANS))
+
+
+def predictions(view: View) -> Iterator[Block]:
+    if len(clocks := predicted_clocks(view)) > len(shown := busiest(clocks)):
+        yield f"The figures show the {len(shown)} busiest of {len(clocks):,} recordings or sections."
+    for page, own in enumerate(in_pages(shown)):
+        yield Plot(plot.predictions, _caption(view, own), page)
+    for page in range(len(predicted_load_pages(view))):
+        caption = "The same hits against the load at their time, whether it was rising or falling."
+        yield Plot(plot.predictions_against_load, caption, page)
+    if len(view.detail("stages")):
+        yield _span_table(view)
+
+
+def _caption(view: View, clocks: Sequence[Clock]) -> str:
+    against = listed(dict.fromkeys("time" if clock.timed else "hit order" for clock in clocks))
+    spans = pd.concat([view.detail("stages", clock).reindex(columns=["other"]) for clock in clocks])
+    notes = {
+        "Colour is its label, so a point of another colour than its row is a mistake.": is_labelled(view),
+        "Black crosses are unfamiliar hits.": any((view.column("unfamiliar")[each.rows] == 1).any() for each in clocks),
+        f"The bar is the {view.noun} that prevails.": len(spans),
+        "It is split, and the panels shaded, in a transition, where two alternate.": spans["other"].count(),
+    }
+    result = "prediction" if "prediction" in view.summary else "held-out prediction"
+    text = f"Each hit stands in the row of its {result}, against {against}."
+    return noted(text, notes) + sample_note(max(len(clock.rows) for clock in clocks))
+
+
+def _span_table(view: View) -> Table:
+    rows, keys = [], []
+    for clock in view.clocks:
+        ends = view.detail("stage_loads", clock).to_dict("records")
+        for span, at in zip_longest(view.detail("stages", clock).to_dict("records"), ends):
+            name = span["label"] if pd.isna(span["other"]) else f"Transition: {span['label']} and {span['other']}"
+            rows.append(
+                [
+                    name,
+                    clock.name,
+                    number(span["start_s"], 4),
+                    number(span["end_s"], 4),
+                    at and _between(loads(view, clock)[0], at["start"], at["end"]),
+                ]
+            )
+            keys.append(view.classes.index(name) + 1 if name in view.classes else NO_CLUSTER)
+    table = pd.DataFrame(rows, columns=["Prevailing", "Recording", "From (s)", "To (s)", "Load"]).dropna(
+        axis=1, how="all"
+    )
+    table = table.fillna(MISSING).drop(columns=[] if len(view.clocks) > 1 else "Recording")
+    caption = f"The {view.noun} that prevails in each span of time. In a transition, two alternate."
+    return Table(caption, list(table.columns), table.to_numpy().tolist(), 1 + ("Recording" in table), keys)
+
+
+def _between(load: Load, start: float, end: float) -> str:
+    name = "" if load.column == "load_n" else f"{load.name} "
+    return f"{name}{number(start * load.unit.per_si)} to {load.unit.show(end)}"
+
+
+def learning(view: View) -> Iterator[Block]:
+    if len(view.detail("learning_curve")):
+        yield Plot(
+            plot.learning_curve,
+            "The learning curve; the shade is one standard deviation between folds. If the held-out line still "
+            "rises at its end, more hits would help. A gap that stays calls for more varied tests.",
+        )
+    if len(view.detail("calibration")):
+        yield Plot(
+            plot.calibration,
+            "Confidence against accuracy; larger dots hold more hits. Below the diagonal the model is too sure of "
+            f"itself. The mean gap is {100 * view.evaluation['calibration_error']:.1f} percentage points.",
+        )
+    if hits := len(view.detail("lda_projection")):
+        yield Plot(
+            plot.lda_projection,
+            f"{hits:,} hits by label, along the directions that part the classes best (LDA). These were "
+            "fitted on the same hits, so the classes look further apart than new hits would.",
+        )
+    if features := len(view.detail("importances")):
+        caption = (
+            "Which features matter: how much worse the held-out predictions get when one is shuffled, with one "
+            "standard deviation. Features that say the same thing cover for each other, and so score low."
+        )
+        yield Plot(
+            plot.importances,
+            noted(caption, {f"These are the first {MOST_IMPORTANT} of {features}.": features > MOST_IMPORTANT}),
+        )
+
+
+def network(view: View) -> Iterator[Block]:
+    if view.detail("cnn_history").empty:
+        return
+    yield Plot(plot.cnn_training, "Training, in the first fold; the dotted line is the epoch that was kept.")
+    if len(grid := view.detail("cnn_grid")):
+        columns = {"Settings": grid["settings"], "Validation loss": grid["validation_loss"].map(number)}
+        yield Table.of(
+            "The grid search, best first.",
+            columns | {"Validation accuracy": grid["validation_accuracy"].map("{:.1%}".format)},
+        )
+    caption = "The confusion matrix on the validation part, which chose the epoch and so flatters a little."
+    yield Plot(plot.validation_confusion, f"{caption} {CELLS}")
+    caption = "What the network sees: one held-out hit of each class. Yellow is the peak, dark blue 60 dB below it."
+    yield Plot(plot.cnn_images, caption)
+    yield Plot(
+        plot.cnn_saliency,
+        "What decided: darkening a red patch turns the network away from the right class, and a blue one towards it. "
+        "Each map is the mean over some held-out hits, on its own scale.",
+    )
+    yield Plot(
+        plot.cnn_centroids,
+        "Each image's centroid and mean intensity. Test images that lie apart from the training images are "
+        "unlike what the network has learnt.",
+    )

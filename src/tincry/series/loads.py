@@ -1,0 +1,66 @@
+"""The load along one clock."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tincry.core.columns import INPUT, floats
+from tincry.core.quantities import Quantity
+from tincry.core.words import Unit, unit_for
+from tincry.series.view import Clock, View
+
+_SLIP_SHARE = 0.2
+_MOST_INPUTS = 2
+
+
+class Load(NamedTuple):
+    """The load, or an input in volts that may be the load."""
+
+    column: str
+    name: str
+    unit: Unit
+
+    @property
+    def label(self) -> str:
+        return Quantity(self.name, self.unit).label
+
+
+def loads(view: View, clock: Clock) -> list[Load]:
+    """The clock's load where it has one, else its first inputs that carry a signal."""
+    newtons = load_curve(view, clock, "load_n")[1]
+    if len(newtons) and np.ptp(newtons) > 0:
+        return [Load("load_n", "Load", unit_for(np.abs(newtons).max() / 10, Unit("kN", 1e-3), Unit("N", 1)))]
+    columns = dict.fromkeys([*clock.parametrics, *view.run.hits])
+    inputs = [
+        Load(column, column.removesuffix("_v").upper(), Unit("V" if column.endswith("_v") else "", 1))
+        for column in columns
+        if INPUT.fullmatch(str(column))
+    ]
+    return [each for each in inputs if _carries_signal(load_curve(view, clock, each.column)[1])][:_MOST_INPUTS]
+
+
+def load_curve(view: View, clock: Clock, column: str, with_gaps: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Times and values: as sampled where they were, else as the hits hold them. A gap is a clipped stretch, as NaN."""
+    when, values = floats(clock.parametrics, "time_s"), floats(clock.parametrics, column)
+    if np.isnan(values).all() or not clock.timed:
+        when, values = clock.when, view.column(column)[clock.rows]
+    known = ~np.isnan(values + when)
+    if with_gaps and clock.timed and column in clock.parametrics and len(when) == len(clock.parametrics):
+        known |= np.isinf(clock.parametrics[column].to_numpy(float, na_value=np.nan))
+    return when[known], values[known]
+
+
+def _carries_signal(values: np.ndarray) -> bool:
+    """An idle input jumps as far between samples as it ever strays, or wanders by a few converter steps."""
+    steps = np.abs(np.diff(values))
+    if not steps.any():
+        return False
+    return bool(np.mean(steps**2) < values.var() and np.ptp(values) > 8 * steps[steps > 0].min())
+
+
+def is_one_loading(view: View, clock: Clock, load: Load) -> bool:
+    """Whether the load neither falls far on its way to the peak, nor rises far after it."""
+    values = np.abs(load_curve(view, clock, load.column)[1])
+    rise, fall = values[: values.argmax() + 1], values[values.argmax() :]
+    swing = max((np.maximum.accumulate(rise) - rise).max(), (fall - np.minimum.accumulate(fall)).max())
+    return load.column == "load_n" and bool(swing < _SLIP_SHARE * rise[-1])

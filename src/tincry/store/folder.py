@@ -1,0 +1,185 @@
+"""The run folder: built beside its target and swapped in whole."""
+
+import glob
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+import pandas as pd
+import pyarrow as pa
+
+from tincry.core.errors import InputError
+from tincry.core.interrupts import stop_if_asked
+from tincry.core.results import RunTables, plain
+from tincry.core.summary import Summary
+from tincry.store.spreadsheet import write_csv
+
+FORMAT_VERSION = 1
+JOURNAL_FILE = "journal.sqlite"
+_ABANDONED_S = 6 * 3600
+_RETRIES_S = (0.05, 0.2, 0.5, 1, 1)
+# Files that a desktop drops into any folder that it shows.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def write_run(run: RunTables, folder: Path) -> None:
+    for name, table in (("hits", run.hits), ("events", run.events)):
+        if table is not None:
+            table.to_parquet(folder / f"{name}.parquet", index=False)
+            write_csv(table, folder / f"{name}.csv")
+    write_facts(run, folder)
+
+
+def write_facts(run: RunTables, folder: Path) -> None:
+    """All but the hits and events. It comes last: `summary.json` lists every file in `folder` as tincry's own."""
+    (folder / "details").mkdir(exist_ok=True)
+    for name, table in run.details.items():
+        table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
+    (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
+    summary = {"format_version": FORMAT_VERSION, **run.summary, "files": sorted(_files_in(folder))}
+    text = json.dumps(plain(summary), indent=2, ensure_ascii=False)
+    (folder / "summary.json").write_text(text, encoding="utf-8")
+
+
+def read_run(folder: Path) -> RunTables:
+    _recover(folder.resolve())
+    summary = _summary_of(folder)
+    if summary is None:
+        raise InputError(f"{folder} is not a tincry run. Name the folder that `tincry analyze` wrote.")
+    if summary["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{folder} was written by a newer tincry. Upgrade tincry to open it.")
+    try:
+        events = folder / "events.parquet"
+        return RunTables(
+            hits=pd.read_parquet(folder / "hits.parquet"),
+            summary=summary,
+            recipe=(folder / "recipe.toml").read_text(encoding="utf-8"),
+            details={path.stem: pd.read_parquet(path) for path in sorted(folder.glob("details/*.parquet"))},
+            events=pd.read_parquet(events) if events.exists() else None,
+        )
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"The run {folder} is damaged ({error}). Run the analysis again.") from None
+
+
+def check_target(target: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a target whose replacement would lose anything but an earlier run."""
+    _recover(target.resolve())
+    if not target.exists():
+        return
+    if not target.is_dir():
+        raise InputError(f"{target} is a file. Choose a folder with --out.")
+    if (target / JOURNAL_FILE).exists():
+        raise InputError(f"{target} belongs to `tincry watch`. Choose another folder with --out.")
+    if any(path.resolve().is_relative_to(target.resolve()) for path in inputs):
+        raise InputError(f"{target} holds an input of this run. Choose another folder with --out.")
+    if _summary_of(target) is None and any(path.name not in _LITTER for path in target.iterdir()):
+        raise InputError(f"{target} is not empty and is not a tincry run. Choose another folder with --out.")
+    if Path.cwd().is_relative_to(target.resolve()):
+        raise InputError(f"{target} is the folder that you are working in. Choose another with --out.")
+
+
+def _recover(target: Path) -> None:
+    """Undo what a killed run left: the earlier run moved aside, or its own half-written folder."""
+    for left in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.[no][el][wd]"):
+        with suppress(OSError):
+            if left.suffix == ".old" and not target.exists():
+                left.rename(target)
+            elif time.time() - left.stat().st_mtime > _ABANDONED_S:
+                shutil.rmtree(left)
+
+
+@dataclass
+class Staged:
+    """`folder` is where to write. `kept_as` is set if the target was in use, and the run got another name."""
+
+    folder: Path
+    kept_as: Path | None = None
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Staged]:
+    """A new folder that takes the place of `target` only if the block succeeds."""
+    check_target(target)
+    target = target.resolve()
+    token = uuid4().hex[:8]
+    new, old = (target.with_name(f".{target.name}.{token}.{end}") for end in ("new", "old"))
+    try:
+        new.mkdir(parents=True)
+        yield (stage := Staged(new))
+        check_target(target)
+        try:
+            _swap_in(new, target, old)
+        except PermissionError:
+            # On Windows a folder cannot be renamed while a spreadsheet has one of its files open.
+            names = (target.with_name(f"{target.name}-{number}") for number in count(2))
+            stage.kept_as = next(each for each in names if not each.exists())
+            _rename(new, stage.kept_as)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Close any program that has one of its files "
+            "open and check the free space, or choose another folder with --out."
+        ) from None
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+
+
+def _swap_in(new: Path, target: Path, old: Path) -> None:
+    if target.exists():
+        _carry_over_users_files(target, new)
+    stop_if_asked()
+    if target.exists():
+        _rename(target, old)
+    try:
+        _rename(new, target)
+    except BaseException:
+        if old.exists():
+            _rename(old, target)
+        raise
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _rename(folder: Path, name: Path) -> None:
+    """Virus scanners and indexers hold new files for a moment."""
+    for wait_s in _RETRIES_S:
+        with suppress(PermissionError):
+            folder.rename(name)
+            return
+        time.sleep(wait_s)
+    folder.rename(name)
+
+
+def _carry_over_users_files(old: Path, new: Path) -> None:
+    """Notes and workbooks that a user saved into a run outlive it."""
+    own = (_summary_of(old) or {}).get("files", [])
+    for name in _files_in(old) - {*own, "summary.json"}:
+        kept = unused_name(new / name)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, kept, follow_symlinks=False)
+
+
+def unused_name(path: Path) -> Path:
+    """For a user's file."""
+    while path.exists():
+        path = path.with_name(f"{path.stem} (yours){path.suffix}")
+    return path
+
+
+def _files_in(folder: Path) -> set[str]:
+    found = (Path(root, name) for root, folders, files in os.walk(folder) for name in files + folders)
+    return {path.relative_to(folder).as_posix() for path in found if path.is_symlink() or not path.is_dir()}
+
+
+def _summary_of(folder: Path) -> Summary | None:
+    try:
+        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+        is_run = isinstance(summary["format_version"], int) and "tincry" in summary["provenance"]["versions"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return summary if is_run else None

@@ -1,0 +1,129 @@
+"""A stored run's waveforms, found again in its inputs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from threading import Lock
+
+import numpy as np
+import pandas as pd
+
+from tincry.core.columns import floats, rows_by_source
+from tincry.core.data import NO_WAVEFORMS, Dataset, Source, Waveforms, combine
+from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
+from tincry.core.results import RunTables
+from tincry.core.words import listed
+from tincry.hits.redetection import band_passed
+from tincry.hits.streams.detection import detected_rows, rows_of
+from tincry.hits.streams.levels import channels_of
+from tincry.hits.streams.segments import segment_length
+from tincry.readers.finding import files_at, find
+from tincry.readers.reading import read_source
+from tincry.simulate import SCENARIOS, simulate
+from tincry.store.recipes import stored_recipe
+
+_Finder = Callable[[pd.DataFrame], Iterator[Dataset]]
+_SOURCES_KEPT = 8
+
+
+class Signals:
+    """Only files that the run names are read, where it says or else under `moved_to`."""
+
+    def __init__(self, run: RunTables, moved_to: Path | None = None, folder: Path | None = None) -> None:
+        self._recipe, self._lock = stored_recipe(run.recipe), Lock()
+        self._sources = {
+            each["name"]: Source(each["name"], each["format"], tuple(Path(file["path"]) for file in each["files"]))
+            for each in run.summary["sources"]
+        }
+        self._command = f'tincry view "{folder or "RUN"}" --inputs FOLDER'
+        self._finder_of = lru_cache(_SOURCES_KEPT)(self._finder)
+        self._by_name = defaultdict(list)
+        for path in files_at(moved_to.absolute()) if moved_to else ():
+            self._by_name[path.name].append(path)
+
+    def missing(self) -> str | None:
+        """A sentence, if some recordings cannot be found."""
+        lost = [each.name for each in self._sources.values() if each.files and not self._whereabouts(each)]
+        return self._advice(f"{lost[0]}{f' and {len(lost) - 1} more' * (len(lost) > 1)}") if lost else None
+
+    def _advice(self, name: str) -> str:
+        return (
+            f"The files of {name} are no longer where the run found them. Plots and labels still work. "
+            f"To see waveforms, start again and name the folder that now holds them: {self._command}"
+        )
+
+    def _whereabouts(self, source: Source) -> list[Path]:
+        """Of namesakes, the one that shares most of its path."""
+        found = []
+        for path in source.files:
+            parts = PureWindowsPath(path).parts[::-1]
+            likeness = {each: sum(map(str.__eq__, parts, each.parts[::-1])) for each in self._by_name[parts[0]]}
+            found += [max(likeness, key=likeness.__getitem__)] if likeness else [path] * path.is_file()
+        return found
+
+    def of(self, hits: pd.DataFrame) -> Waveforms:
+        """Of those rows of the run's hits that have one."""
+        hits, found = hits[np.isfinite(floats(hits, "record_length_s"))], list[Dataset]()
+        for name, rows in rows_by_source(hits).items():
+            with self._lock:
+                finder = self._finder_of(name)
+            found += finder(hits.iloc[rows])
+        waveforms = combine(found).waveforms or NO_WAVEFORMS
+        if len(waveforms) == len(hits) > 0:
+            hit_ids = pd.Index(np.concatenate([each.hits["own_id"] for each in found]), name="hit_id")
+            known = hits.set_index("hit_id").reindex(columns=["source", "offset_v", "rms_v"])
+            index = waveforms.index.set_axis(hit_ids[waveforms.index.index]).loc[known.index]
+            waveforms = Waveforms(index, waveforms.stores).less(known["offset_v"])
+            # The same name may by now be another test's.
+            tried = known.drop_duplicates("source", keep="last")
+            rms = [np.sqrt(np.mean(each**2, dtype=float)) for each in waveforms.select(tried.index)]
+            hits = tried[~np.isclose(rms, tried["rms_v"].fillna(0), 1e-3, 0)]
+        if len(hits):
+            names = listed(hits["source"].unique())
+            raise InputError(
+                f"The files of {names} have changed since the run. Analyse them again, or: {self._command}"
+            )
+        return waveforms
+
+    def _dataset(self, source: Source) -> Dataset:
+        if source.format == "simulation" and source.name in SCENARIOS:
+            return simulate(source.name, seed=self._recipe.seed).dataset
+        if not source.files:
+            raise InputError("This run was made from arrays in memory, so its waveforms are in no file.")
+        if not (found := find(self._whereabouts(source), self._recipe.read)[0]):
+            raise InputError(self._advice(source.name))
+        return read_source(found[0], source.name, self._recipe.read)[0]
+
+    def _finder(self, name: str) -> _Finder:
+        dataset, recipe = self._dataset(self._sources[name]), self._recipe
+        keys = pd.MultiIndex.from_frame(dataset.hits.reindex(columns=["channel", "record"]).astype("int64"))
+        channels, stored = channels_of(dataset.recordings, recipe.detect, Jobs(1)), dataset.waveforms or NO_WAVEFORMS
+
+        def finder(hits: pd.DataFrame) -> Iterator[Dataset]:
+            """`own_id` is the run's `hit_id`."""
+            places = keys.get_indexer(pd.MultiIndex.from_frame(hits[["channel", "record"]].astype("int64")))
+            if len(
+                own := dataset.hits[["hit_id"]]
+                .iloc[places[places >= 0]]
+                .assign(own_id=hits["hit_id"].to_numpy()[places >= 0])
+            ):
+                waveforms = stored.select(stored.index.index.intersection(pd.Index(own["hit_id"])))
+                band_hz = recipe.detect.bandpass_hz if recipe.detect.acts_on_stored_hits and waveforms else ()
+                yield Dataset(own, band_passed(waveforms, waveforms.index.index, band_hz) if band_hz else waveforms)
+            for channel, threshold in channels:
+                recording, firsts = channel.recording, hits["record"] - channel.recording.first_sample
+                own = hits[
+                    (places < 0) & (hits["channel"] == channel.number) & firsts.between(0, recording.n_samples - 1)
+                ]
+                first = firsts[own.index].to_numpy(np.int64)
+                if recipe.segment.length_s:
+                    cut = rows_of(channel, first, first + segment_length(recording, recipe.segment), None, {})
+                else:
+                    last = first + np.rint(floats(own, "duration_s") * recording.rate_hz).astype(np.int64)
+                    cut = detected_rows(channel, threshold, recipe.detect, np.c_[first, last, np.zeros_like(first)])
+                yield replace(cut, hits=cut.hits.assign(own_id=own["hit_id"].to_numpy()))
+
+        return finder
