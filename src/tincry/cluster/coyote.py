@@ -25,12 +25,25 @@ def coyote_minimise(
     patience: int | None = None,
     random_state: Any = None,
 ) -> Optimum:
-    """The least `cost` found within `bounds`, a (low, high) for each variable.
+    """Search for the values at which a function is least, by the coyote optimisation algorithm.
 
-    It stops early after `patience` iterations without a gain.
+    Args:
+        cost: Your function. It gets an array with a value for each variable, and gives one number.
+        bounds: A (low, high) for each variable, in that variable's unit.
+        packs: The number of packs of coyotes. Each coyote is one trial solution.
+        pack_size: The number of coyotes in a pack, 3 or more.
+        iterations: The most iterations.
+        patience: Stop early after this many iterations without a gain. By default it does not stop early.
+        random_state: A whole number, to get the same result each time.
 
-    >>> coyote_minimise(lambda x: (x[0] - 2) ** 2, [(-5, 5)], random_state=0).position.round(1)
-    array([2.])
+    Returns:
+        The best `position` found, its `cost`, and the `history` of the least cost at the start and after each
+            iteration.
+
+    Examples:
+        >>> from tincry.cluster.coyote import coyote_minimise
+        >>> coyote_minimise(lambda x: (x[0] - 2) ** 2, [(-5, 5)], random_state=0).position.round(1)
+        array([2.])
     """
     if packs < 1 or pack_size < 3:
         raise InputError(f"The search needs a pack or more of at least 3 coyotes, not {packs} of {pack_size}.")

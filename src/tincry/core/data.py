@@ -39,7 +39,28 @@ class WaveformStore(Protocol):
 
 @dataclass(frozen=True)
 class Recording:
-    """A continuous signal without gaps, read lazily by sample range."""
+    """A continuous signal without gaps. Its samples stay in their file until you `read` a range of them.
+
+    You get one from the `recordings` of a `Dataset`.
+
+    Attributes:
+        source: The name of the acquisition that it belongs to.
+        store: Where the samples lie.
+        rate_hz: The sampling rate, in hertz.
+        n_samples: The number of samples in each channel.
+        channels: The numbers of its channels.
+        start_s: The time of its first sample, in seconds.
+        section: Each new start of recording within a source begins a section. The first is 0.
+        first_sample: The number of samples of the same source and channel before this stretch.
+        full_scale_v: The voltage at the sensor at which samples clip. NaN where unknown.
+
+    Examples:
+        >>> import numpy as np
+        >>> import tincry
+        >>> recording = tincry.read(np.zeros(2000), rate_hz=1e6).recordings[0]
+        >>> recording.channels, recording.n_samples / recording.rate_hz
+        ((1,), 0.002)
+    """
 
     source: str
     store: SignalStore
@@ -53,7 +74,23 @@ class Recording:
     full_scale_v: float = np.nan
 
     def read(self, channel: int, start: int = 0, stop: int | None = None) -> np.ndarray:
-        """Volts at the sensor. The range is clipped to the recording."""
+        """Read a range of one channel's samples. The range is clipped to the recording.
+
+        Args:
+            channel: One of the numbers in `channels`.
+            start: The first sample to read, counted from 0.
+            stop: The sample before which to stop. By default, it reads to the end.
+
+        Returns:
+            The samples, as float32 volts at the sensor.
+
+        Examples:
+            >>> import numpy as np
+            >>> import tincry
+            >>> recording = tincry.read(np.arange(2000.0), rate_hz=1e6).recordings[0]
+            >>> recording.read(channel=1, start=10, stop=13).tolist()
+            [10.0, 11.0, 12.0]
+        """
         stop = self.n_samples if stop is None else min(stop, self.n_samples)
         start = max(start, 0)
         if start >= stop:
@@ -63,11 +100,25 @@ class Recording:
 
 @dataclass(frozen=True)
 class Waveforms:
-    """Bursts keyed by `hit_id`, read lazily in batches. Lengths and rates may differ.
+    """The waveforms of hits, by their `hit_id`. They stay in their files until you ask for them.
 
-    `index` is indexed by `hit_id` and has the columns `store` (a position in `stores`), `address` (which
-    only that store understands), `n_samples`, `rate_hz`, `pretrigger` (samples before the trigger: negative
-    for a delay, NaN where unknown), `full_scale_v`, and `offset_v`, which reading takes off (both NaN where unknown).
+    `waveforms[hit_id]` gives one, `for signal in waveforms` gives each in turn, and `items` gives each with its
+    `hit_id`. A waveform is an array of float32 volts at the sensor. Lengths and rates may differ.
+
+    Attributes:
+        index: A table indexed by `hit_id`. Its columns are `store` (a position in `stores`), `address` (which only
+            that store understands), `n_samples`, `rate_hz`, `pretrigger` (samples before the trigger: negative for a
+            delay, NaN where unknown), `full_scale_v`, and `offset_v`, which reading takes off (both NaN where unknown).
+        stores: Where the samples lie. They are read in batches.
+
+    Examples:
+        >>> import numpy as np
+        >>> import tincry
+        >>> waveforms = tincry.read({"waveforms": np.array([[0, 1.0], [0, 2.0]]), "rate_hz": 1e6}).waveforms
+        >>> waveforms[1].tolist()
+        [0.0, 2.0]
+        >>> [float(signal.max()) for signal in waveforms]
+        [1.0, 2.0]
     """
 
     index: pd.DataFrame
@@ -95,23 +146,60 @@ class Waveforms:
         return len(self.index)
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        """Each waveform in the order of `index`, with only a few in memory at a time."""
+        """Go through the waveforms in the order of `index`, with only a few in memory at a time.
+
+        Yields:
+            Each waveform, in volts at the sensor.
+        """
         ends = np.cumsum(self.index["n_samples"].to_numpy()) if len(self) else np.empty(0)
         for positions in np.split(np.arange(len(self)), np.flatnonzero(np.diff(ends // BATCH_SAMPLES)) + 1):
             yield from Waveforms(self.index.iloc[positions], self.stores).read() if len(positions) else ()
 
     def items(self) -> Iterator[tuple[int, np.ndarray]]:
-        """Each `hit_id` with its waveform."""
+        """Go through the waveforms together with their `hit_id`, in the order of `index`.
+
+        Returns:
+            Pairs of a `hit_id` and its waveform in volts at the sensor, for a `for` loop.
+
+        Examples:
+            >>> import numpy as np
+            >>> import tincry
+            >>> waveforms = tincry.read({"waveforms": np.array([[0, 1.0], [0, 2.0]]), "rate_hz": 1e6}).waveforms
+            >>> {hit_id: float(signal.max()) for hit_id, signal in waveforms.items()}
+            {0: 1.0, 1: 2.0}
+        """
         return zip(self.index.index.tolist(), self, strict=True)
 
     def __contains__(self, hit_id: int) -> bool:
         return hit_id in self.index.index
 
     def __getitem__(self, hit_id: int) -> np.ndarray:
+        """Read the waveform of one hit.
+
+        Args:
+            hit_id: Its value in the column `hit_id`, which need not be its position. An unknown one is a `KeyError`.
+
+        Returns:
+            The samples, in volts at the sensor.
+        """
         return self.select([hit_id]).read()[0]
 
     def select(self, hit_ids: Sequence[int] | np.ndarray | pd.Index) -> "Waveforms":
-        """These hits' waveforms, in this order."""
+        """Keep the waveforms of some hits. No samples are read yet.
+
+        Args:
+            hit_ids: The `hit_id` of each hit to keep.
+
+        Returns:
+            These hits' waveforms, in this order.
+
+        Examples:
+            >>> import numpy as np
+            >>> import tincry
+            >>> waveforms = tincry.read(np.zeros((3, 100)), rate_hz=1e6).waveforms
+            >>> [hit_id for hit_id, signal in waveforms.select([2, 0]).items()]
+            [2, 0]
+        """
         return Waveforms(
             self.index.loc[hit_ids if isinstance(hit_ids, pd.Index) else np.asarray(hit_ids, np.int64)], self.stores
         )
@@ -139,7 +227,18 @@ class Waveforms:
                 yield positions, Waveforms(part, tuple(self.stores[each] for each in used))
 
     def read(self) -> list[np.ndarray]:
-        """Every waveform, in the order of `index`. Take `batches` first where there are many."""
+        """Read every waveform into memory. Where there are many, use a `for` loop or take `batches` first.
+
+        Returns:
+            The waveforms in the order of `index`, in volts at the sensor.
+
+        Examples:
+            >>> import numpy as np
+            >>> import tincry
+            >>> waveforms = tincry.read(np.zeros((3, 100)), rate_hz=1e6).waveforms
+            >>> [len(signal) for signal in waveforms.read()]
+            [100, 100, 100]
+        """
         stores, addresses, lengths = (self.index[name].to_numpy() for name in ("store", "address", "n_samples"))
         signals = [np.empty(0, np.float32)] * len(self)
         offsets = np.nan_to_num(self.index["offset_v"].to_numpy(np.float32))
@@ -169,7 +268,26 @@ class Source:
 
 @dataclass(frozen=True)
 class Dataset:
-    """What was read. `hits` has a `hit_id` column; `parametrics` has `source`, `section`, `time_s` and the inputs."""
+    """What `tincry.read` found in the inputs, before any analysis.
+
+    Attributes:
+        hits: A table with a row for each stored hit, and a `hit_id` column. Continuous signals add no rows.
+        waveforms: The waveforms of those hits, or None if there are none.
+        recordings: The continuous signals.
+        parametrics: Slow inputs such as the load: a table with `source`, `section`, `time_s` and the inputs, or None.
+        sources: The acquisitions, each with its `name`, `format` and `files`, and whether it is `calibrated`.
+        warnings: Whole sentences for you to read, each naming its file.
+        unread: Why each input that was passed over could not be read, by its name.
+        repeats: How many hits were dropped, as they stand in two files.
+        read_with: The settings of `[read]` that it was read with.
+
+    Examples:
+        >>> import numpy as np
+        >>> import tincry
+        >>> dataset = tincry.read(np.zeros((3, 100)), rate_hz=1e6)
+        >>> len(dataset.hits), len(dataset.waveforms), len(dataset.recordings)
+        (3, 3, 0)
+    """
 
     hits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"hit_id": np.empty(0, np.int64)}))
     waveforms: Waveforms | None = None

@@ -5,7 +5,18 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A fault in the input or the options. The message names the file or setting, the cause and the remedy."""
+    """The error for a fault in the input or the options. It is a kind of `ValueError`.
+
+    The message names the file or setting, the cause and the remedy.
+
+    Examples:
+        >>> import tincry
+        >>> try:
+        ...     tincry.read([])
+        ... except tincry.InputError as error:
+        ...     print(error)
+        No input was given. Name at least one file or folder.
+    """
 
 
 class RateNeeded(InputError):

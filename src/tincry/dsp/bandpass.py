@@ -9,7 +9,21 @@ _ORDER = 4
 
 
 def design_bandpass(low_hz: float, high_hz: float, rate_hz: float) -> np.ndarray:
-    """Second-order sections. A lower edge of 0 gives a low-pass, an upper one past half the rate a high-pass."""
+    """Design a filter for `bandpass` that keeps one band of frequencies: a Butterworth filter of order 4 at each edge.
+
+    Args:
+        low_hz: The lower edge, in hertz. 0 gives a low-pass.
+        high_hz: The upper edge, in hertz. Half the rate or more gives a high-pass.
+        rate_hz: The sampling rate, in hertz.
+
+    Returns:
+        The filter as second-order sections, with six coefficients in each row.
+
+    Examples:
+        >>> from tincry.dsp import design_bandpass
+        >>> design_bandpass(20e3, 400e3, rate_hz=2e6).shape
+        (4, 6)
+    """
     nyquist = rate_hz / 2
     if low_hz >= min(high_hz, nyquist) or (low_hz <= 0 and high_hz >= nyquist):
         raise InputError(
@@ -24,7 +38,26 @@ def design_bandpass(low_hz: float, high_hz: float, rate_hz: float) -> np.ndarray
 
 
 def bandpass(block: np.ndarray, sections: np.ndarray, state: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Filter one block. Passing the state on gives the same samples however the signal is divided."""
+    """Filter a signal as an instrument does, whole or one block after another.
+
+    Args:
+        block: The samples of one signal, or of its next part, in any unit.
+        sections: The filter, from `design_bandpass`.
+        state: From the call on the block before. With it, you get the same samples however the signal is divided.
+
+    Returns:
+        filtered: The filtered samples, as float32 in the unit of `block`.
+        state: To pass on with the next block.
+
+    Examples:
+        A steady voltage does not pass.
+
+        >>> import numpy as np
+        >>> from tincry.dsp import bandpass, design_bandpass
+        >>> filtered, state = bandpass(np.ones(100), design_bandpass(20e3, 400e3, rate_hz=2e6))
+        >>> bool(abs(filtered).max() < 1e-6)
+        True
+    """
     if state is None:
         # As if the first value had always stood, so that an offset makes no step.
         state = scipy_signal.sosfilt_zi(sections) * block[0]

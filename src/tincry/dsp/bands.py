@@ -13,13 +13,26 @@ _MOST_LEVELS = 12
 def dwt_bands(
     signal: ArrayLike, rate_hz: float, wavelet: str = "db4", levels: int = 8
 ) -> tuple[list[np.ndarray], np.ndarray]:
-    """The coefficients of the approximation and of each detail, coarsest first, and the bands' edges in hertz.
+    """Split a signal into bands of frequency, an octave at a time, by the discrete wavelet transform.
 
     The ends are extended symmetrically. Levels beyond what the length supports are mostly that extension.
 
-    >>> bands, edges = dwt_bands(np.ones(64), 800, "haar", 2)
-    >>> [len(band) for band in bands], edges.tolist()
-    ([16, 16, 32], [0.0, 100.0, 200.0, 400.0])
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        rate_hz: The sampling rate, in hertz.
+        wavelet: The name of a discrete wavelet of PyWavelets.
+        levels: How many times the lowest band is halved, from 1 to 12.
+
+    Returns:
+        bands: The coefficients of the approximation, then of each detail, coarsest first. In a batch, a row a signal.
+        edges_hz: The `levels` + 2 edges of the bands, in hertz, from 0 up.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import dwt_bands
+        >>> bands, edges = dwt_bands(np.ones(64), 800, "haar", 2)
+        >>> [len(band) for band in bands], edges.tolist()
+        ([16, 16, 32], [0.0, 100.0, 200.0, 400.0])
     """
     batch, single = _checked(signal, rate_hz, wavelet, levels)
     bands = [batch]
@@ -31,7 +44,29 @@ def dwt_bands(
 def packet_bands(
     signal: ArrayLike, rate_hz: float, wavelet: str = "db4", levels: int = 4
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients of 2^levels equal bands (bands x coefficients) and their edges. They keep the energy."""
+    """Split a signal into bands of equal width, by wavelet packets.
+
+    With an orthogonal wavelet, such as the default, the coefficients keep the energy of the signal.
+
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        rate_hz: The sampling rate, in hertz.
+        wavelet: The name of a discrete wavelet of PyWavelets.
+        levels: How many times every band is halved, from 1 to 12. There are 2^levels bands.
+
+    Returns:
+        bands: Bands × coefficients, from the lowest frequency up. A batch gives one such array for each signal.
+        edges_hz: The edges of the bands, in hertz, from 0 to half the rate.
+
+    Examples:
+        All the energy of a constant is in the lowest band.
+
+        >>> import numpy as np
+        >>> from tincry.dsp import packet_bands
+        >>> bands, edges = packet_bands(np.ones(64), 800, "haar", 2)
+        >>> (bands**2).sum(axis=1).round().tolist(), edges.tolist()
+        ([64.0, 0.0, 0.0, 0.0], [0.0, 100.0, 200.0, 300.0, 400.0])
+    """
     batch, single = _checked(signal, rate_hz, wavelet, levels)
     bands = np.pad(batch, ((0, 0), (0, -batch.shape[1] % 2**levels)))[:, None]
     for _ in range(levels):

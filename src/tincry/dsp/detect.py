@@ -12,7 +12,20 @@ _STRIDE = 256
 
 
 class Timing(NamedTuple):
-    """In samples. A hit ends after `hdt` without a crossing, and the channel is then deaf for `hlt`."""
+    """The times that tell `detect` where a hit ends. All are in samples.
+
+    Attributes:
+        hdt: The hit definition time. A hit ends after this long without a crossing of the threshold.
+        hlt: The hit lockout time. The channel is deaf for this long after a hit.
+        max_duration: A hit is cut short at this length.
+
+    Examples:
+        200 µs, 400 µs and 10 ms at 2 MHz:
+
+        >>> from tincry.dsp import Timing
+        >>> Timing(hdt=400, hlt=800, max_duration=20_000).hdt / 2e6
+        0.0002
+    """
 
     hdt: int
     hlt: int
@@ -20,6 +33,28 @@ class Timing(NamedTuple):
 
 
 class DetectorState(NamedTuple):
+    """What `detect` remembers from one block to the next. Samples are counted from the start of the first block.
+
+    Attributes:
+        position: The number of samples seen so far.
+        first: The sample of the first crossing of the hit that has not ended yet, or -1 if there is none.
+        last: The sample of that hit's latest crossing. It has no meaning while `first` is -1.
+        armed_at: The first sample at which a new hit may start.
+
+    Examples:
+        One hit that lies across two blocks:
+
+        >>> import numpy as np
+        >>> from tincry.dsp import Timing, detect
+        >>> timing = Timing(hdt=2, hlt=1, max_duration=100)
+        >>> hits, state = detect(np.array([0, 0, 2]), 1.0, timing)
+        >>> state
+        DetectorState(position=3, first=2, last=2, armed_at=0)
+        >>> hits, state = detect(np.array([2, 0, 0, 0]), 1.0, timing, state)
+        >>> hits.tolist()
+        [[2, 3, 0]]
+    """
+
     position: int = 0
     # The first and latest crossing of the open hit, or -1.
     first: int = -1
@@ -34,12 +69,27 @@ def detect(
     state: DetectorState | None = None,
     baseline: float = 0,
 ) -> tuple[np.ndarray, DetectorState]:
-    """The hits that end within `block`, as rows of (first crossing, last crossing, 1 if cut short).
+    """Find the hits in a continuous signal by a fixed threshold, as an instrument does.
 
-    >>> signal = np.array([0, 0, 2, 0, -2, 0, 0, 0, 0, 3, 0, 0])
-    >>> hits, state = detect(signal, 1.0, Timing(hdt=2, hlt=1, max_duration=100))
-    >>> hits.tolist(), open_hit(state).tolist()
-    ([[2, 4, 0]], [[9, 9, 1]])
+    Args:
+        block: The samples of one signal, or of its next part, in any unit.
+        threshold: How far above or below the baseline a sample must reach, in the unit of `block` (not in dB).
+        timing: The times that end a hit, in samples.
+        state: From the call on the block before. Leave it out for the first block.
+        baseline: The level of the signal at rest, in the unit of `block`.
+
+    Returns:
+        hits: The hits that end within `block`, as rows of (first crossing, last crossing, 1 if cut short). Crossings
+            are in samples from the start of the first block.
+        state: To pass on with the next block, or to `open_hit` after the last.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import Timing, detect, open_hit
+        >>> signal = np.array([0, 0, 2, 0, -2, 0, 0, 0, 0, 3, 0, 0])
+        >>> hits, state = detect(signal, 1.0, Timing(hdt=2, hlt=1, max_duration=100))
+        >>> hits.tolist(), open_hit(state).tolist()
+        ([[2, 4, 0]], [[9, 9, 1]])
     """
     state = state or DetectorState()
     crossings = state.position + fixed_crossings(block, threshold, baseline)
@@ -62,15 +112,40 @@ def hits_of(
 
 
 def open_hit(state: DetectorState) -> np.ndarray:
-    """The hit, if any, that the end of the signal cuts short."""
+    """Get the hit, if any, that the end of the signal cuts short.
+
+    Args:
+        state: From `detect` on the last block.
+
+    Returns:
+        One row of (first crossing, last crossing, 1), with the crossings in samples, or no row.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import Timing, detect, open_hit
+        >>> hits, state = detect(np.array([0, 0, 2, 2]), 1.0, Timing(hdt=2, hlt=1, max_duration=100))
+        >>> hits.tolist(), open_hit(state).tolist()
+        ([], [[2, 3, 1]])
+    """
     return np.array([[state.first, state.last, 1]] if state.first >= 0 else [], np.int64).reshape(-1, 3)
 
 
 def count_events(signal: ArrayLike, threshold: float, window: int, baseline: float = 0) -> np.ndarray | int:
-    """The number of consecutive windows of `window` samples in which the threshold is reached.
+    """Measure how active a signal is: cut it into windows, and count those in which the threshold is reached.
 
-    >>> count_events([0, 3, 3, 0, 0, 0, -3], threshold=2, window=3)
-    2
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        threshold: How far above or below the baseline a sample must reach, in the unit of `signal` (not in dB).
+        window: The length of a window, in samples. Windows do not overlap, and the last may be shorter.
+        baseline: The level of the signal at rest, in the unit of `signal`.
+
+    Returns:
+        The count, or for a batch one count for each signal.
+
+    Examples:
+        >>> from tincry.dsp import count_events
+        >>> count_events([0, 3, 3, 0, 0, 0, -3], threshold=2, window=3)
+        2
     """
     batch, single = as_batch(signal, np.float32)
     require_whole(window=window)

@@ -19,7 +19,24 @@ class ImfMeasures(NamedTuple):
 
 
 def instantaneous(modes: ArrayLike, rate_hz: float) -> tuple[np.ndarray, np.ndarray]:
-    """The amplitude and the frequency in hertz of each IMF at each sample. `modes` is what `emd` returns."""
+    """Follow the amplitude and the frequency of each intrinsic mode function (IMF) from sample to sample.
+
+    Args:
+        modes: What `emd` or `eemd` returns. The last row, the residue, is left out.
+        rate_hz: The sampling rate, in hertz.
+
+    Returns:
+        amplitude: IMFs × samples, in the signal's unit. A batch gives one such array for each signal.
+        frequency_hz: The same shape, in hertz.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import instantaneous
+        >>> sine = 2 * np.sin(2 * np.pi * 50 * np.arange(1000) / 1000)
+        >>> amplitude, frequency_hz = instantaneous([sine, 0 * sine], 1000)
+        >>> round(float(amplitude[0, 500]), 3), round(float(frequency_hz[0, 500]), 3)
+        (2.0, 50.0)
+    """
     require_rate(rate_hz)
     imfs = _imfs(modes)
     if imfs.size == 0 or imfs.shape[-1] < 2:
@@ -31,11 +48,22 @@ def instantaneous(modes: ArrayLike, rate_hz: float) -> tuple[np.ndarray, np.ndar
 
 
 def imf_measures(modes: ArrayLike, rate_hz: float) -> ImfMeasures:
-    """Energy, kurtosis and mean instantaneous frequency; all 0 for an IMF that is absent.
+    """Describe each intrinsic mode function (IMF) by its energy, its kurtosis and its mean frequency.
 
-    >>> sine = np.sin(2 * np.pi * 50 * np.arange(1000) / 1000)
-    >>> [round(float(each[0]), 3) for each in imf_measures([sine, 0 * sine], 1000)]
-    [0.5, 1.5, 50.0]
+    Args:
+        modes: What `emd` or `eemd` returns, in volts. The last row, the residue, is left out.
+        rate_hz: The sampling rate, in hertz.
+
+    Returns:
+        Three arrays with a value for each IMF. `energy` is in V²s, `kurtosis` is 3 for noise, and `frequency_hz` is
+            the mean instantaneous frequency, weighted by energy. All are 0 for an IMF that is absent.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import imf_measures
+        >>> sine = np.sin(2 * np.pi * 50 * np.arange(1000) / 1000)
+        >>> [round(float(each[0]), 3) for each in imf_measures([sine, 0 * sine], 1000)]
+        [0.5, 1.5, 50.0]
     """
     imfs, (amplitude, frequency) = _imfs(modes), instantaneous(modes, rate_hz)
     squares, weights = (imfs - imfs.mean(axis=-1, keepdims=True)) ** 2, amplitude**2
@@ -54,7 +82,27 @@ def pick_imfs(
     min_energy_share: float = 0.05,
     min_kurtosis: float = 5.0,
 ) -> np.ndarray:
-    """Which IMFs carry emission: those in the band that are strong, or impulsive with a fiftieth of that energy."""
+    """Choose the intrinsic mode functions (IMFs) that carry emission: those in the band that are strong or impulsive.
+
+    Args:
+        modes: What `emd` or `eemd` returns. The last row, the residue, is left out.
+        rate_hz: The sampling rate, in hertz.
+        band_hz: The lowest and the highest mean frequency that an IMF may have, in hertz.
+        min_energy_share: An IMF is strong if it has this share (0 to 1) of the energy of all IMFs.
+        min_kurtosis: An IMF is impulsive if it has this kurtosis, and a fiftieth of `min_energy_share`.
+
+    Returns:
+        True or False for each IMF, to give to `reconstruct`.
+
+    Examples:
+        The second sine has only 1% of the energy.
+
+        >>> import numpy as np
+        >>> from tincry.dsp import pick_imfs
+        >>> angle = 2 * np.pi * np.arange(1000) / 1000
+        >>> pick_imfs([np.sin(200 * angle), 0.1 * np.sin(50 * angle), 0 * angle], 1000).tolist()
+        [True, False]
+    """
     energy, kurtosis, frequency = imf_measures(modes, rate_hz)
     shares = share(energy, energy.sum(axis=-1, keepdims=True))
     impulsive = (kurtosis >= min_kurtosis) & (shares >= min_energy_share / 50)
@@ -62,7 +110,21 @@ def pick_imfs(
 
 
 def reconstruct(modes: ArrayLike, keep: int | ArrayLike) -> np.ndarray:
-    """The sum of the first `keep` IMFs, or of those that a mask from `pick_imfs` marks. The residue is left out."""
+    """Build a cleaner signal by adding up some of its intrinsic mode functions (IMFs).
+
+    Args:
+        modes: What `emd` or `eemd` returns. The last row, the residue, is left out.
+        keep: A number, to keep the first so many IMFs. Or True or False for each IMF, as from `pick_imfs`.
+
+    Returns:
+        The sum, in the signal's unit. A batch gives signals × samples.
+
+    Examples:
+        >>> from tincry.dsp import reconstruct
+        >>> modes = [[1, -1], [10, -10], [100, 100]]
+        >>> reconstruct(modes, 2).tolist(), reconstruct(modes, [False, True]).tolist()
+        ([11.0, -11.0], [10.0, -10.0])
+    """
     imfs = _imfs(modes)
     if isinstance(keep, int | np.integer):
         require_whole(keep=int(keep))
@@ -71,7 +133,26 @@ def reconstruct(modes: ArrayLike, keep: int | ArrayLike) -> np.ndarray:
 
 
 def hilbert_spectrum(modes: ArrayLike, rate_hz: float, edges_hz: ArrayLike, columns: int | None = None) -> np.ndarray:
-    """Bands x times: the IMFs' amplitudes, summed where their frequency falls, and averaged into `columns`."""
+    """Show which frequencies a signal has at which time, from its intrinsic mode functions (IMFs).
+
+    At each sample, the amplitude of each IMF is added to the band in which its frequency falls.
+
+    Args:
+        modes: What `emd` or `eemd` returns. The last row, the residue, is left out.
+        rate_hz: The sampling rate, in hertz.
+        edges_hz: The edges of the bands: two or more rising frequencies, in hertz.
+        columns: The number of spans of time to average over. By default, and at most, one for each sample.
+
+    Returns:
+        Bands × times, in the signal's unit. A batch gives one such array for each signal.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import hilbert_spectrum
+        >>> sine = 2 * np.sin(2 * np.pi * 50 * np.arange(1000) / 1000)
+        >>> hilbert_spectrum([sine, 0 * sine], 1000, edges_hz=[0, 100, 200], columns=3).round(3).tolist()
+        [[2.0, 2.0, 2.0], [0.0, 0.0, 0.0]]
+    """
     amplitude, frequency = instantaneous(modes, rate_hz)
     edges, length = np.asarray(edges_hz, float), amplitude.shape[-1]
     if edges.ndim != 1 or len(edges) < 2 or not (np.diff(edges) > 0).all():
@@ -86,7 +167,25 @@ def hilbert_spectrum(modes: ArrayLike, rate_hz: float, edges_hz: ArrayLike, colu
 
 
 def marginal_spectrum(modes: ArrayLike, rate_hz: float, edges_hz: ArrayLike) -> np.ndarray:
-    """The Hilbert spectrum integrated over time, in volt-seconds for each band."""
+    """Show how much of a signal lies in each band: its `hilbert_spectrum`, integrated over time.
+
+    Args:
+        modes: What `emd` or `eemd` returns, in volts. The last row, the residue, is left out.
+        rate_hz: The sampling rate, in hertz.
+        edges_hz: The edges of the bands: two or more rising frequencies, in hertz.
+
+    Returns:
+        A value for each band, in volt-seconds. A batch gives signals × bands.
+
+    Examples:
+        2 V at 50 Hz, for 3 s:
+
+        >>> import numpy as np
+        >>> from tincry.dsp import marginal_spectrum
+        >>> sine = 2 * np.sin(2 * np.pi * 50 * np.arange(3000) / 1000)
+        >>> marginal_spectrum([sine, 0 * sine], 1000, edges_hz=[0, 100, 200]).round(3).tolist()
+        [6.0, 0.0]
+    """
     return hilbert_spectrum(modes, rate_hz, edges_hz, columns=1)[..., 0] * np.shape(modes)[-1] / rate_hz
 
 

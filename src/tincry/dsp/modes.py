@@ -24,18 +24,32 @@ def emd(
     tolerance: float = 0.2,
     jobs: int | None = None,
 ) -> np.ndarray:
-    """The intrinsic mode functions (IMFs), fastest first, and then the residue. The rows add up to the signal.
+    """Take a signal apart into oscillations from fast to slow, its intrinsic mode functions (IMFs).
 
     After "The empirical mode decomposition and the Hilbert spectrum for nonlinear and non-stationary time series
     analysis" (Huang et al.). With `sifts=None` an IMF is sifted until its maxima are positive and its minima
     negative, its extrema and zero crossings differ by at most one, and the last sift changed less than `tolerance`
-    of its energy. A batch gives signals x rows x samples, with zeros for the IMFs that a signal lacks.
+    of its energy.
 
-    >>> time = np.arange(1000) / 100
-    >>> fast, slow = np.sin(2 * np.pi * 7 * time), np.sin(2 * np.pi * time)
-    >>> first, residue = emd(fast + slow, max_imfs=1)
-    >>> bool(np.corrcoef(first, fast)[0, 1] > 0.99)
-    True
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        max_imfs: The most IMFs to take out. By default, all that the signal has.
+        sifts: How many times each IMF is sifted, or None for the rule above.
+        tolerance: The share of the energy in that rule. It is used only with `sifts=None`.
+        jobs: The number of cores that share a batch. By default, all.
+
+    Returns:
+        A row for each IMF, fastest first, and then the residue. The rows add up to the signal. A batch gives
+            signals × rows × samples, with zeros for the IMFs that a signal lacks.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import emd
+        >>> time = np.arange(1000) / 100
+        >>> fast, slow = np.sin(2 * np.pi * 7 * time), np.sin(2 * np.pi * time)
+        >>> first, residue = emd(fast + slow, max_imfs=1)
+        >>> bool(np.corrcoef(first, fast)[0, 1] > 0.99)
+        True
     """
     batch, single = as_batch(signal)
     require_whole(max_imfs=max_imfs, sifts=sifts)
@@ -59,11 +73,33 @@ def eemd(
     tolerance: float = 0.2,
     jobs: int | None = None,
 ) -> np.ndarray:
-    """As `emd`, but each IMF is the mean over `trials` copies with white noise of `noise` times the deviation.
+    """Take a signal apart as `emd` does, but average over noisy copies, so that unlike oscillations mix less.
 
     After "Ensemble empirical mode decomposition: a noise-assisted data analysis method" (Wu and Huang). Trials come
-    in pairs of opposite noise, which then cancels. There are always `max_imfs` IMFs: by default log2(samples) - 1.
-    Every signal of a batch gets the same noise, so its result does not depend on the others.
+    in pairs of opposite noise, which then cancels. Every signal of a batch gets the same noise, so its result does
+    not depend on the others.
+
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        max_imfs: There are always this many IMFs: by default log2(samples) − 1, rounded down.
+        sifts: How many times each IMF is sifted, or None for the rule of `emd`.
+        trials: The number of noisy copies.
+        noise: The standard deviation of the white noise, as a share of the signal's.
+        seed: The same number gives the same noise.
+        tolerance: As for `emd`. It is used only with `sifts=None`.
+        jobs: The number of cores that share a batch. By default, all.
+
+    Returns:
+        A row for each IMF, fastest first, and then the residue. The rows add up to the signal. A batch gives
+            signals × rows × samples.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import eemd
+        >>> signal = np.sin(np.arange(256))
+        >>> modes = eemd(signal, max_imfs=3, trials=10)
+        >>> modes.shape, np.allclose(modes.sum(axis=0), signal)
+        ((4, 256), True)
     """
     batch, single = as_batch(signal)
     require_whole(max_imfs=max_imfs, sifts=sifts, trials=trials)

@@ -15,7 +15,25 @@ _FIXED_BLOCK = 1024
 
 
 def noise_threshold(signal: np.ndarray, deviations: float) -> tuple[float, float]:
-    """The baseline, and a threshold of so many noise deviations. Medians over short blocks ignore the bursts."""
+    """Choose a threshold for `detect` from the noise of a signal. Medians over short blocks ignore the bursts.
+
+    Args:
+        signal: The samples of one signal, in any unit.
+        deviations: The height of the threshold, in standard deviations of the noise.
+
+    Returns:
+        baseline: The level at rest, in the signal's unit.
+        threshold: Its distance from the baseline, in that unit. It is at least 1.5 of the smallest step between
+            samples, and a 100,000th of the peak.
+
+    Examples:
+        Noise of ±1 about a level of 2:
+
+        >>> import numpy as np
+        >>> from tincry.dsp import noise_threshold
+        >>> noise_threshold(np.tile([3.0, 1.0], 512), deviations=5)
+        (2.0, 5.0)
+    """
     samples = np.require(signal, np.float32, ["C", "W"])
     size = max(min(_FIXED_BLOCK, samples.size // 16), min(samples.size, 16))
     blocks = samples[: samples.size // size * size].reshape(-1, size)

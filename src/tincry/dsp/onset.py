@@ -20,15 +20,25 @@ LEAST_LEAD = 32
 
 
 def aic_onset(signal: ArrayLike, trigger: int | None = None) -> np.ndarray | int:
-    """The sample at which a burst begins, for one signal or a batch (signals x samples).
+    """Find the sample at which a burst begins, by the Akaike information criterion (AIC).
 
-    It minimises k log var(x[:k]) + (N - k - 1) log var(x[k:]) over the record up to its peak: on a whole record
-    the minimum is often the burst's end. With the `trigger` sample, the onset is no later than that, and a
-    louder burst further on is ignored.
+    It minimises `k log var(x[:k]) + (N - k - 1) log var(x[k:])` over the record up to its peak: on a whole record
+    the minimum is often the burst's end.
 
-    >>> noise = np.random.default_rng(0).normal(size=600)
-    >>> aic_onset(noise * np.where(np.arange(600) < 200, 0.01, 1))
-    200
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        trigger: The sample that triggered the record, if known. The onset is then no later than that, and a louder
+            burst further on is ignored.
+
+    Returns:
+        The onset in samples from the start of the record, or for a batch one onset for each signal.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import aic_onset
+        >>> noise = np.random.default_rng(0).normal(size=600)
+        >>> aic_onset(noise * np.where(np.arange(600) < 200, 0.01, 1))
+        200
     """
     batch, single = as_batch(signal, np.float32)
     onsets = np.array([_onset(row, -1 if trigger is None else trigger) for row in batch])

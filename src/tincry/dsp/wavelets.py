@@ -25,13 +25,30 @@ _MOST_VALUES = 2**28
 
 @dataclass(frozen=True)
 class Morse:
-    """The generalised Morse wavelet, in frequency ω^β exp(-ω^γ)."""
+    """The default wavelet of `cwt` and `scalogram`: the generalised Morse wavelet, in frequency ω^β exp(−ω^γ).
+
+    Attributes:
+        gamma: γ, which sets its shape. At 3 it is nearly symmetric in frequency.
+        beta: β. A greater one is sharper in frequency, and longer in time.
+
+    Examples:
+        >>> from tincry.dsp import Morse
+        >>> Morse(gamma=3, beta=12).radians
+        6.0
+    """
 
     gamma: float = 3.0
     beta: float = 20.0
 
     def response(self, ratio: np.ndarray) -> np.ndarray:
-        """At frequencies `ratio` times that of the peak, where it is 1."""
+        """How much of each frequency the wavelet passes.
+
+        Args:
+            ratio: Frequencies, divided by that of the peak.
+
+        Returns:
+            A factor for each, which is 1 at the peak.
+        """
         return np.exp(self.beta * (np.log(np.maximum(ratio, 1e-30)) + (1 - ratio**self.gamma) / self.gamma))
 
     @property
@@ -42,7 +59,19 @@ class Morse:
 
 @dataclass(frozen=True)
 class Morlet:
-    """The analytic Morlet wavelet: a sine under a Gaussian whose deviation is `radians` of it."""
+    """Another wavelet for `cwt` and `scalogram`: the analytic Morlet wavelet, a sine under a Gaussian.
+
+    Attributes:
+        radians: The Gaussian's standard deviation, in radians of the sine. More is sharper in frequency, and longer.
+
+    Examples:
+        It passes all of its own frequency, and almost nothing of twice that.
+
+        >>> import numpy as np
+        >>> from tincry.dsp import Morlet
+        >>> Morlet(radians=6).response(np.array([1.0, 2.0])).round(3).tolist()
+        [1.0, 0.0]
+    """
 
     radians: float = 6.0
 
@@ -57,7 +86,23 @@ WAVELETS: dict[str, Wavelet] = {"morse": Morse(), "morlet": Morlet()}
 def frequency_axis(
     length: int, rate_hz: float, rows: int = 128, low_hz: float | None = None, high_hz: float | None = None
 ) -> np.ndarray:
-    """Rising frequencies in equal ratios: by default from ten cycles a record to 0.4 of the rate."""
+    """Choose the frequencies for `cwt`: they rise in equal ratios.
+
+    Args:
+        length: The length of the record, in samples.
+        rate_hz: The sampling rate, in hertz.
+        rows: The number of frequencies.
+        low_hz: The lowest, in hertz. By default ten cycles a record, but no more than a quarter of the highest.
+        high_hz: The highest, in hertz. By default 0.4 of the rate.
+
+    Returns:
+        The frequencies, in hertz.
+
+    Examples:
+        >>> from tincry.dsp import frequency_axis
+        >>> frequency_axis(100, 1000, rows=3).round().tolist()
+        [100.0, 200.0, 400.0]
+    """
     require_rate(rate_hz)
     require_whole(length=length, rows=rows)
     high = 0.4 * rate_hz if high_hz is None else high_hz
@@ -75,9 +120,29 @@ def cwt(
     wavelet: str | Wavelet = "morse",
     jobs: int | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The complex transform (frequencies x samples) and its frequencies. A sine's magnitude is its amplitude.
+    """Find how strong each frequency is at each sample, by the continuous wavelet transform.
 
     The mean is taken off and silence is added, so that one end does not wrap onto the other.
+
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        rate_hz: The sampling rate, in hertz.
+        frequencies_hz: In hertz, above 0 and up to half the rate. By default, the 128 of `frequency_axis`.
+        wavelet: `"morse"` or `"morlet"`, or a `Morse` or `Morlet` with your own values.
+        jobs: The number of cores that share a batch. By default, all.
+
+    Returns:
+        transform: Complex numbers, frequencies × samples. A sine's magnitude is its amplitude. A batch gives one
+            such array for each signal.
+        frequencies_hz: The frequency of each row, in hertz.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import cwt
+        >>> sine = 3 * np.sin(2 * np.pi * 100 * np.arange(1000) / 1000)
+        >>> transform, hz = cwt(sine, 1000, [50, 100, 200])
+        >>> abs(transform[:, 500]).round(2).tolist()
+        [0.0, 3.0, 0.0]
     """
     batch, single = as_batch(signal)
     length, shape = batch.shape[1], _wavelet(wavelet)
@@ -104,13 +169,30 @@ def scalogram(
     wavelet: str | Wavelet = "morse",
     jobs: int | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """An image of `size` (frequencies, times) and its frequencies. A pixel is the mean magnitude of `cwt` there.
+    """Make an image of a signal's frequencies against time. A pixel is the mean magnitude of `cwt` there.
 
     Each band is moved down to zero frequency, where a short inverse transform holds all of its magnitude.
 
-    >>> image, hz = scalogram(np.sin(2 * np.pi * 125 * np.arange(2000) / 1000), 1000, (5, 8), low_hz=25, high_hz=400)
-    >>> round(float(hz[image[:, 4].argmax()]))
-    100
+    Args:
+        signal: One signal or a batch (signals × samples), in any unit.
+        rate_hz: The sampling rate, in hertz.
+        size: The number of frequencies (rows) and of times (columns).
+        low_hz: The lowest frequency, in hertz. By default as in `frequency_axis`: ten cycles a record.
+        high_hz: The highest frequency, in hertz. By default 0.4 of the rate, and at most half of it.
+        wavelet: `"morse"` or `"morlet"`, or a `Morse` or `Morlet` with your own values.
+        jobs: The number of cores that share a batch. By default, all.
+
+    Returns:
+        image: Frequencies × times, lowest frequency first, in the signal's unit. A batch gives one for each signal.
+        frequencies_hz: The frequency of each row, in hertz.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.dsp import scalogram
+        >>> sine = np.sin(2 * np.pi * 125 * np.arange(2000) / 1000)
+        >>> image, hz = scalogram(sine, 1000, (5, 8), low_hz=25, high_hz=400)
+        >>> round(float(hz[image[:, 4].argmax()]))
+        100
     """
     batch, single = as_batch(signal, np.float32)
     require_whole(rows=size[0], columns=size[1])

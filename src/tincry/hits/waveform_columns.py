@@ -1,4 +1,4 @@
-"""The classic hit features and those of OpenAE, from waveforms. docs/columns.md has the formulas."""
+"""The classic hit features and those of OpenAE, from waveforms. docs/reference/columns.md has the formulas."""
 
 from collections.abc import Mapping, Sequence
 
@@ -33,15 +33,32 @@ def hit_features(
     offset_v: np.ndarray | float = np.nan,
     settings: HitFeatureSettings | None = None,
 ) -> pd.DataFrame:
-    """One row for each signal, in volts at the sensor. Every other argument is one value, or one a signal.
+    """Measure waveforms: their amplitude, duration, counts, energy, frequencies and the other classic features.
 
-    With `pretrigger` (in samples) and `duration_s`, the hit is that span of its record. Otherwise it runs from
-    the first to the last crossing of the threshold, which is a tenth of the peak where none is given. Without
-    `offset_v`, the level before the onset is taken off.
+    Each argument from `rate_hz` to `offset_v` is one value, or one for each signal. NaN means unknown. With
+    `pretrigger` and `duration_s`, the hit is that span of its record. Otherwise it runs from the first to the last
+    crossing of the threshold.
 
-    >>> burst = 1e-3 * np.array([0, 0.5, -1, 0.5, 0, 0])
-    >>> hit_features([burst], 1e6)[["amplitude_db", "counts", "energy_aj"]].round(3).to_dict("records")
-    [{'amplitude_db': 60.0, 'counts': 2.0, 'energy_aj': 150.0}]
+    Args:
+        signals: A list of waveforms, or an array of signals × samples, in volts at the sensor. Lengths may differ.
+        rate_hz: The sampling rate, in hertz.
+        threshold_db: The threshold, in dB over 1 µV. By default, a tenth of the peak.
+        pretrigger: The number of samples before the trigger.
+        duration_s: The duration of the hit from its trigger, in seconds.
+        pdt_s: The peak definition time, in seconds. The peak is the first that stands so long; by default, the highest.
+        full_scale_v: The voltage at the sensor at which samples clip. It helps to mark a hit as `saturated`.
+        offset_v: The level at rest, in volts, which is taken off. By default, the level before the onset.
+        settings: The settings of a recipe's `[measure]`, as a `tincry.hits.settings.HitFeatureSettings`.
+
+    Returns:
+        A table with a row for each signal. The name of a column ends in its unit, if it has one.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.features import hit_features
+        >>> burst = 1e-3 * np.array([0, 0.5, -1, 0.5, 0, 0])
+        >>> hit_features([burst], 1e6)[["amplitude_db", "counts", "energy_aj"]].round(3).to_dict("records")
+        [{'amplitude_db': 60.0, 'counts': 2.0, 'energy_aj': 150.0}]
     """
     settings = settings or HitFeatureSettings()
     lengths = np.array([len(signal) for signal in signals], np.int64)

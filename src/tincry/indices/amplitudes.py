@@ -21,12 +21,21 @@ def _known(amplitudes_db: ArrayLike) -> np.ndarray:
 
 
 def completeness(amplitudes_db: ArrayLike) -> tuple[float, float]:
-    """The amplitude from which no hits are missed, and the step in which amplitudes are stored, both in dB.
+    """Find the amplitude from which no hits are missed, and the step in which amplitudes are stored.
 
     The first is where the fullest 3 dB end. The threshold thins the hits out up to about there.
 
-    >>> completeness([38, 40, 40, 40, 41, 41, 42, 42, 43, 43, 44])
-    (43.0, 1.0)
+    Args:
+        amplitudes_db: The amplitude of each hit, in dB. NaN is left out.
+
+    Returns:
+        level_db: That amplitude, in dB. NaN if there are no hits.
+        step_db: The step, in dB. 0 if the amplitudes from that level up show no steps.
+
+    Examples:
+        >>> from tincry.indices import completeness
+        >>> completeness([38, 40, 40, 40, 41, 41, 42, 42, 43, 43, 44])
+        (43.0, 1.0)
     """
     values = np.sort(_known(amplitudes_db))
     if not len(values):
@@ -52,10 +61,23 @@ def _on_the_grid(complete: np.ndarray, level: float) -> tuple[float, float]:
 def b_value(
     amplitudes_db: ArrayLike, level_db: float | None = None, step_db: float | None = None
 ) -> tuple[float, float]:
-    """The maximum-likelihood b-value of the amplitudes from `level_db` up, and its standard error.
+    """Measure how fast the number of hits falls with their amplitude. A low b-value means many loud hits.
 
-    >>> [round(each, 3) for each in b_value([40, 42, 44, 54], level_db=40, step_db=0)]
-    [1.737, 0.869]
+    It is the maximum-likelihood value, 20 log10(e) / (mean amplitude − (`level_db` − `step_db` / 2)).
+
+    Args:
+        amplitudes_db: The amplitude of each hit, in dB. NaN is left out.
+        level_db: Only amplitudes from this one up count, in dB. By default, that of `completeness`.
+        step_db: The step in which amplitudes are stored, in dB, or 0 for none. By default it is found from them.
+
+    Returns:
+        b: The b-value, without a unit. NaN unless two different amplitudes count.
+        error: Its standard error, b / √n for the n amplitudes that count.
+
+    Examples:
+        >>> from tincry.indices import b_value
+        >>> [round(each, 3) for each in b_value([40, 42, 44, 54], level_db=40, step_db=0)]
+        [1.737, 0.869]
     """
     values = _known(amplitudes_db)
     level = completeness(values)[0] if level_db is None else level_db
@@ -68,11 +90,21 @@ def b_value(
 
 
 def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -> bool:
-    """Whether the amplitudes from `level_db` up fall as a b-value says, by the test of Kolmogorov and Smirnov.
+    """Check whether the amplitudes fall as a b-value says, by the test of Kolmogorov and Smirnov.
 
-    >>> shares = (np.arange(200) + 0.5) / 200
-    >>> follows_power_law(40 - 20 * np.log10(shares), 40), follows_power_law(40 + 30 * shares, 40)
-    (True, False)
+    Args:
+        amplitudes_db: The amplitude of each hit, in dB. NaN is left out.
+        level_db: Only amplitudes from this one up count, in dB. By default, that of `completeness`.
+
+    Returns:
+        True if they do. It is also False if they span less than 15 dB, or if the b-value is over 4.
+
+    Examples:
+        >>> import numpy as np
+        >>> from tincry.indices import follows_power_law
+        >>> shares = (np.arange(200) + 0.5) / 200
+        >>> follows_power_law(40 - 20 * np.log10(shares), 40), follows_power_law(40 + 30 * shares, 40)
+        (True, False)
     """
     values = _known(amplitudes_db)
     level = completeness(values)[0] if level_db is None else level_db
@@ -88,7 +120,27 @@ def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -
 
 
 def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 1) -> tuple[float, float]:
-    """Ib on the b-value's scale and its standard error, from the counts over mean − `below` σ and mean + `above` σ."""
+    """Measure how fast the number of hits falls with their amplitude near the mean: the Ib-value.
+
+    It is 20 log10(N1 / N2) / ((`below` + `above`) σ), where σ is the standard deviation of the amplitudes. N1 of
+    them reach mean − `below` σ, and N2 reach mean + `above` σ. The factor 20 puts it on the b-value's scale.
+
+    Args:
+        amplitudes_db: The amplitude of each hit, in dB. All count, except NaN.
+        below: How far the lower limit is below the mean, in standard deviations.
+        above: How far the upper limit is above the mean, in standard deviations.
+
+    Returns:
+        ib: The Ib-value, without a unit. NaN if all amplitudes are equal, or if none reaches the upper limit.
+        error: Its standard error.
+
+    Examples:
+        The mean is 50 dB and σ is 10 dB, so N1 is 4 and N2 is 2.
+
+        >>> from tincry.indices import improved_b_value
+        >>> [round(each, 3) for each in improved_b_value([40, 40, 60, 60])]
+        [0.301, 0.217]
+    """
     values = _known(amplitudes_db)
     if len(values) < 2 or not np.ptp(values):
         return np.nan, np.nan
@@ -103,7 +155,27 @@ def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 
 def moving_b_values(
     amplitudes_db: ArrayLike, window: int = 50, level_db: float | None = None, below: float = 1, above: float = 1
 ) -> pd.DataFrame:
-    """Both values and their errors in windows of complete hits, indexed by the position of each window's last hit."""
+    """Follow the b-value and the Ib-value through a test, in a moving window of hits.
+
+    The window moves by a fifth of its length, or by a 400th of the hits that count if that is more.
+
+    Args:
+        amplitudes_db: The amplitude of each hit, in dB, in their order in time.
+        window: The length of the window, in hits that count.
+        level_db: Only amplitudes from this one up count, in dB. By default, that of `completeness`.
+        below: As for `improved_b_value`, in standard deviations.
+        above: As for `improved_b_value`, in standard deviations.
+
+    Returns:
+        A row for each window, with `b_value`, `b_error`, `ib_value` and `ib_error`. The index is the position of the
+            window's last hit in `amplitudes_db`, counted from 0.
+
+    Examples:
+        >>> from tincry.indices import moving_b_values
+        >>> table = moving_b_values([40, 42, 44, 54, 60], window=4, level_db=40)
+        >>> table["b_value"].round(3).to_dict()
+        {3: 1.737, 4: 0.869}
+    """
     values = np.asarray(amplitudes_db, float)
     level = completeness(values)[0] if level_db is None else level_db
     places = np.flatnonzero(values >= level - 1e-9)

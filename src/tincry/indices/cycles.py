@@ -21,11 +21,31 @@ _SIGNIFICANT, _FEWEST_HITS = 8.0, 5
 def load_cycles(
     times_s: ArrayLike, curve_s: ArrayLike, loads: ArrayLike, onset_hits: int | None = None
 ) -> pd.DataFrame:
-    """A row for each cycle, from one least load to the next. Compression counts by its magnitude.
+    """Find the cycles of a test that loads and unloads, with the Felicity ratio and the calm ratio of each.
 
-    `felicity` is the load at which a loading's emission rises significantly over the background, or at its
-    `onset_hits`-th hit, over the highest load of the cycles before. `calm` is the hits in unloading over those
-    in loading.
+    A cycle runs from one least load to the next. Compression counts by its magnitude.
+
+    Args:
+        times_s: The time of each hit, in seconds.
+        curve_s: The rising times of the load curve, in seconds on the same clock.
+        loads: The load at each of those times, in any unit.
+        onset_hits: Emission is renewed at this hit of a loading, counted from 1. By default, where it rises
+            significantly over the background.
+
+    Returns:
+        A row for each cycle, with `cycle` (from 1), `start_s`, `peak_load`, `onset_load` (at which emission is
+            renewed), `loading_hits`, `unloading_hits`, `felicity` and `calm`. `felicity` is `onset_load` over the
+            highest load of the cycles before. `calm` is the hits in unloading over those in loading. What cannot be
+            told is NaN.
+
+    Examples:
+        The first cycle reaches 100 N. In the second, emission begins at 80 N.
+
+        >>> from tincry.indices import load_cycles
+        >>> curve_s, loads = [0, 10, 20, 30, 40], [0, 100, 0, 200, 0]
+        >>> cycles = load_cycles([5, 24, 28, 35], curve_s, loads, onset_hits=1)
+        >>> cycles["felicity"].tolist(), cycles["calm"].tolist()
+        ([nan, 0.8], [0.0, 0.5])
     """
     times, curve_s, loads = np.sort(np.asarray(times_s, float)), np.asarray(curve_s, float), np.asarray(loads, float)
     loads = loads if loads.max() >= -loads.min() else -loads

@@ -34,12 +34,25 @@ def read(
 ) -> Dataset:
     """Read files, folders, arrays or hit tables. Samples stay in their files until they are asked for.
 
-    `inputs` is a path, an array (one dimension for a continuous signal, or hits x samples), a mapping with
-    the keys of the .npz layout, a DataFrame of hits, or a list of these. A `Dataset` stays as it was read.
-    `rate_hz` and `gain_db` are for input that does not state them, and override `settings`.
+    Args:
+        inputs: A path, an array (one dimension for a continuous signal, or hits × samples), a mapping with the keys
+            of the .npz layout, a DataFrame of hits, or a list of these. A `Dataset` stays as it was read.
+        rate_hz: The sampling rate in hertz, for input that does not state it.
+        gain_db: The gain between the sensor and the stored samples in dB, for input that does not state it.
+        settings: The settings of a recipe's `[read]`, as a `tincry.readers.settings.ReadSettings`. `rate_hz` and
+            `gain_db` override them.
 
-    >>> read(np.zeros((3, 100)), rate_hz=1e6).hits["record"].tolist()
-    [0, 1, 2]
+    Returns:
+        The hits, waveforms, continuous signals and parametrics of all inputs together.
+
+    Raises:
+        InputError: If any input cannot be read.
+
+    Examples:
+        >>> import numpy as np
+        >>> import tincry
+        >>> tincry.read(np.zeros((3, 100)), rate_hz=1e6).hits["record"].tolist()
+        [0, 1, 2]
     """
     given = {key: value for key, value in {"rate_hz": rate_hz, "gain_db": gain_db}.items() if value is not None}
     settings = ReadSettings.checked((settings or ReadSettings()).model_dump() | given)

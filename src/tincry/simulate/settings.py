@@ -112,7 +112,33 @@ def _tensile_stage(rate: float, matrix: float, delamination: float, fibre: float
 
 
 class Scenario(Settings):
-    """A specimen, an instrument and a test."""
+    """The settings for `simulate`: a specimen, an instrument and a test. What you leave out is as in `demo`.
+
+    Give a group of settings, such as `plate`, as a dict. Each setting with a unit ends in that unit.
+
+    Attributes:
+        name: The name of the source, and of the file that `write_simulation` writes.
+        description: One line on what it is.
+        output: `"hits"` for a waveform of each hit, or `"stream"` for a continuous recording.
+        duration_s: The length of the test, in seconds.
+        burst_s: A burst is followed for this many seconds after its source, and fades over the last quarter.
+        source_x: Sources lie evenly between these two shares (0 to 1) of the plate's length.
+        source_y: The same for its width.
+        stage_ends: Where each stage ends, as a share of the duration. The last is 1.
+        plate: Its size, its material, its losses and the echoes from its edges.
+        sensors: Their `positions_m` as (x, y), their `resonance_hz` and its `quality`.
+        acquisition: The instrument, such as its `rate_hz`, `noise_v` and `threshold_db`.
+        amplitudes: The `b_value`, `min_db` and `max_db` of the events, at their loudest sensor.
+        micro_amplitudes: The same for the dense, weak emission of streams.
+        mechanisms: The kinds of source by name, each with its `rise_time_s` and `flexural_share`.
+        stages: The stages by name and in order, each with its `events_per_s`, `mix` of mechanisms and `load_n`.
+
+    Examples:
+        >>> from tincry.simulate import Scenario, simulate
+        >>> scenario = Scenario(duration_s=10, acquisition={"threshold_db": 40})
+        >>> simulate(scenario).stages["end_s"].tolist()
+        [2.0, 5.5, 8.2, 9.8, 10.0]
+    """
 
     name: str = Field(default="demo", pattern=r"^\w[\w-]{0,63}$")
     description: str = "Hits of three mechanisms on two sensors, from a composite pulled until it breaks"

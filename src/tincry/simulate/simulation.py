@@ -31,7 +31,20 @@ _ARRIVALS = _TRUTH | {"address": "int64", "trigger_s": "float64"}
 
 
 class Simulation:
-    """One test. Tables are made on first use and kept; signals are made whenever they are read."""
+    """One simulated test, with its signals and the truth behind them. `simulate` makes it.
+
+    Tables are made on first use and kept; signals are made whenever they are read.
+
+    Attributes:
+        scenario: Its settings.
+        seed: The number that fixes its random events and noise.
+
+    Examples:
+        >>> from tincry.simulate import simulate
+        >>> simulation = simulate("demo")
+        >>> simulation.sensors["x_m"].tolist(), simulation.stages["label"][0]
+        ([0.05, 0.2], 'elastic')
+    """
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self.scenario = scenario
@@ -41,7 +54,7 @@ class Simulation:
 
     @cached_property
     def dataset(self) -> Dataset:
-        """Hits with their waveforms or one recording, and the load curve."""
+        """The input for an analysis: hits with their waveforms or one recording, and the load curve."""
         scenario, acquisition = self.scenario, self.scenario.acquisition
         sources = (Source(scenario.name, "simulation", details={"seed": str(self.seed)}),)
         if scenario.output == "hits":
@@ -58,21 +71,28 @@ class Simulation:
 
     @cached_property
     def truth(self) -> pd.DataFrame:
-        """A row for each event and sensor, heard or not, in the order of the first arrivals."""
+        """A row for each event and sensor, heard or not, in the order of the first arrivals.
+
+        The columns are `event_id`, `channel`, `time_s` of the first arrival, `mechanism`, `stage`, the source's `x_m`
+        and `y_m`, `distance_m` to the sensor, and `amplitude_db` before noise and clipping.
+        """
         return self.tabulate()[list(_TRUTH)]
 
     @property
     def stages(self) -> pd.DataFrame:
+        """A row for each stage of the test: `start_s`, `end_s` and `label`."""
         edges = self.scenario.stage_edges_s
         return pd.DataFrame({"start_s": edges[:-1], "end_s": edges[1:], "label": list(self.scenario.stages)})
 
     @property
     def sensors(self) -> pd.DataFrame:
+        """A row for each sensor: its `channel`, and its position as `x_m` and `y_m`."""
         x_m, y_m = np.transpose(self.scenario.sensors.positions_m)
         return pd.DataFrame({"channel": np.arange(1, len(x_m) + 1), "x_m": x_m, "y_m": y_m})
 
     @property
     def load(self) -> pd.DataFrame:
+        """The load curve: `source`, `section`, `time_s`, and `load_n` in newtons."""
         scenario, edges = self.scenario, self.scenario.stage_edges_s
         knots_s, loads_n = [0.0], [0.0]
         for start, end, stage in zip(edges, edges[1:], scenario.stages.values(), strict=False):
@@ -83,7 +103,14 @@ class Simulation:
         return pd.DataFrame({"source": scenario.name, "section": 0, "time_s": time_s, "load_n": load_n})
 
     def tabulate(self, jobs: Jobs | None = None) -> pd.DataFrame:
-        """The arrivals behind `truth` and the hits. Call it first to choose workers or see progress."""
+        """Work out the arrivals behind `truth` and the hits. Call it first to choose workers or see progress.
+
+        Args:
+            jobs: A `tincry.core.jobs.Jobs`, such as `Jobs(workers=2)`. By default, all cores work.
+
+        Returns:
+            The table `truth`, with two more columns from which the hits are made.
+        """
         if self._table is None:
             seconds = range(math.ceil(self.scenario.duration_s))
             step = math.ceil(len(seconds) / MAX_PARTS)
@@ -125,10 +152,21 @@ class Simulation:
 
 
 def simulate(scenario: str | Scenario, *, seed: int = 0) -> Simulation:
-    """A test by a built-in scenario's name or by settings of your own.
+    """Make a test whose truth is known, to try tincry or to check a method.
 
-    >>> simulate("wood").dataset.recordings[0].n_samples
-    185000000
+    Args:
+        scenario: `"demo"`, `"stream"`, `"wood"`, `"plate"` or `"single"`, or a `Scenario` of your own.
+        seed: A whole number from 0 up. The same number gives the same test.
+
+    Returns:
+        The test. Its `dataset` is the input for an analysis, and its `truth` is what happened.
+
+    Examples:
+        370 s at 500 kHz:
+
+        >>> from tincry.simulate import simulate
+        >>> simulate("wood").dataset.recordings[0].n_samples
+        185000000
     """
     if isinstance(scenario, str):
         if scenario not in SCENARIOS:

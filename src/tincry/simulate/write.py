@@ -28,7 +28,26 @@ READERS_COLUMNS = ["hit_id", "source", "record"]
 
 
 def write_simulation(simulation: Simulation, folder: Path, jobs: Jobs | None = None) -> Path:
-    """Write the signals and their truth, in place of any earlier simulation there. Returns the .npz."""
+    """Save a simulated test as files: the signals and their truth.
+
+    Beside the signals it writes `truth.csv`, `stages.csv`, `sensors.csv` and `scenario.toml`.
+
+    Args:
+        simulation: From `simulate`.
+        folder: It is made if need be. An earlier simulation there is replaced, but no other file.
+        jobs: A `tincry.core.jobs.Jobs`, such as `Jobs(workers=2)`. By default, all cores work.
+
+    Returns:
+        The path of the .npz file with the signals. It has the scenario's name.
+
+    Examples:
+        ```python
+        from pathlib import Path
+        from tincry.simulate import simulate, write_simulation
+
+        path = write_simulation(simulate("demo"), Path("demo-test"))  # demo-test/demo.npz
+        ```
+    """
     folder, jobs = Path(folder), jobs or Jobs()
     signals = f"{simulation.scenario.name}.npz"
     names = (*SIDE_FILES, signals)

@@ -40,7 +40,23 @@ _ESTIMATORS = {name: method.estimator for name, method in (CLUSTERERS | CLASSIFI
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    """Write a model file. One that rests on your own function or estimator is refused, as a file holds no code."""
+    """Save a model as a file, to apply it to other tests later.
+
+    Args:
+        model: The `model` of a run of `tincry.analyze` or `tincry.train`.
+        path: The file to write, in a folder that exists. A file of that name is replaced.
+
+    Raises:
+        InputError: If the model rests on your own function or estimator, as a file holds no code.
+
+    Examples:
+        ```python
+        import tincry
+
+        run = tincry.analyze(tincry.simulate.simulate("demo").dataset)
+        tincry.store.save_model(run.model, "coupon.tincry")
+        ```
+    """
     if own := model.settings.features.own_functions:
         raise HoldsCode(name_of_choice(own[0]))
     arrays: Arrays = {"check.rows": model.check_rows, "check.channels": model.check_channels}
@@ -57,7 +73,27 @@ def save_model(model: Model, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> Model:
-    """Read a model file, or that of a run folder. It must still give its own check predictions."""
+    """Read a saved model, to apply it to another test.
+
+    Args:
+        path: A model file, or a run folder that holds `model.tincry`.
+
+    Returns:
+        The model, for `tincry.predict`.
+
+    Raises:
+        InputError: If the file is missing, damaged or of a newer format, or no longer gives its own check predictions.
+
+    Examples:
+        With the file from the example of `save_model`:
+
+        ```python
+        import tincry
+
+        model = tincry.store.load_model("coupon.tincry")
+        run = tincry.predict(model, tincry.simulate.simulate("demo", seed=1).dataset)
+        ```
+    """
     path = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
     if not path.is_file():
         raise InputError(f"{path} does not exist. Name the {MODEL_FILE} that `tincry train` or `analyze` wrote.")

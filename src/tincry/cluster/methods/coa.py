@@ -24,10 +24,42 @@ _NEIGHBOURS = 10
 
 
 class CoaKernelKMeans(SoftClusterer):
-    """Searches on at most `max_search_rows` rows, then fits `chosen_`, a `KernelKMeans`, on all of them.
+    """Find clusters as `KernelKMeans` does, with the kernel and its parameters chosen by the coyote optimiser.
 
-    The ranges searched suit features scaled to about 0 to 1. `sigma_`, `degree_` and `offset_` are None where the
-    kernel chosen has no such parameter. `history_` is the best fitness at the start and after each iteration.
+    After "COA-Optimized Kernel K-Means Clustering for Identifying Acoustic Emission Signals Associated with Different
+    Damage Types in RC Beams". The ranges searched suit features scaled to about 0 to 1.
+
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster.
+
+    Args:
+        n_clusters: The number of clusters.
+        packs: The number of packs of coyotes. Each coyote is one trial kernel.
+        pack_size: The number of coyotes in a pack, 3 or more.
+        iterations: The most iterations of the search.
+        patience: It stops early after this many iterations without a gain.
+        references: The number of sets of uniform random rows that `"gap"` compares with.
+        criterion: The fitness. `"gap"` asks for tight clusters, and `"cut"` for near neighbours to stay together.
+        restarts: The number of runs for each kernel, of which the best is kept.
+        max_search_rows: The search uses at most this many rows.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        chosen_: The `KernelKMeans` with the chosen kernel, fitted on all rows.
+        kernel_: The name of that kernel: `"rbf"`, `"polynomial"` or `"linear"`.
+        sigma_: Its σ, or None if it has no such parameter.
+        degree_: Its degree, or None likewise.
+        offset_: Its offset, or None likewise.
+        fitness_: Its fitness. Higher is better.
+        history_: The best fitness at the start and after each iteration.
+
+    Examples:
+        >>> from tincry.cluster import CoaKernelKMeans
+        >>> search = CoaKernelKMeans(n_clusters=2, iterations=2, random_state=0)
+        >>> a, b, c, d = search.fit([[0], [0.1], [0.9], [1]]).labels_.tolist()
+        >>> a == b != c == d
+        True
     """
 
     def __init__(

@@ -16,7 +16,29 @@ _TINY = 1e-300
 
 
 class FuzzyCMeans(NearestCentre):
-    """Centres that every row pulls on by its membership, from the best of `restarts` runs of k-means."""
+    """Find round clusters that overlap: every row pulls on every centre by its membership.
+
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster.
+
+    Args:
+        n_clusters: The number of clusters.
+        fuzzifier: Above 1. A greater one shares rows more evenly. `"auto"` is 2, or less where that could let all
+            centres fall onto the mean.
+        restarts: It starts from the best of this many runs of k-means.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        cluster_centers_: Clusters × features, in the features' units.
+        fuzzifier_: The fuzzifier that was used.
+
+    Examples:
+        >>> from tincry.cluster import FuzzyCMeans
+        >>> fitted = FuzzyCMeans(n_clusters=2, random_state=0).fit([[0], [2], [10], [12]])
+        >>> sorted(fitted.cluster_centers_.round(1).tolist())
+        [[1.0], [11.0]]
+    """
 
     def __init__(
         self, n_clusters: int = 2, fuzzifier: float | Auto = "auto", restarts: int = 10, random_state: Any = None

@@ -16,10 +16,35 @@ from tincry.core.settings import Auto
 
 
 class KernelKMeans(SoftClusterer):
-    """Exact for up to `exact_up_to` rows, and on Nyström features of at most `max_landmarks` rows above that.
+    """Find clusters with curved boundaries, by k-means in the space of a kernel (a measure of likeness).
 
-    Either way, a centre is a sum of the mapped `landmarks_` with `weights_`. `norms_` holds the centres' squared
-    lengths, but for a constant.
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster.
+
+    Args:
+        n_clusters: The number of clusters.
+        kernel: `"rbf"` is exp(−|x − y|² / 2σ²), `"polynomial"` is (x·y + offset)^degree, and `"linear"` is x·y.
+        sigma: σ of `"rbf"`, in the features' unit. `"auto"` is half the median distance between unlike rows.
+        degree: The degree of `"polynomial"`, 1 or more.
+        offset: The offset of `"polynomial"`, 0 or more.
+        restarts: The number of runs, of which the best is kept.
+        exact_up_to: It is exact for up to this many rows. Above that, it works on Nyström features.
+        max_landmarks: The most rows that those features are made from.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        sigma_: The σ that was given or chosen.
+        inertia_: The sum of the squared distances from the rows to their centres, in the kernel's space.
+        landmarks_: The rows that the centres are made from.
+        weights_: Clusters × landmarks. Exact or not, a centre is a sum of the mapped `landmarks_` with these weights.
+        norms_: The centres' squared lengths, but for a constant.
+
+    Examples:
+        >>> from tincry.cluster import KernelKMeans
+        >>> a, b, c, d = KernelKMeans(n_clusters=2, random_state=0).fit([[0], [2], [10], [12]]).labels_.tolist()
+        >>> a == b != c == d
+        True
     """
 
     def __init__(

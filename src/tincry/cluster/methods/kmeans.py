@@ -33,7 +33,28 @@ class NearestCentre(SoftClusterer):
 
 
 class KMeans(NearestCentre):
-    """The centres with the least sum of squared distances, `inertia_`, over `restarts` runs."""
+    """Find round clusters of like size: the centres with the least sum of squared distances to their rows.
+
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster.
+
+    Args:
+        n_clusters: The number of clusters.
+        start: How the first centres are chosen: `"k-means++"`, `"maxmin"` or `"genetic"`.
+        restarts: The number of runs, of which the best is kept.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        cluster_centers_: Clusters × features, in the features' units.
+        inertia_: The sum of the squared distances from the rows to their centres.
+
+    Examples:
+        >>> from tincry.cluster import KMeans
+        >>> fitted = KMeans(n_clusters=2, random_state=0).fit([[0], [2], [10], [12]])
+        >>> sorted(fitted.cluster_centers_.tolist()), round(fitted.inertia_, 3)
+        ([[1.0], [11.0]], 4.0)
+    """
 
     def __init__(
         self, n_clusters: int = 2, start: Start = "k-means++", restarts: int = 10, random_state: Any = None

@@ -21,9 +21,29 @@ _RIDGE = 1e-6
 
 
 class GaussianMixture(SoftClusterer):
-    """Starts from the best of `restarts` runs of k-means. Memberships are posterior probabilities.
+    """Find clusters shaped like ellipsoids, by fitting a Gaussian to each. It needs many more rows than features.
 
-    It stops when `log_likelihood_`, the mean for a row, gains less than `tolerance`.
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster. Memberships are posterior probabilities.
+
+    Args:
+        n_clusters: The number of clusters.
+        covariance: Their shape: `"full"`, `"tied"` (one for all clusters), `"diagonal"` or `"spherical"`.
+        restarts: It starts from the best of this many runs of k-means.
+        tolerance: It stops when `log_likelihood_` gains less than this.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        means_: Clusters × features, in the features' units.
+        weights_: Each cluster's share of the rows.
+        log_likelihood_: The mean log likelihood of a row.
+
+    Examples:
+        >>> from tincry.cluster import GaussianMixture
+        >>> fitted = GaussianMixture(n_clusters=2, random_state=0).fit([[0], [2], [10], [12]])
+        >>> sorted(fitted.means_.round(1).tolist()), fitted.weights_.round(2).tolist()
+        ([[1.0], [11.0]], [0.5, 0.5])
     """
 
     def __init__(

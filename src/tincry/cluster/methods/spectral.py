@@ -24,9 +24,27 @@ _ROWS_AT_A_TIME = 50_000
 
 
 class Spectral(ClusterMixin, BaseEstimator):
-    """Cuts the graph of nearest neighbours where it is thinnest, so a cluster may be long or curved.
+    """Find clusters that may be long or curved, by cutting the graph of nearest neighbours where it is thinnest.
 
-    The graph holds at most `max_landmarks` distinct rows. Every row takes the vote of its nearest landmarks.
+    As in scikit-learn, `fit` takes a table of hits × features, scaled alike. Then `predict` gives the cluster of any
+    row, and `predict_proba` its membership (0 to 1) of each cluster.
+
+    Args:
+        n_clusters: The number of clusters.
+        neighbours: How many nearest rows each row is tied to. With few rows, fewer are used.
+        max_landmarks: The graph holds at most this many distinct rows. Every row takes the vote of the nearest ones.
+        random_state: A whole number, to get the same result each time.
+
+    Attributes:
+        labels_: After `fit`, the cluster of each row, counted from 0.
+        landmarks_: The rows in the graph.
+
+    Examples:
+        >>> from tincry.cluster import Spectral
+        >>> rows = [[0], [1], [2], [100], [101], [102]]
+        >>> a, b, c, d, e, f = Spectral(n_clusters=2, random_state=0).fit(rows).labels_.tolist()
+        >>> a == b == c != d == e == f
+        True
     """
 
     def __init__(
