@@ -1,11 +1,14 @@
 """python benchmarks/run.py [NAME ...] [--scratch DIR]: tincry against its peers. It needs the extra `bench`."""
 
 import argparse
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+HERE = Path(__file__).resolve().parent
+NAMES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("*/bench_*.py"))
+sys.path += [str(each) for each in (HERE / "accuracy", HERE / "speed", HERE.parent / "tests" / "helpers")]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

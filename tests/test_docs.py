@@ -6,12 +6,13 @@ import pytest
 from command import tincry as command
 from typer.main import get_command
 
+import tincry
 from tincry.cli.app import app
 from tincry.recipes.recipe import Recipe
 from tincry.store import load_run
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+PAGES = {path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
 # For each tutorial: a run that it makes, and what must hold of it.
 PROMISES = {
     "which-mechanism": ("coupon-run", lambda found: found["clustering"]["names"]["3"] == "fibre break"),
@@ -23,11 +24,30 @@ PROMISES = {
 @pytest.mark.parametrize("name", PROMISES)
 def test_a_tutorials_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in re.findall(r"(?m)^tincry (.*)", PAGES[ROOT / "docs" / f"{name}.md"]):
+    for line in re.findall(r"(?m)^tincry (.*)", PAGES[ROOT / "docs" / "tutorials" / f"{name}.md"]):
         outcome = command(*shlex.split(line))
         assert outcome.status == 0, outcome.err
     folder, holds = PROMISES[name]
     assert holds(load_run(folder).summary)
+
+
+def test_the_python_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    names = {}
+    for code, shown in re.findall(
+        r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", PAGES[ROOT / "docs/tutorials/python.md"]
+    ):
+        exec(code, names)
+        assert capsys.readouterr().out == shown
+    names["pyplot"].close("all")
+    assert load_run("results").hits["cluster"].nunique() == 3
+    assert (tmp_path / "figure.pdf").exists()
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"(?m)^::: tincry\.(\w+)", PAGES[ROOT / "docs/reference/python.md"])
+    assert set(listed) == set(tincry.__all__)
 
 
 def test_every_link_leads_somewhere():

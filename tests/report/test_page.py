@@ -6,7 +6,16 @@ from tincry.report import write_report
 
 
 def test_every_figure_is_a_png_and_a_pdf(written):
-    names = ["activity", "indices", "intensity", "ra-frequency", "scalograms", "amplitude-distribution", "amplitude-duration", "clusters"]
+    names = [
+        "activity",
+        "indices",
+        "intensity",
+        "ra-frequency",
+        "scalograms",
+        "amplitude-distribution",
+        "amplitude-duration",
+        "clusters",
+    ]
     names += ["typical-signals", "evidence", "profiles"]
     files = {path.name: path.read_bytes()[:4] for path in (written / "figures").iterdir()}
     starts = {"png": b"\x89PNG", "pdf": b"%PDF"}

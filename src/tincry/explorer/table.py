@@ -33,7 +33,7 @@ class HitTable:
         self.labels = Labels(labels_path(folder))
         self._given, self._lock = GivenLabels(self.labels, run.hits), Lock()
         self._labelled: tuple[tuple[int, ...], pd.DataFrame] | None = None
-        self._groups: dict[str, "pd.Categorical[Any]"] = {}
+        self._groups: dict[str, pd.Categorical[Any]] = {}
         self._inside: tuple[Region | None, np.ndarray] = None, np.empty(0, bool)
         self._orders: dict[str, np.ndarray] = {}
         self._extra = self._maps()

@@ -61,6 +61,9 @@ def hit_features(
         [{'amplitude_db': 60.0, 'counts': 2.0, 'energy_aj': 150.0}]
     """
     settings = settings or HitFeatureSettings()
+    signals = (
+        [signals] if isinstance(signals, np.ndarray) and signals.ndim == 1 and signals.dtype != object else signals
+    )
     lengths = np.array([len(signal) for signal in signals], np.int64)
     rate, threshold_db, trigger, duration, pdt, full_scale, offset = (
         np.full(len(lengths), each, np.float64)

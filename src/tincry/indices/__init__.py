@@ -1,4 +1,4 @@
-"""The standard damage indices, as plain functions on arrays. docs/indices.md has the formulas."""
+"""The standard damage indices, as plain functions on arrays. docs/guides/indices.md has the formulas."""
 
 from tincry.indices.amplitudes import b_value, completeness, follows_power_law, improved_b_value, moving_b_values
 from tincry.indices.cycles import load_cycles

@@ -90,6 +90,11 @@ def is_on_page(axes: Axes) -> bool:
     return axes.get_subplotspec() is None
 
 
+def drop(axes: Axes) -> None:
+    """A panel that stays empty. The user's axes may hold the legend, so they are only hidden."""
+    axes.remove() if is_on_page(axes) else axes.set_axis_off()
+
+
 def gallery(
     figure: Canvas, count: int, most_across: int, height: float, legend: Mapping[int, str] | None = None
 ) -> list[Axes]:
@@ -98,7 +103,7 @@ def gallery(
     rows = panels(figure, [height] * -(-count // across), across, gap=0.65, title_lines=1, legend=legend)
     places = [axes for row in rows for axes in row]
     for axes in places[count:]:
-        axes.remove()
+        drop(axes)
     return places[:count]
 
 
@@ -194,7 +199,7 @@ def clock_title(view: View, axes: Axes, clock: Clock) -> None:
 
 def title(axes: Axes, text: str) -> None:
     """A title that fits its panel in two lines: a longer name loses its beginning."""
-    room = int(axes.get_position().width * WIDTH_IN * 14)
+    room = int(axes.get_position().width * WIDTH_IN * 14) if is_on_page(axes) else 40
     text = text if len(text) <= 2 * room else f"…{text[1 - 2 * room :]}"
     axes.set_title(text if len(text) <= room else f"{text[:room]}\n{text[room:]}")
 

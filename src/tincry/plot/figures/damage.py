@@ -60,7 +60,7 @@ def indices(view: View, ax: Canvas, *, page: int = 0) -> None:
                     # A ceiling far above the index would flatten it.
                     axes.plot(x, rows["ceiling"].where(rows["ceiling"] <= 2 * np.nanmax(y)), color=INK, ls=":", lw=0.7)
             axes.set_ylabel(label)
-            used.append(axes) if axes.lines else axes.remove()
+            used.append(axes) if axes.lines else drawing.drop(axes)
         drawing.stack(used, "Time (s)" if clock.timed else "Hit number")
         drawing.clock_title(view, used[0], clock)
 

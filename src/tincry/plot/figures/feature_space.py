@@ -46,7 +46,7 @@ def distributions(view: View, ax: Canvas) -> None:
     grid = drawing.panels(ax, [0.85] * -(-len(shown) // ACROSS), ACROSS, gap=0.48, legend=classes.names)
     places = [axes for row in grid for axes in row]
     for axes in places[len(shown) :]:
-        axes.remove()
+        drawing.drop(axes)
     for name, axes in zip(shown, places, strict=False):
         values = floats(features, name)
         edges = np.histogram_bin_edges(values[~np.isnan(values)], 24)

@@ -82,7 +82,7 @@ def activity(view: View, ax: Canvas, *, page: int = 0) -> None:
                     axes.axvline(clock.break_s, color=INK, lw=0.6, ls=":")
                 used.append(axes)
             else:
-                axes.remove()
+                drawing.drop(axes)
         drawing.stack(used, _time_label(clock))
         drawing.clock_title(view, used[0], clock)
 
@@ -103,7 +103,7 @@ def activity_against_load(view: View, ax: Canvas, *, page: int = 0) -> None:
         if _has_energy(view, clock):
             _running_energy(view, clock, values, column[1])
         elif kinds > 1:
-            column.pop().remove()
+            drawing.drop(column.pop())
         for panels in [column] if len(pairs) > 1 else [[axes] for axes in column]:
             drawing.stack(panels, load.label)
         drawing.clock_title(view, column[0], clock)

@@ -1,0 +1,49 @@
+site_name: tincry
+theme: readthedocs
+exclude_docs: "*.py"
+validation:
+  anchors: warn
+nav:
+  - index.md
+  - Tutorials:
+      - tutorials/which-mechanism.md
+      - tutorials/which-stage.md
+      - tutorials/where.md
+      - tutorials/python.md
+  - Guides:
+      - guides/hits.md
+      - guides/load.md
+      - guides/clustering.md
+      - guides/comparing.md
+      - guides/models.md
+      - guides/cnn.md
+      - guides/location.md
+      - guides/indices.md
+      - guides/explorer.md
+      - guides/watch.md
+      - guides/scale.md
+      - guides/side-tables.md
+      - guides/simulator.md
+  - Reference:
+      - reference/commands.md
+      - reference/python.md
+      - reference/formats.md
+      - reference/recipes.md
+      - reference/columns.md
+      - reference/features.md
+      - reference/clusterers.md
+      - reference/run-folder.md
+      - reference/measurements.md
+      - reference/papers.md
+      - reference/architecture.md
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_source: false
+            show_bases: false
