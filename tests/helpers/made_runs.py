@@ -56,7 +56,7 @@ def compared(labelled=True):
 
 
 def staged_hits(classes=STAGES):
-    """300 hits whose kinds follow one another in time, and the table of those stages. The first ten look like the second."""
+    """300 hits whose kinds follow one another, and the table of those stages. The first ten look like the second."""
     size = 300 // len(classes)
     kind = np.arange(300) // size + (np.arange(300) < 10)
     hits = made_hits().assign(peak_frequency_hz=1e5 * (1 + kind) + np.random.default_rng(0).normal(0, 5e3, 300))
