@@ -176,3 +176,14 @@ def test_a_score_worked_by_hand():
     )
     assert score.by_amplitude(10)["found_share"].to_dict() == {30: 0, 50: 0, 60: 1}
     assert score_detection(hits[:0], truth).found_share() == 0
+
+
+def test_on_the_coupon_each_mechanism_keeps_to_its_places_and_the_hum_is_there():
+    simulation = simulate(Scenario.checked(SCENARIOS["coupon"].model_dump() | {"duration_s": 30}))
+    places = simulation.truth.groupby("mechanism")["x_m"]
+    assert places.get_group("fibre break").between(0.24, 0.252).all()
+    assert not places.get_group("grip noise").between(0.016, 0.384).any()
+    assert np.ptp(places.get_group("matrix cracking")) > 0.2
+    quiet = np.array(simulation.dataset.waveforms.read())[:, :128]
+    # Noise of 2 µV and a tone of 6 µV.
+    assert np.median(quiet.std(axis=1)) == pytest.approx(np.sqrt(2**2 + 6**2 / 2) * 1e-6, rel=0.1)

@@ -33,7 +33,7 @@ def bursts(flexural_share, rise_time_s=1e-6, burst_s=1024e-6, **plate):
             "acquisition": {"rate_hz": RATE},
         }
     )
-    return Propagation(scenario).bursts(0.1, 0.5, rise_time_s, flexural_share)
+    return Propagation(scenario, np.random.default_rng(0)).bursts(0.1, 0.5, rise_time_s, flexural_share)
 
 
 def spectrum_at(signal, frequency_hz):
@@ -89,3 +89,19 @@ def test_late_waves_do_not_wrap_round():
     before_fade = round(450e-6 * RATE)
     assert np.abs(short[:, :before_fade] - long[:, :before_fade]).max() < 0.005 * np.abs(long).max()
     assert not short[0, : int(0.2 / PLATE_SPEED * RATE)].any()
+
+
+def test_below_the_mid_plane_only_the_flexural_wave_changes_its_sign():
+    above, below = bursts(0.3), bursts(-0.3)
+    np.testing.assert_allclose(above + below, 2 * 0.7 * bursts(0), atol=1e-5 * np.abs(above).max())
+    np.testing.assert_allclose(above - below, 2 * 0.3 * bursts(1), atol=1e-5 * np.abs(above).max())
+
+
+def test_unlike_sensors_differ_by_the_stated_scatter_and_like_ones_not_at_all():
+    def gains_db(**sensors):
+        scenario = Scenario.checked({"sensors": {"positions_m": [(0.1, 0.04)] * 32} | sensors})
+        return 20 * np.log10(np.abs(Propagation(scenario, np.random.default_rng(0)).instrument[:, 100:400]))
+
+    assert np.ptp(gains_db(), axis=0).max() == 0
+    assert (gains_db(gain_scatter_db=2) - gains_db()).std() == pytest.approx(2, rel=0.25)
+    assert (gains_db(ripple_db=3) - gains_db()).std() == pytest.approx(3, rel=0.1)

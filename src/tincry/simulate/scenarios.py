@@ -108,4 +108,40 @@ _SINGLE = Scenario(
     stages={"loading": Stage(events_per_s=3, mix={"matrix cracking": 1}, load_n=(40e3,))},
 )
 
-SCENARIOS: dict[str, Scenario] = {each.name: each for each in (_DEMO, _STREAM, _WOOD, _PLATE, _SINGLE)}
+_COUPON_KINDS = ("grip noise", "delamination", "matrix cracking", "fibre break")
+_COUPON = Scenario(
+    name="coupon",
+    description="A long, lossy coupon with unlike sensors, where the path changes a hit more than its mechanism does",
+    burst_s=768e-6,
+    stage_ends=(0.3, 0.7, 1),
+    plate=Plate(length_m=0.4, width_m=0.03, extensional_loss_db_m=30, flexural_loss_db_m=70, edge_reflection=0.5),
+    sensors=Sensors(
+        positions_m=((0.07, 0.015), (0.33, 0.015)), quality=1, resonance_scatter=0.2, gain_scatter_db=2, ripple_db=3
+    ),
+    acquisition=Acquisition(threshold_db=40, hum_v=6e-6, pretrigger_samples=256, full_scale_v=0.2),
+    amplitudes=Amplitudes(min_db=48, b_value=0.9),
+    mechanisms={
+        "grip noise": Mechanism(
+            rise_time_s=45e-6, flexural_share=0.95, rise_scatter=0.2, places=((0, 0.04, 1), (0.96, 1, 1))
+        ),
+        "delamination": Mechanism(
+            rise_time_s=8e-6,
+            flexural_share=0.65,
+            below_share=0.5,
+            places=((0.2, 0.8, 2), (0.2, 0.45, 1)),
+        ),
+        "matrix cracking": Mechanism(rise_time_s=4e-6, flexural_share=0.4, below_share=0.5, places=((0.2, 0.8, 1),)),
+        # Only at the notch.
+        "fibre break": Mechanism(rise_time_s=1.5e-6, flexural_share=0.25, places=((0.6, 0.63, 1),)),
+    },
+    stages={
+        label: Stage(events_per_s=rate, mix=dict(zip(_COUPON_KINDS, mix, strict=True)), load_n=(load_n,))
+        for label, rate, mix, load_n in (
+            ("cracking", 3, (0.25, 0.05, 0.7, 0), 18e3),
+            ("delaminating", 5, (0.08, 0.42, 0.42, 0.08), 36e3),
+            ("fibre failure", 8, (0.04, 0.36, 0.25, 0.35), 45e3),
+        )
+    },
+)
+
+SCENARIOS: dict[str, Scenario] = {each.name: each for each in (_DEMO, _STREAM, _WOOD, _PLATE, _SINGLE, _COUPON)}

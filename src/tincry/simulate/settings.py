@@ -39,13 +39,18 @@ class Plate(Settings):
 
 
 class Sensors(Settings):
-    """Like sensors with one resonance each. Channels count from 1 in the order of the positions."""
+    """Sensors with one resonance each. Channels count from 1 in the order of the positions."""
 
     positions_m: tuple[tuple[float, float], ...] = Field(
         default=((0.05, 0.04), (0.20, 0.04)), min_length=1, max_length=MAX_SENSORS
     )
     resonance_hz: PositiveFloat = 250e3
     quality: PositiveFloat = 0.5
+    # How unlike they are, as standard deviations: of the resonance's natural logarithm, of the gain, and of a smooth
+    # ripple along frequency. Each seed mounts them anew.
+    resonance_scatter: float = Field(default=0, ge=0, le=1)
+    gain_scatter_db: float = Field(default=0, ge=0, le=40)
+    ripple_db: float = Field(default=0, ge=0, le=40)
 
 
 class Acquisition(Settings):
@@ -54,6 +59,9 @@ class Acquisition(Settings):
     rate_hz: PositiveFloat = 2e6
     high_pass_hz: PositiveFloat = 20e3
     noise_v: NonNegativeFloat = 2e-6
+    # The amplitude of a steady tone, as from a power supply.
+    hum_v: NonNegativeFloat = 0
+    hum_hz: PositiveFloat = 31e3
     full_scale_v: PositiveFloat = 0.05
     bits: int = Field(default=16, ge=4, le=24)
     threshold_db: Decibels = 45
@@ -92,6 +100,10 @@ class Mechanism(Settings):
     # Standard deviations of the rise time's natural logarithm and of the share.
     rise_scatter: float = Field(default=0.1, ge=0, le=2)
     share_scatter: Share = 0.06
+    # The share of its events below the mid-plane, whose flexural wave has the other sign.
+    below_share: Share = 0
+    # Stretches of the length as (from, to, weight), with the ends as shares of it. Without any, `source_x` holds.
+    places: tuple[tuple[Share, Share, PositiveFloat], ...] = ()
 
 
 class Stage(Settings):
@@ -122,7 +134,7 @@ class Scenario(Settings):
         output: `"hits"` for a waveform of each hit, or `"stream"` for a continuous recording.
         duration_s: The length of the test, in seconds.
         burst_s: A burst is followed for this many seconds after its source, and fades over the last quarter.
-        source_x: Sources lie evenly between these two shares (0 to 1) of the plate's length.
+        source_x: Sources lie evenly between these shares (0 to 1) of the length, unless their mechanism has `places`.
         source_y: The same for its width.
         stage_ends: Where each stage ends, as a share of the duration. The last is 1.
         plate: Its size, its material, its losses and the echoes from its edges.

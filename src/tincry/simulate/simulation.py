@@ -155,7 +155,7 @@ def simulate(scenario: str | Scenario, *, seed: int = 0) -> Simulation:
     """Make a test whose truth is known, to try tincry or to check a method.
 
     Args:
-        scenario: `"demo"`, `"stream"`, `"wood"`, `"plate"` or `"single"`, or a `Scenario` of your own.
+        scenario: `"demo"`, `"stream"`, `"wood"`, `"plate"`, `"single"` or `"coupon"`, or a `Scenario` of your own.
         seed: A whole number from 0 up. The same number gives the same test.
 
     Returns:

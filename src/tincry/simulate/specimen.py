@@ -19,6 +19,7 @@ class Draw(IntEnum):
     STREAM_NOISE = 2
     MICRO_EVENTS = 3
     MICRO_BANK = 4
+    MOUNTING = 5
 
 
 class Origin(NamedTuple):
@@ -27,6 +28,7 @@ class Origin(NamedTuple):
     x_m: float
     y_m: float
     rise_time_s: float
+    # Negative below the mid-plane.
     flexural_share: float
 
 
@@ -47,7 +49,7 @@ class Specimen:
 
     @cached_property
     def waves(self) -> Propagation:
-        return Propagation(self.scenario)
+        return Propagation(self.scenario, self.random(Draw.MOUNTING))
 
     def random(self, draw: Draw, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(draw, *key)))
@@ -80,12 +82,15 @@ class Specimen:
         return times, stages, kinds
 
     def origin(self, random: np.random.Generator, mechanism: Mechanism) -> Origin:
-        scenario = self.scenario
+        scenario, stretch = self.scenario, self.scenario.source_x
+        if len(places := np.array(mechanism.places)):
+            stretch = random.choice(places[:, :2], p=places[:, 2] / places[:, 2].sum())
+        side = -1 if mechanism.below_share and random.random() < mechanism.below_share else 1
         return Origin(
-            scenario.plate.length_m * random.uniform(min(scenario.source_x), max(scenario.source_x)),
+            scenario.plate.length_m * random.uniform(min(stretch), max(stretch)),
             scenario.plate.width_m * random.uniform(min(scenario.source_y), max(scenario.source_y)),
             mechanism.rise_time_s * random.lognormal(0, mechanism.rise_scatter),
-            min(max(random.normal(mechanism.flexural_share, mechanism.share_scatter), 0), 1),
+            side * min(max(random.normal(mechanism.flexural_share, mechanism.share_scatter), 0), 1),
         )
 
     def first_sample(self, event: Event) -> int:
@@ -112,9 +117,12 @@ def draw_peaks_v(random: np.random.Generator, law: Amplitudes, count: int) -> np
     return volts(law.min_db - 20 / law.b_value * np.log10(1 - within * random.random(count)))
 
 
-def digitise(signal: np.ndarray, acquisition: Acquisition, random: np.random.Generator) -> np.ndarray:
-    """With noise, quantised and clipped."""
+def digitise(signal: np.ndarray, acquisition: Acquisition, random: np.random.Generator, first: int) -> np.ndarray:
+    """With noise and hum, quantised and clipped. The number of its `first` sample sets the phase of the hum."""
     levels = 2 ** (acquisition.bits - 1)
     step_v = acquisition.full_scale_v / levels
     noisy = signal + acquisition.noise_v * random.standard_normal(len(signal), np.float32)
+    if acquisition.hum_v:
+        cycles = np.arange(first, first + len(signal)) * acquisition.hum_hz / acquisition.rate_hz
+        noisy += (acquisition.hum_v * np.sin(2 * np.pi * cycles)).astype(np.float32)
     return np.clip(np.rint(noisy / step_v), -levels, levels - 1) * step_v

@@ -35,7 +35,7 @@ class HitStore:
         acquisition = self.specimen.scenario.acquisition
         lead, length = acquisition.pretrigger_samples, acquisition.record_samples
         random = self.specimen.random(Draw.HIT_NOISE, address)
-        signal = digitise(np.pad(burst, (lead, length)), acquisition, random)
+        signal = digitise(np.pad(burst, (lead, length)), acquisition, random, address % 9973)
         above = np.flatnonzero(np.abs(signal[lead : lead + len(burst)]) >= volts(acquisition.threshold_db))
         if not len(above):
             return None, signal[:0]
@@ -67,7 +67,7 @@ class StreamStore:
         for origin in range(max(block - 1, 0), block + 1):
             self._add_micro_events(signals, origin, start)
         for column, signal in enumerate(signals):
-            signal[:] = digitise(signal, scenario.acquisition, specimen.random(Draw.STREAM_NOISE, block, column))
+            signal[:] = digitise(signal, scenario.acquisition, specimen.random(Draw.STREAM_NOISE, block, column), start)
         return signals
 
     def _add_micro_events(self, signals: np.ndarray, block: int, start: int) -> None:

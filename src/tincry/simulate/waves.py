@@ -10,6 +10,8 @@ LOSS_REFERENCE_HZ = 100e3
 # A step through four equal lags takes this many time constants to rise from 10 to 90%.
 RISE_IN_TIME_CONSTANTS = 4.936
 ANTI_ALIAS_SHARE_OF_RATE = 0.38
+# The periods of the ripple in a mounted sensor's response.
+RIPPLE_OCTAVES = (1.1, 1.9, 3.7)
 
 
 def flexural_wavenumber(plate: Plate, frequency_hz: np.ndarray) -> np.ndarray:
@@ -27,7 +29,7 @@ def flexural_wavenumber(plate: Plate, frequency_hz: np.ndarray) -> np.ndarray:
 class Propagation:
     """What all the bursts of a scenario share."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, mounting: np.random.Generator) -> None:
         self.plate = plate = scenario.plate
         self.sensors_m = np.array(scenario.sensors.positions_m)
         self.rate_hz = scenario.acquisition.rate_hz
@@ -36,8 +38,8 @@ class Propagation:
         self.n_fft = 2 * fft.next_fast_len(self.n_samples, real=True)
         frequency = fft.rfftfreq(self.n_fft, 1 / self.rate_hz)
         self.omega = 2 * np.pi * frequency
-        self.instrument = _instrument_response(scenario, frequency)
-        loss = _causal_loss(frequency)
+        self.instrument = np.array([_instrument_response(scenario, frequency, mounting) for _ in self.sensors_m])
+        loss = _causal_loss(frequency / LOSS_REFERENCE_HZ)
         self.modes = (
             self._mode(self.omega / plate.extensional_speed_m_s, plate.extensional_loss_db_m * loss),
             self._mode(flexural_wavenumber(plate, frequency), plate.flexural_loss_db_m * loss),
@@ -63,7 +65,7 @@ class Propagation:
         extensional, flexural = (_sum_paths(mode, paths, gains) for mode in self.modes)
         lag = 1j * self.omega * rise_time_s / RISE_IN_TIME_CONSTANTS
         source = lag / (1 + lag) ** 4 * np.exp(-1j * self.omega * delay_s)
-        spectra = ((1 - flexural_share) * extensional + flexural_share * flexural) * source * self.instrument
+        spectra = ((1 - abs(flexural_share)) * extensional + flexural_share * flexural) * source * self.instrument
         signals = fft.irfft(spectra, self.n_fft)[:, : self.n_samples] * self.fade
         # A band-limited, far-field wave has a faint precursor that the plate has not.
         first_s = delay_s + self.distances_m(x_m, y_m) / self.plate.extensional_speed_m_s
@@ -86,24 +88,28 @@ def _sum_paths(mode: np.ndarray, paths_m: np.ndarray, gains: np.ndarray) -> np.n
     return (size * np.cos(phase)).sum(axis=1) - 1j * (size * np.sin(phase)).sum(axis=1)
 
 
-def _causal_loss(frequency_hz: np.ndarray) -> np.ndarray:
-    """Complex nepers for 1 dB at the reference frequency, with the least phase that keeps the loss causal."""
-    cepstrum = fft.irfft(frequency_hz / LOSS_REFERENCE_HZ * np.log(10) / 20)
+def _causal_loss(loss_db: np.ndarray) -> np.ndarray:
+    """Complex nepers for this loss at each frequency, with the least phase that keeps it causal."""
+    cepstrum = fft.irfft(loss_db * np.log(10) / 20)
     half = len(cepstrum) // 2
     cepstrum[1:half] *= 2
     cepstrum[half + 1 :] = 0
     return fft.rfft(cepstrum)
 
 
-def _instrument_response(scenario: Scenario, frequency_hz: np.ndarray) -> np.ndarray:
-    """The sensor's resonance, the high-pass and the anti-alias filter."""
+def _instrument_response(scenario: Scenario, frequency_hz: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """One sensor's resonance and coupling, the high-pass and the anti-alias filter."""
     sensors, acquisition = scenario.sensors, scenario.acquisition
-    s = 1j * frequency_hz / sensors.resonance_hz
+    octaves = np.log2(np.maximum(frequency_hz, acquisition.high_pass_hz))
+    ripples = np.cos(2 * np.pi * (octaves[:, None] / RIPPLE_OCTAVES + random.random(len(RIPPLE_OCTAVES))))
+    loss_db = sensors.ripple_db * np.sqrt(2 / len(RIPPLE_OCTAVES)) * ripples.sum(axis=1)
+    coupling = np.exp(-_causal_loss(loss_db + random.normal(0, sensors.gain_scatter_db)))
+    s = 1j * frequency_hz / (sensors.resonance_hz * random.lognormal(0, sensors.resonance_scatter))
     resonance = s / (sensors.quality * (s**2 + 1) + s)
     s = 1j * frequency_hz / acquisition.high_pass_hz
     high_pass = s**2 * _butterworth(s, 2)
     anti_alias = _butterworth(1j * frequency_hz / (ANTI_ALIAS_SHARE_OF_RATE * acquisition.rate_hz), 8)
-    return resonance * high_pass * anti_alias
+    return coupling * resonance * high_pass * anti_alias
 
 
 def _butterworth(s: np.ndarray, order: int) -> np.ndarray:
