@@ -1,4 +1,4 @@
-from . import cluster, dsp, features, indices, plot, simulate, store
+from . import cluster, dsp, features, indices, plot, simulate, store, waves
 from .cluster.fitting import Clustering
 from .core.data import Dataset, Recording, Waveforms
 from .core.errors import InputError
@@ -20,6 +20,6 @@ __all__ = [
     "Clustering", "Dataset", "Features", "Hits", "Indices", "InputError", "Location", "Model", "Recording", "Run",
     "Waveforms", "analyze", "cluster", "compare", "dsp", "extract_features", "features", "find_clusters", "find_hits",
     "find_indices", "indices", "load_run", "locate_events", "make_run", "plot", "predict", "read", "simulate", "store",
-    "train", "watch",
+    "train", "watch", "waves",
 ]  # fmt: skip
 __version__: str
