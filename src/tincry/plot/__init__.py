@@ -16,6 +16,7 @@ from tincry.plot.figures.learning import *  # noqa: F403
 from tincry.plot.figures.places import *  # noqa: F403
 from tincry.plot.figures.predicting import *  # noqa: F403
 from tincry.plot.figures.signals import *  # noqa: F403
+from tincry.plot.figures.waves import *  # noqa: F403
 from tincry.plot.public import FIGURES
 
 if not TYPE_CHECKING:
