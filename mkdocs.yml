@@ -18,6 +18,7 @@ nav:
       - guides/models.md
       - guides/cnn.md
       - guides/location.md
+      - guides/waves.md
       - guides/indices.md
       - guides/explorer.md
       - guides/watch.md

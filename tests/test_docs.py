@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from command import tincry as command
+from matplotlib import pyplot
 from typer.main import get_command
 
 import tincry
@@ -43,6 +44,14 @@ def test_the_python_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch,
     names["pyplot"].close("all")
     assert load_run("results").hits["cluster"].nunique() == 3
     assert (tmp_path / "figure.pdf").exists()
+
+
+def test_the_examples_of_the_guide_to_waves_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    exec("".join(re.findall(r"(?s)```python\n(.*?)```", PAGES[ROOT / "docs/guides/waves.md"])), names := {})
+    pyplot.close("all")
+    assert 0 < names["distance_m"] < 0.38
 
 
 def test_the_reference_has_every_public_name():
