@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from tincry.core.errors import InputError, NoWaveform
+
 # Waveforms are read in batches of about this many samples.
 BATCH_SAMPLES = 2**21
 
@@ -91,6 +93,8 @@ class Recording:
             >>> recording.read(channel=1, start=10, stop=13).tolist()
             [10.0, 11.0, 12.0]
         """
+        if channel not in self.channels:
+            raise InputError(f"{self.source} has no channel {channel!r}. Choose from {list(self.channels)}.")
         stop = self.n_samples if stop is None else min(stop, self.n_samples)
         start = max(start, 0)
         if start >= stop:
@@ -109,6 +113,7 @@ class Waveforms:
         index: A table indexed by `hit_id`. Its columns are `store` (a position in `stores`), `address` (which only
             that store understands), `n_samples`, `rate_hz`, `pretrigger` (samples before the trigger: negative for a
             delay, NaN where unknown), `full_scale_v`, and `offset_v`, which reading takes off (both NaN where unknown).
+            Where a file states a threshold with each waveform, that is `threshold_db`.
         stores: Where the samples lie. They are read in batches.
 
     Examples:
@@ -182,6 +187,8 @@ class Waveforms:
         Returns:
             The samples, in volts at the sensor.
         """
+        if hit_id not in self:
+            raise NoWaveform(f"There is no waveform for hit_id {hit_id!r}. Those that have one are in `.index`.")
         return self.select([hit_id]).read()[0]
 
     def select(self, hit_ids: Sequence[int] | np.ndarray | pd.Index) -> "Waveforms":

@@ -27,12 +27,23 @@ class TooFew(InputError):
     """These hits are too few, or too alike, for the step."""
 
 
+class NoWaveform(InputError, KeyError):
+    """A hit was asked for its waveform, and has none."""
+
+    # `KeyError` would put the message in quotes.
+    __str__ = ValueError.__str__
+
+
 class CutShort(str):
     """A warning that a file ends before its content does. Code knows a warning by its class, never by its words."""
 
 
 class WaveformsAbsent(str):
     """A warning that the file which holds the waveforms of some hits is missing."""
+
+
+class NotInTheRecipe(str):
+    """A warning that the run's recipe does not repeat it."""
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
