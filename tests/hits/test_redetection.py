@@ -1,5 +1,9 @@
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
+from instrument_files import some_hits, write_vallen
 from made_runs import made_hits
 from scipy.signal import butter, sosfilt
 
@@ -53,3 +57,30 @@ def test_a_table_without_waveforms_stays_as_it_is_and_says_so():
     hits = tincry.find_hits(made_hits(5), settings={"detect.bandpass_hz": [2e5, 6e5]})
     assert hits.table["selected"].all()
     assert "neither filtered nor detected again" in hits.warnings[0]
+
+
+def test_a_threshold_that_stands_only_with_the_waveforms_serves(tmp_path):
+    path, band = write_vallen(tmp_path / "test.pridb", some_hits()), {"detect.bandpass_hz": [5e4, 6e5]}
+    stated = tincry.find_hits(path, settings=band)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE ae_data SET Thr = NULL")
+    hits, columns = tincry.find_hits(path, settings=band), ["threshold_db", "duration_s", "counts", "time_s"]
+    assert hits.table[columns].equals(stated.table[columns])
+    assert (set(hits.table["threshold_db"]), hits.warnings) == ({40}, ())
+    assert "threshold_db" not in tincry.find_hits(path).table
+
+
+def test_without_any_threshold_the_run_says_so_and_an_empty_band_keeps_no_hit():
+    bare = {key: value for key, value in records().items() if key != "threshold_db"}
+    hits = tincry.find_hits(bare, settings={"detect.bandpass_hz": [2e5, 6e5]})
+    assert hits.table["selected"].tolist() == [True, True, False]
+    assert hits.warnings[-1].startswith("No threshold is known for 3 stored hits")
+    empty = tincry.find_hits(bare, settings={"detect.bandpass_hz": [100, 600]})
+    assert not empty.table["selected"].any()
+    assert empty.warnings[-1].startswith("No stored hit was detected again")
+
+
+def test_a_band_that_passes_everything_gives_the_instruments_durations(real_data):
+    path = real_data / "pla-tensile" / "P0_90_2.pridb"
+    table = tincry.find_hits(path, settings={"detect.bandpass_hz": [1e3, 2.4e6]}).table
+    assert table["duration_s"].median() == pytest.approx(table["duration_s_stored"].median(), rel=0.15)

@@ -8,14 +8,17 @@ import pandas as pd
 
 from tincry.core.columns import LeftOut
 from tincry.core.data import Dataset, Waveforms, from_db
+from tincry.core.words import counted
 from tincry.dsp.bandpass import bandpass, design_bandpass
-from tincry.hits.measuring import RECOMPUTED, measure_hits
+from tincry.hits.measuring import RECOMPUTED, measure_hits, model_columns
 from tincry.hits.settings import DetectSettings
 from tincry.hits.table import Hits
 from tincry.hits.waveform_columns import hit_columns
 
 STORED = "_stored"
 _FLAGS = ["saturated", "truncated"]
+# Without a threshold, a hit that the band takes this much from lay outside it.
+_MOST_LOSS_DB = 40
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ def detected_again(hits: Hits, stored: int, threshold_db: float, pdt_s: float) -
         waveforms.select(hit_ids),
         table.reindex(index=hit_ids, columns=["threshold_db", "time_s"]).astype(float),
     )
-    thresholds = known["threshold_db"] if np.isnan(threshold_db) else pd.Series(threshold_db, hit_ids)
+    stated = known["threshold_db"].fillna(own.index.get("threshold_db", np.nan))
+    thresholds = stated if np.isnan(threshold_db) else pd.Series(threshold_db, hit_ids)
     # Without the stored trigger and duration, a hit runs from its first crossing to its last.
     bare = Dataset(
         pd.DataFrame({"hit_id": hit_ids, "threshold_db": thresholds}),
@@ -70,6 +74,10 @@ def detected_again(hits: Hits, stored: int, threshold_db: float, pdt_s: float) -
     from_file = hits.dataset.hits.set_axis(table.index)
     originals = {name + STORED: from_file[name] for name in names if name in from_file and name not in _FLAGS}
     is_again = table.index.isin(hit_ids)
+    least_db = model_columns(table, ["amplitude_db"])["amplitude_db"].loc[hit_ids] - _MOST_LOSS_DB
+    undetected = hit_ids[firsts.isna().where(thresholds.notna(), anew["amplitude_db"] < least_db)]
+    if "threshold_db" not in table and thresholds.count():
+        table = table.assign(threshold_db=np.nan)
     anew = anew.reindex(index=table.index, columns=names).astype(float)
     replaced = {name: table[name].astype(float).mask(is_again, anew[name]) for name in names if name in table}
     table = table.drop(columns=[name + RECOMPUTED for name in names], errors="ignore").assign(**replaced, **originals)
@@ -81,7 +89,17 @@ def detected_again(hits: Hits, stored: int, threshold_db: float, pdt_s: float) -
         hits, all=table.astype(dict.fromkeys(_FLAGS, bool)), dataset=replace(hits.dataset, waveforms=waveforms)
     )
     hits = hits.deselecting(table.index[:stored].difference(hit_ids), LeftOut.NO_WAVEFORM)
-    return hits.deselecting(hit_ids[firsts.isna() & thresholds.notna()], LeftOut.UNDETECTED)
+    return hits.deselecting(undetected, LeftOut.UNDETECTED).warned(*_doubts(thresholds, undetected))
+
+
+def _doubts(thresholds: pd.Series, undetected: pd.Index) -> Iterator[str]:
+    if unknown := int(thresholds.isna().sum()):
+        yield (
+            f"No threshold is known for {counted(unknown, 'stored hit')}, so a tenth of the peak served to measure "
+            "them again. Durations and counts depend on it: give the test's threshold with --threshold."
+        )
+    if len(undetected) == len(thresholds):
+        yield "No stored hit was detected again. Check the threshold, and that the band is in hertz."
 
 
 def _first_crossing(signal: np.ndarray, threshold_v: float) -> float:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -117,7 +117,7 @@ def _hit_table(rows: pd.DataFrame) -> pd.DataFrame:
     stored = rows.dropna(axis=1, how="all")
     for column, name in LEVELS.items():
         if column in stored:
-            hits[name] = 20 * np.log10(rows[column].where(rows[column] > 0))
+            hits[name] = _decibels(rows[column])
     for column, (name, factor) in VALUES.items():
         if column in stored:
             hits[name] = rows[column] * factor
@@ -139,7 +139,7 @@ def _pair(hits: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _waveforms(path: Path, records: pd.DataFrame) -> Waveforms:
-    return Waveforms.in_store(
+    waveforms = Waveforms.in_store(
         TradbWaveforms(path),
         records.index.to_numpy(),
         address=records["SetID"].to_numpy(),
@@ -148,6 +148,11 @@ def _waveforms(path: Path, records: pd.DataFrame) -> Waveforms:
         pretrigger=records["Pretrigger"].to_numpy(),
         full_scale_v=records["full_scale_v"].to_numpy(),
     )
+    return replace(waveforms, index=waveforms.index.assign(threshold_db=_decibels(records["Thr"])))
+
+
+def _decibels(microvolts: pd.Series) -> pd.Series:
+    return 20 * np.log10(microvolts.where(microvolts > 0))
 
 
 def _read(request: Request) -> Dataset:
