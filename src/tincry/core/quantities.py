@@ -21,7 +21,7 @@ _UNITS = {
     "rad": Unit("rad", 1),
 }
 _ENDING = re.compile(rf"(?:_({'|'.join(_UNITS)}))?(?:_(recomputed|stored))?$")
-_SHORT_FORMS = re.compile(r"\b(rms|snr|ra|imf(?=\d))")
+_SHORT_FORMS = re.compile(r"\b(?:(?:rms|snr|ra)(?![a-z])|imf(?=\d))")
 
 
 class Quantity(NamedTuple):
@@ -53,6 +53,8 @@ def quantity(column: str) -> Quantity:
     """
     >>> quantity("rise_time_s").label, quantity("Lay-up").label
     ('Rise time (µs)', 'Lay-up')
+    >>> quantity("highest_rate_hz").name, quantity("highest_rms_v").name
+    ('Highest rate', 'Highest RMS')
     """
     stem, unit, kind = _ENDING.split(column, maxsplit=1)[:3]
     known = _QUANTITIES.get(f"{stem}_{unit}" if unit else stem)
