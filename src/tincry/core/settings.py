@@ -101,9 +101,18 @@ class OneOf:
     names: tuple[str, ...]
     own_has: str = ""
 
+    def _own(self, value: object) -> object:
+        name = name_of_choice(value)
+        if isinstance(value, type):
+            raise ValueError(f"{name} is a class. Give one of its kind, with brackets: {name}().")
+        # A recipe holds only the name.
+        if name in self.names:
+            raise ValueError(f"tincry has its own {name!r}. Give yours another name.")
+        return value
+
     def __get_pydantic_core_schema__(self, *_: object) -> core_schema.CoreSchema:
         return core_schema.no_info_wrap_validator_function(
-            lambda value, by_name: value if hasattr(value, self.own_has) else by_name(value),
+            lambda value, by_name: self._own(value) if hasattr(value, self.own_has) else by_name(value),
             core_schema.literal_schema(list(self.names)),
             serialization=core_schema.plain_serializer_function_ser_schema(
                 lambda value, info: name_of_choice(value) if info.mode_is_json() else value, info_arg=True

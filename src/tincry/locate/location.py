@@ -137,6 +137,8 @@ def _clocks(hits: Hits) -> dict[str, pd.Series]:
 def _arrivals(hits: Hits, layout: Layout, times: pd.Series) -> tuple[Arrivals, pd.Index]:
     table = hits.all
     usable = table["selected"] & table["event_id"].notna() & table["channel"].isin(layout.channels) & times.notna()
+    if not usable.any():
+        raise InputError("No hit is left to locate. Check the filter.")
     table = table.loc[usable, ["event_id", "channel"]].astype("int64").assign(time=times)
     table = table.sort_values(["event_id", "time"]).drop_duplicates(["event_id", "channel"])
     events, event_ids = pd.factorize(table["event_id"])

@@ -1,14 +1,16 @@
 """A recipe: every step's settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Literal, Self
 
 import tomli_w
 from pydantic import Field, model_validator
+from sklearn.utils import get_tags
 
 from tincry.classify.settings import ClassifySettings
 from tincry.cluster.settings import ClusterSettings, NamingSettings
-from tincry.core.settings import Settings, overridden
+from tincry.core.settings import Settings, name_of_choice, overridden
 from tincry.features.settings import FeatureSettings
 from tincry.hits.settings import (
     DetectSettings,
@@ -61,9 +63,29 @@ class Recipe(Settings):
             raise ValueError("the features 'images' and the classifier 'cnn' go together. Use the recipe wavelet-cnn.")
         return self
 
+    @model_validator(mode="after")
+    def _own_estimators_suit_their_jobs(self) -> Self:
+        clusterer, classifier = self.cluster.method, self.classify.method
+        if _kind_of(clusterer) in ("classifier", "regressor", "transformer"):
+            raise ValueError(f"{name_of_choice(clusterer)} is no clusterer. Give one such as KMeans().")
+        if _kind_of(classifier) not in ("classifier", None):
+            raise ValueError(f"{name_of_choice(classifier)} is no classifier. Give one such as SVC().")
+        return self
+
     def changed(self, changes: Mapping[str, object]) -> "Recipe":
         """A copy with these dotted keys replaced. A value of None changes nothing."""
         return Recipe.checked(overridden(self.model_dump(), changes), "Options")
 
     def to_toml(self, without: dict[str, set[str]] | None = None) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude=without))
+
+
+def _kind_of(method: object) -> str | None:
+    """As scikit-learn names it. None for a method's name, and for an estimator that does not say."""
+    if isinstance(method, str):
+        return None
+    if hasattr(method, "transform") and not (hasattr(method, "predict") or hasattr(method, "fit_predict")):
+        return "transformer"
+    with suppress(AttributeError):
+        return get_tags(method).estimator_type
+    return None
