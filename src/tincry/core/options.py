@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     clusters: Annotated[int | None, Option(
         "cluster.k", "--clusters K", int, "The number of clusters. Default: chosen.", "analyze compare")]
     method: Annotated[str | Estimator | None, Option("cluster.method")]
-    sets: Annotated[Sequence[str | FeatureFunction] | None, Option("features.sets")]
+    sets: Annotated[Sequence[str | FeatureFunction] | FeatureFunction | None, Option("features.sets")]
     library: Annotated[str | Path | None, Option(
         "naming.library", "--library MODEL", Path, "Name the clusters by this reference library.", "analyze")]
     sensors: Annotated[str | Path | None, Option(

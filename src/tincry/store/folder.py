@@ -27,14 +27,25 @@ _ABANDONED_S = 6 * 3600
 _RETRIES_S = (0.05, 0.2, 0.5, 1, 1)
 # Files that a desktop drops into any folder that it shows.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_STORABLE = {
+    "empty", "string", "boolean", "integer", "floating", "mixed-integer-float", "integer-na", "decimal", "bytes",
+    "datetime64", "datetime", "date", "time", "timedelta64", "timedelta",
+}  # fmt: skip
 
 
 def write_run(run: RunTables, folder: Path) -> None:
     for name, table in (("hits", run.hits), ("events", run.events)):
         if table is not None:
+            table = table.astype({column: "str" for column in table if not _is_storable(table[column])})
             table.to_parquet(folder / f"{name}.parquet", index=False)
             write_csv(table, folder / f"{name}.csv")
     write_facts(run, folder)
+
+
+def _is_storable(column: pd.Series) -> bool:
+    """A user's column may hold anything, such as the intervals of `pd.cut`, or text among numbers."""
+    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    return pd.api.types.infer_dtype(values) in _STORABLE
 
 
 def write_facts(run: RunTables, folder: Path) -> None:

@@ -3,9 +3,12 @@
 import tomllib
 from pathlib import Path
 
+from tincry.classify.registry import CLASSIFIERS
+from tincry.cluster.registry import CLUSTERERS
 from tincry.core.errors import InputError, suggest
 from tincry.core.options import OPTIONS, Options
 from tincry.core.settings import Settings, read_toml
+from tincry.features.registry import FEATURE_SETS
 from tincry.hits.settings import DetectSettings
 from tincry.model.model import Model
 from tincry.recipes.recipe import Recipe
@@ -13,6 +16,11 @@ from tincry.store.migrations import added_settings, upgraded_settings
 
 # What a new test cannot change: what the model's features were made with, and how it was fitted.
 _OF_THE_FEATURES, _OF_THE_FIT = ("measure", "features"), ("prepare", "cluster", "classify")
+_CHOICES = {
+    "features.sets": {*FEATURE_SETS, "images", "auto"},
+    "cluster.method": set(CLUSTERERS),
+    "classify.method": set(CLASSIFIERS),
+}
 
 
 def built_in_recipes() -> dict[str, Path]:
@@ -42,11 +50,25 @@ def stored_recipe(text: str) -> Recipe:
     return Recipe.checked(upgraded_settings(tomllib.loads(text)), "recipe.toml")
 
 
+def recipe_without_code(text: str) -> tuple[Recipe, dict[str, str]]:
+    """That of a run, less the user's own functions and estimators. Of those it has only the names, given by key."""
+    values, own = tomllib.loads(text), {}
+    for key, known in _CHOICES.items():
+        section, name = key.split(".")
+        chosen = values.get(section, {}).get(name, [])
+        if unknown := [each for each in (chosen if isinstance(chosen, list) else [chosen]) if each not in known]:
+            own[key] = unknown[0]
+            del values[section][name]
+    return Recipe.checked(upgraded_settings(values), "recipe.toml"), own
+
+
 def recipe_of(options: Options, base: Recipe | str = "default") -> Recipe:
     for name in options.keys() - OPTIONS.keys():
         raise InputError(f"There is no option {name!r}. {suggest(name, OPTIONS)}")
     given = {OPTIONS[name].setting: value for name, value in options.items() if OPTIONS[name].setting}
     changes = {key: str(value.absolute()) if isinstance(value, Path) else value for key, value in given.items()}
+    if callable(sets := options.get("sets")) or (isinstance(sets, str) and sets != "auto"):
+        changes["features.sets"] = [sets]
     return load_recipe(options.get("recipe") or base).changed(changes).changed(options.get("settings") or {})
 
 

@@ -1,5 +1,6 @@
 """`Run`: the results of one analysis, in memory or from its folder."""
 
+import hashlib
 import platform
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ import pandas as pd
 
 from tincry.core.columns import floats, tally
 from tincry.core.data import Dataset, Waveforms
+from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.jobs import Jobs
 from tincry.core.results import Findings, RunTables, plain
 from tincry.core.summary import Summary
@@ -22,10 +24,11 @@ from tincry.features.extraction import features_of
 from tincry.hits.events import events_of
 from tincry.hits.table import Hits
 from tincry.model.model import Model
+from tincry.recipes.recipe import Recipe
 from tincry.series.overview import viewed
 from tincry.store.folder import FORMAT_VERSION, check_target, read_run, staged, write_run
 from tincry.store.model import MODEL_FILE, load_model, save_model
-from tincry.store.recipes import stored_recipe
+from tincry.store.recipes import recipe_without_code
 from tincry.store.signals import Signals
 from tincry.store.state import HoldsCode
 
@@ -54,12 +57,20 @@ class Run(RunTables):
     folder: Path | None = None
     _model: Model | None = None
     _found: Hits | None = None
+    # Of the model file when the run was read. That is loaded only on demand, as a network takes PyTorch.
+    _model_checksum: str | None = None
 
     @cached_property
     def model(self) -> Model | None:
         """What was fitted, if anything was. Give it, or the run, to `tincry.predict`."""
-        is_stored = self._found is None and self.folder and (self.folder / MODEL_FILE).exists()
-        return load_model(self.folder) if is_stored and self.folder else self._model
+        if not (self.folder and self._model_checksum):
+            return self._model
+        if _checksum_of_model(self.folder) != self._model_checksum:
+            raise InputError(
+                f"The model of this run is no longer in {self.folder}: it was moved or replaced after the run was "
+                "loaded. Load the run again."
+            )
+        return load_model(self.folder)
 
     @cached_property
     def waveforms(self) -> Waveforms:
@@ -69,7 +80,7 @@ class Run(RunTables):
     @cached_property
     def features(self) -> pd.DataFrame:
         """The numbers that the model saw, before scaling: a row for each of the specimen's hits that has them."""
-        recipe = self._found.recipe if self._found is not None else stored_recipe(self.recipe)
+        recipe = self._found.recipe if self._found is not None else self._recipe_of_features()
         settings, table = (
             self.model.settings.features if self.model else recipe.features,
             self.hits.set_index("hit_id", drop=False),
@@ -79,6 +90,19 @@ class Run(RunTables):
         hits = replace(hits, segments=len(table) if "segments" in self.summary else None)
         return (features_of(*usable_hits(hits, settings)[:2], settings) if self.model else best_features(hits)).table
 
+    def _recipe_of_features(self) -> Recipe:
+        recipe, own = recipe_without_code(self.recipe)
+        if function := own.get("features.sets"):
+            raise InputError(
+                f"These features came from your function {function}, and a saved run holds no code. "
+                "Make them again with tincry.extract_features."
+            )
+        # There is then no model to say what `auto` came to.
+        settled = (
+            {key: value for key, value in self.summary["auto"].items() if key.startswith("features.")} if own else {}
+        )
+        return recipe.changed(settled)
+
     def save(self, folder: str | Path) -> "Run":
         """Write the run folder, with its report. An earlier run there is replaced, but for files that you added to it.
 
@@ -87,7 +111,8 @@ class Run(RunTables):
         """
         from tincry.report import write_report
 
-        run, jobs = replace(self, _model=self.model), self._found.jobs if self._found is not None else Jobs()
+        run = replace(self, _model=self.model, _model_checksum=None)
+        jobs = self._found.jobs if self._found is not None else Jobs()
         check_target(Path(folder), [Path(file["path"]) for each in self.summary["sources"] for file in each["files"]])
         with staged(Path(folder)) as stage:
             try:
@@ -142,7 +167,10 @@ def run_of(command: str, hits: Hits, *findings: Findings, model: Model | None = 
             "versions": {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()},
         },
     }
-    run = Run(table, plain(summary), hits.recipe.to_toml(), dict(found.tables), events_of(table), None, model, hits)
+    caveats = "".join(f"# {each}\n" for each in summary["warnings"] if isinstance(each, NotInTheRecipe))
+    run = Run(
+        table, plain(summary), caveats + hits.recipe.to_toml(), dict(found.tables), events_of(table), None, model, hits
+    )
     return replace(run, details=viewed(run).details)
 
 
@@ -153,4 +181,12 @@ def in_order(hits: pd.DataFrame) -> pd.DataFrame:
 
 def load_run(folder: str | Path) -> Run:
     """Open a run folder, of this or any earlier release."""
-    return Run(**vars(read_run(Path(folder))), folder=Path(folder))
+    return Run(**vars(read_run(Path(folder))), folder=Path(folder), _model_checksum=_checksum_of_model(Path(folder)))
+
+
+def _checksum_of_model(folder: Path) -> str | None:
+    try:
+        with (folder / MODEL_FILE).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None

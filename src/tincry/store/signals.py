@@ -23,7 +23,7 @@ from tincry.hits.streams.segments import segment_length
 from tincry.readers.finding import files_at, find
 from tincry.readers.reading import read_source
 from tincry.simulate import SCENARIOS, simulate
-from tincry.store.recipes import stored_recipe
+from tincry.store.recipes import recipe_without_code
 
 _Finder = Callable[[pd.DataFrame], Iterator[Dataset]]
 _SOURCES_KEPT = 8
@@ -33,7 +33,7 @@ class Signals:
     """Only files that the run names are read, where it says or else under `moved_to`."""
 
     def __init__(self, run: RunTables, moved_to: Path | None = None, folder: Path | None = None) -> None:
-        self._recipe, self._lock = stored_recipe(run.recipe), Lock()
+        self._recipe, self._lock = recipe_without_code(run.recipe)[0], Lock()
         self._sources = {
             each["name"]: Source(each["name"], each["format"], tuple(Path(file["path"]) for file in each["files"]))
             for each in run.summary["sources"]
