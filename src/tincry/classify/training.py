@@ -24,7 +24,7 @@ from tincry.core.summary import ModelEntry
 from tincry.core.words import percent
 from tincry.evidence.familiarity import usual_distance
 from tincry.evidence.label_confounds import explaining, label_confounds
-from tincry.features.choosing import NOTHING_STORED, stored_features, usable_hits
+from tincry.features.choosing import NOTHING_STORED, stored_features, usable_hits, with_fallback_noted
 from tincry.features.decompositions import decompositions
 from tincry.features.extraction import FeatureTable, describe
 from tincry.features.images import Images
@@ -55,7 +55,7 @@ def trained(hits: Hits, target: Target, workspace: Path) -> Training:
     elif is_network:
         raise TooFew("There is nothing to train on. The CNN needs waveforms, and no labelled hit has one.")
     elif stored := stored_features(hits, lacking[labelled.loc[lacking]]):
-        features, hit_ids = stored, hit_ids.union(lacking)
+        hits, features, hit_ids = with_fallback_noted(hits, stored), stored, hit_ids.union(lacking)
     else:
         raise TooFew(f"There is nothing to train on. {NOTHING_STORED}")
     # Folds already run side by side, but PyTorch needs its threads.

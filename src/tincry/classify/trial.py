@@ -13,7 +13,7 @@ from tincry.classify.pipeline import Pipeline, event_means
 from tincry.classify.settings import make_classifier
 from tincry.classify.splits import Fold
 from tincry.core.jobs import Jobs, core_count
-from tincry.features.extraction import FeatureTable, settled, table_of
+from tincry.features.extraction import FeatureTable, settled, table_of, with_gaps_noted
 from tincry.features.images import Images
 from tincry.features.settings import FeatureSettings
 from tincry.hits.table import Hits
@@ -84,4 +84,5 @@ class Trial:
 
 def trial_of(hits: Hits, examples: Examples, features: FeatureSettings, workspace: Path) -> Trial:
     hits, features = settled(hits, examples.keys.index, features, supervised=True)
-    return Trial(hits, examples, features, table_of(hits, examples.keys.index, features, workspace), workspace)
+    table = table_of(hits, examples.keys.index, features, workspace)
+    return Trial(with_gaps_noted(hits, table, features), examples, features, table, workspace)

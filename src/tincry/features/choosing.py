@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.columns import LeftOut, floats
-from tincry.core.errors import TooFew
+from tincry.core.errors import InputError, TooFew
+from tincry.core.settings import name_of_choice
+from tincry.core.words import listed
 from tincry.features.extraction import Features, features_of, keys_of
 from tincry.features.settings import FeatureSettings, usual_sets
 from tincry.hits.table import Hits
@@ -21,8 +23,10 @@ def best_features(hits: Hits) -> Features:
         raise TooFew("There are no hits, so there is nothing to cluster.")
     if everything.empty:
         raise TooFew(f"No hit is left to cluster ({', '.join(hits.all['left_out'].unique())}).")
-    if lacking.empty or (
-        _are_enough(hits, able) and (wanted.sets != "auto" or _most_have_waveforms(hits, able, everything))
+    if (
+        lacking.empty
+        or (len(able) and wanted.own_functions)
+        or (_are_enough(hits, able) and (wanted.sets != "auto" or _most_have_waveforms(hits, able, everything)))
     ):
         return features_of(hits, able, wanted)
     stored = stored_features(hits, everything)
@@ -35,7 +39,17 @@ def best_features(hits: Hits) -> Features:
             f"Only {len(able):,} of {len(everything):,} hits have a waveform, so all were clustered by their stored "
             'features. To cluster those alone, by their waveforms, add --filter "record_length_s > 0".'
         )
-    return features_of(hits, everything, stored)
+    return features_of(with_fallback_noted(hits, stored), everything, stored)
+
+
+def with_fallback_noted(hits: Hits, stored: FeatureSettings) -> Hits:
+    """Say which features were asked for by name, and are not among the `stored` ones."""
+    wanted = hits.recipe.features
+    named = [*(() if wanted.sets == "auto" else wanted.sets), *wanted.columns]
+    if not wanted.sets or not (unused := listed(repr(each) for each in named if each not in stored.columns)):
+        return hits
+    advice = " To use columns of your choice, set features.sets = []." if wanted.columns else ""
+    return hits.warned(f"For lack of waveforms, the stored features were used, and not {unused}.{advice}")
 
 
 NOTHING_STORED = "These hits have neither waveforms nor stored features to go by."
@@ -70,6 +84,8 @@ def usable_hits(hits: Hits, features: FeatureSettings) -> tuple[Hits, pd.Index, 
 
 def stored_features(hits: Hits, hit_ids: pd.Index) -> FeatureSettings | None:
     """The stored columns that every source of these hits has, so that no source stands out by a gap."""
+    for function in hits.recipe.features.own_functions:
+        raise InputError(f"Your function {name_of_choice(function)} needs waveforms, and these hits have none.")
     names = [name for name in hits.recipe.features.stored_columns if name in hits.all]
     present = hits.all.loc[hit_ids, names].notna().groupby(hits.all["source"], observed=True).any()
     shared = tuple(name for name in names if present[name].all())

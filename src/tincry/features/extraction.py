@@ -1,6 +1,6 @@
 """`Features`: which hits a model sees, and by which numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from tincry.core.columns import CLOCK, XYZ, floats, median
 from tincry.core.errors import InputError, suggest
 from tincry.core.settings import name_of_choice
-from tincry.core.words import counted
+from tincry.core.words import counted, listed
 from tincry.features.images import Images, compute_images
 from tincry.features.sets import compute_sets
 from tincry.features.settings import FeatureSettings, resolved
@@ -29,13 +29,29 @@ class Features:
 
     Attributes:
         hits: All the hits, also those that got no features.
-        table: One row a hit, indexed by `hit_id`, and one column a feature. They are not yet scaled.
+        table: One row a hit, indexed by `hit_id`, and one column a feature. They are not yet scaled. Do not change it:
+            to add a feature, use `sets`, or `Hits.with_columns` and `features.columns`.
         settings: How they were made, with nothing left `auto`.
     """
 
     hits: Hits
     table: pd.DataFrame
     settings: FeatureSettings
+    _as_made: pd.DataFrame = field(init=False)
+
+    def __post_init__(self) -> None:
+        # It takes no memory, as pandas copies only what is changed.
+        object.__setattr__(self, "_as_made", self.table.copy(deep=False))
+
+    @property
+    def is_as_made(self) -> bool:
+        """A model keeps the settings and not the table, so the two must agree."""
+        table, made = self.table, self._as_made
+        return (
+            table.columns.equals(made.columns)
+            and table.index.equals(made.index)
+            and all(np.may_share_memory(table[name], made[name]) or table[name].equals(made[name]) for name in made)
+        )
 
     @property
     def keys(self) -> pd.DataFrame:
@@ -48,7 +64,7 @@ class Features:
         return "waveforms" if self.table.index.isin(self.hits.all_waveforms.index.index).all() else "stored features"
 
     def __repr__(self) -> str:
-        return f"<Features: {self.table.shape[1]} of {counted(len(self.table), 'hit')}>"
+        return f"<Features: {counted(len(self.table), 'hit')} × {counted(self.table.shape[1], 'feature')}>"
 
 
 def keys_of(hits: Hits, hit_ids: pd.Index) -> pd.DataFrame:
@@ -60,7 +76,17 @@ def features_of(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> Fea
     hits, settings = settled(hits, hit_ids, settings)
     if settings.sets == ("images",):
         raise InputError("Images serve only the CNN. Use this recipe with `tincry train`.")
-    return Features(hits, _numbers(hits, hit_ids, settings).rename_axis("hit_id"), settings)
+    table = _numbers(hits, hit_ids, settings).rename_axis("hit_id")
+    return Features(with_gaps_noted(hits, table, settings), table, settings)
+
+
+def with_gaps_noted(hits: Hits, table: FeatureTable, settings: FeatureSettings) -> Hits:
+    """Only where the user's own function may have left them. A spectrum's noise is often unknown."""
+    if isinstance(table, Images) or not settings.own_functions:
+        return hits
+    gaps = table.drop(columns=list(band_frequencies(table.columns, "noise"))).isna().sum()
+    lacking = listed(f"{name!r} for {counted(number, 'hit')}" for name, number in gaps.items() if number)
+    return hits.warned(f"There is no finite value of {lacking}. The median of the rest stands in.") if lacking else hits
 
 
 def table_of(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings, workspace: Path) -> FeatureTable:
