@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from types import UnionType
+from typing import Any, TypeVar, Unpack
 
 from tincry.cluster.fitting import Clustering, clustered
 from tincry.cluster.naming import named
-from tincry.core.errors import InputError
+from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.options import Options
 from tincry.core.scheduler import connected
 from tincry.features.choosing import best_features
 from tincry.features.extraction import Features
 from tincry.hits.finding import found_hits
-from tincry.hits.table import Grouping, Hits
+from tincry.hits.table import Grouping, Hits, Step
 from tincry.indices.measuring import Indices, measured_indices
 from tincry.locate.location import Location, located
 from tincry.model.library import names_by_library
@@ -26,14 +27,25 @@ from tincry.store.model import load_model
 from tincry.store.recipes import recipe_of
 from tincry.store.run import Run, run_of
 
-_OF_THE_HITS = ("read", "load", "detect", "segment", "measure", "select", "events")
+Result = Location | Features | Clustering | Indices
+Made = TypeVar("Made", Location, Features, Clustering, Indices)
+
+_OF_THE_CLUSTERING = ("prepare", "cluster", "naming")
+_SETTINGS_OF = {
+    "find_hits": ("read", "load", "detect", "segment", "measure", "select", "events"),
+    "locate_events": ("locate",),
+    "extract_features": ("features",),
+    "find_clusters": (*_OF_THE_CLUSTERING, "seed"),
+    "find_indices": ("indices",),
+}
 
 
 def find_hits(inputs: Any, **options: Unpack[Options]) -> Hits:
     """Read recordings, detect and measure their hits, group them into events, and give them their load.
 
     Args:
-        inputs: Files, folders, arrays or tables: anything that `tincry.read` takes.
+        inputs: Files, folders, arrays or tables: anything that `tincry.read` takes. An array is not copied, so
+            leave it unchanged while you use its hits.
         **options: Such as `load="machine.csv"`, `threshold_db=40` or `rate_hz=2e6`. Later steps keep them.
 
     Examples:
@@ -60,15 +72,16 @@ def locate_events(hits: Hits, **options: Unpack[Options]) -> Location:
         middle = location.hits.where("0.2 < x_m < 0.4")
         ```
     """
-    with _continued(hits, options) as hits:
-        return located(hits)
+    _check(hits, "locate_events", Hits, "the hits of find_hits")
+    with _continued(hits, options, "locate_events") as continued:
+        return _recorded(located(continued), "locate_events", hits)
 
 
 def extract_features(hits: Hits, **options: Unpack[Options]) -> Features:
     """Describe each hit by numbers: by default its spectrum, or what the instrument stored if it has no waveform.
 
     Args:
-        hits: From `find_hits`, or the `hits` of another step.
+        hits: From `find_hits`, or the `hits` of another step. Those of a clustering lose its clusters and options.
         **options: `sets` lists feature sets by name, and functions of your own. Yours gets a hit's waveform, in volts
             at the sensor, and its sampling rate in hertz, and gives names with one number each.
 
@@ -80,8 +93,9 @@ def extract_features(hits: Hits, **options: Unpack[Options]) -> Features:
         features = tincry.extract_features(hits, sets=["spectrum", ringing])
         ```
     """
-    with _continued(hits, options) as hits:
-        return best_features(hits)
+    _check(hits, "extract_features", Hits, "the hits of find_hits")
+    with _continued(_without_cluster_columns(_without_later_steps(hits)), options) as continued:
+        return _recorded(best_features(continued), "extract_features", hits)
 
 
 def find_clusters(features: Features, **options: Unpack[Options]) -> Clustering:
@@ -98,8 +112,16 @@ def find_clusters(features: Features, **options: Unpack[Options]) -> Clustering:
         print(clustering.verdict, clustering.labels.value_counts())
         ```
     """
-    with _continued(features.hits, options, "features") as hits:
-        return with_mechanisms(clustered(replace(features, hits=hits), not hits.recipe.cluster.is_k_free))
+    _check(features, "find_clusters", Features, "the result of extract_features")
+    if not features.is_as_made:
+        raise InputError(
+            "The table of these features was changed, and a model could not do that to another test. To add a "
+            'feature, use hits.with_columns(mine=values), and give extract_features settings={"features.columns": '
+            '["mine"]}. To use fewer, choose them by `sets` and features.columns.'
+        )
+    with _continued(features.hits, options) as hits:
+        clustering = with_mechanisms(clustered(replace(features, hits=hits), not hits.recipe.cluster.is_k_free))
+        return _recorded(clustering, "find_clusters", features.hits)
 
 
 def find_indices(found: Hits | Clustering, **options: Unpack[Options]) -> Indices:
@@ -114,36 +136,45 @@ def find_indices(found: Hits | Clustering, **options: Unpack[Options]) -> Indice
         tincry.find_indices(clustering).totals[["cluster", "b_value", "b_error"]]
         ```
     """
+    _check(found, "find_indices", Hits | Clustering, "hits or a clustering")
     hits, groups = (found, None) if isinstance(found, Hits) else (found.hits, found.groups)
-    with _continued(hits, options) as hits:
-        return measured_indices(hits, groups)
+    with _continued(hits, options, "find_indices") as continued:
+        return _recorded(measured_indices(continued, groups), "find_indices", hits)
 
 
-def make_run(*results: Hits | Location | Clustering | Indices) -> Run:
+def make_run(*results: Hits | Location | Features | Clustering | Indices) -> Run:
     """Gather the results of steps into a run, to plot it or to save it with its report.
 
     Args:
-        *results: In the order of their steps, each made from the hits of the one before.
+        *results: In the order of their steps, each made from the hits of the one before. The last is enough:
+            it brings the results that led to it.
 
     Examples:
         ```python
         tincry.make_run(location, clustering, indices).save("results")
         ```
     """
-    every = [each if isinstance(each, Hits) else each.hits for each in results]
-    if not every or any(
-        each.dataset is not every[-1].dataset or each.result_columns - every[-1].result_columns for each in every
-    ):
+    for each in results or [None]:
+        _check(each, "make_run", Hits | Result, "the results of steps, one after another")
+    every = [_hits_of(each) for each in results]
+    hits, standing = every[-1], _standing(every[-1].lineage)
+    if any(set(each.lineage) - set(hits.lineage) for each in every):
         raise InputError(
-            "make_run takes results in the order of their steps, each made from the hits of the one before."
+            "make_run takes results in the order of their steps, each made from the hits of the one before. "
+            "These come from different tries, or in another order. Give it the last alone: that brings the others."
         )
-    models = (clustering_model(each) for each in reversed(results) if isinstance(each, Clustering))
-    return run_of(
-        "analyze",
-        every[-1],
-        *(each.findings for each in results if not isinstance(each, Hits)),
-        model=next(models, None),
-    )
+    reported = [each.hits.lineage[-1] for each in results if isinstance(each, Location | Indices)]
+    for step in reported + [step for step in hits.lineage if step.name == "find_clusters"]:
+        if step not in standing.values():
+            raise InputError(
+                f"The result of {step.name} no longer describes these hits, as they were filtered or located after "
+                "it, or the step was repeated. Filter and locate first, then cluster, then find the indices."
+            )
+    if hits.recipe.locate.is_asked_for and "locate_events" not in standing:
+        hits = hits.warned(NotInTheRecipe("The recipe asks to locate the events, but locate_events was not called."))
+    found = [step.result for step in standing.values() if step.result is not None]
+    model = clustering_model(standing["find_clusters"].result) if "find_clusters" in standing else None
+    return run_of("analyze", hits, *(each.findings for each in found), model=model)
 
 
 def with_mechanisms(clustering: Clustering) -> Clustering:
@@ -161,12 +192,14 @@ def started(
     recipe = recipe_of(options)
     if out is not None:
         check_target(Path(out), paths_among(inputs))
+    if isinstance(inputs, Result | Run):
+        _check(inputs, "An analysis", Hits, "recordings or hits")
     if isinstance(inputs, Hits):
-        with _continued(inputs, options) as hits:
+        with _continued(_without_later_steps(inputs), options) as hits:
             yield hits
     else:
         with connected(options.get("jobs"), options.get("scheduler")) as jobs:
-            yield found_hits(inputs, recipe, jobs, out, Grouping(window_s))
+            yield found_hits(inputs, recipe, jobs, out, Grouping(window_s)).after(Step("find_hits", recipe))
 
 
 def paths_among(inputs: Any) -> list[Path]:
@@ -177,18 +210,64 @@ def paths_among(inputs: Any) -> list[Path]:
     ]
 
 
+def _check(given: object, step: str, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(given, kind):
+        advice = " Give it its `.hits`." if isinstance(given, Result) and issubclass(Hits, kind) else ""
+        raise InputError(f"{step} takes {wanted}, and got a value of type {type(given).__name__}.{advice}")
+
+
+def _hits_of(result: Hits | Result) -> Hits:
+    return result if isinstance(result, Hits) else result.hits
+
+
+def _recorded(result: Made, step: str, given: Hits) -> Made:
+    """With this step, which was `given` these hits, at the end of its lineage."""
+    # Features are large, and a run does not need them.
+    kept = None if isinstance(result, Features) else result
+    return replace(result, hits=result.hits.after(Step(step, given.recipe, kept)))
+
+
+def _standing(lineage: tuple[Step, ...]) -> dict[str, Step]:
+    """By their names, the steps whose results still describe the hits."""
+    standing: dict[str, Step] = {}
+    for step in lineage:
+        if step.name in ("where", "locate_events"):
+            standing = {name: each for name, each in standing.items() if name == "locate_events"}
+        standing[step.name] = step
+    return standing
+
+
+def _without_later_steps(hits: Hits) -> Hits:
+    """For new features: what was given to an earlier clustering, such as its number of clusters, no longer holds."""
+    recipe, later = hits.recipe, ("extract_features", "find_clusters", "find_indices")
+    for step in (step for step in hits.lineage if step.name == "find_clusters"):
+        recipe = recipe.model_copy(update={name: getattr(step.recipe_before, name) for name in _OF_THE_CLUSTERING})
+    lineage = tuple(step for step in hits.lineage if step.name not in later)
+    auto = {
+        key: value for key, value in hits.auto.items() if key.split(".")[0] not in ("features", *_OF_THE_CLUSTERING)
+    }
+    return replace(hits, recipe=recipe, lineage=lineage, auto=auto)
+
+
+def _without_cluster_columns(hits: Hits) -> Hits:
+    if not (earlier := hits.result_columns & {"cluster", "cluster_confidence", "second_cluster", "mechanism"}):
+        return hits
+    reasons = hits.all["left_out"]
+    # A selected hit was only left out of that fit.
+    table = hits.all.drop(columns=list(earlier)).assign(left_out=reasons.mask(hits.all["selected"]))
+    return replace(hits, all=table, result_columns=hits.result_columns - earlier)
+
+
 @contextmanager
-def _continued(hits: Hits, options: Options, *more_used: str) -> Iterator[Hits]:
-    """The hits with these options. One that an earlier step has used cannot be changed now."""
-    if not isinstance(hits, Hits):
-        raise InputError(f"This step takes hits, not a {type(hits).__name__}. Give it those of tincry.find_hits.")
-    recipe, used = (
-        recipe_of(options, hits.recipe),
-        {name: getattr(hits.recipe, name) for name in (*_OF_THE_HITS, *more_used)},
-    )
-    for name, settings in used.items():
-        if getattr(recipe, name) not in (settings, getattr(Recipe(), name)):
-            step = "extract_features" if name in more_used else "find_hits"
-            raise InputError(f"The settings in [{name}] have been used already. Give them to {step}.")
+def _continued(hits: Hits, options: Options, step: str = "") -> Iterator[Hits]:
+    """The hits with these options. One that another step has used cannot be changed now."""
+    recipe, done = recipe_of(options, hits.recipe), {each.name for each in hits.lineage} - {step}
+    used = {name: earlier for earlier, names in _SETTINGS_OF.items() if earlier in done for name in names}
+    for name, earlier in used.items():
+        # A recipe leaves at their defaults the settings that it does not name.
+        is_unnamed = options.get("recipe") and getattr(recipe, name) == getattr(Recipe(), name)
+        if getattr(recipe, name) != getattr(hits.recipe, name) and not is_unnamed:
+            raise InputError(f"The settings in [{name}] have been used already. Give them to {earlier}.")
+    recipe = recipe.model_copy(update={name: getattr(hits.recipe, name) for name in used})
     with connected(options.get("jobs") or hits.jobs, options.get("scheduler")) as jobs:
-        yield replace(hits, recipe=recipe.model_copy(update=used), jobs=jobs.suiting(hits.dataset.is_in_files))
+        yield replace(hits, recipe=recipe, jobs=jobs.suiting(hits.dataset.is_in_files))

@@ -163,5 +163,5 @@ def _by_event(hits: Hits) -> Hits:
     lacking = table.index[table["left_out"].isna() & table["cluster"].isna()]
     if len(lacking) and "event_id" in table and hits.recipe.prepare.join_sensors:
         of_event = table[columns].groupby(table["event_id"]).first().reindex(table["event_id"].loc[lacking])
-        hits = hits.with_columns(**{name: table[name].fillna(of_event[name].set_axis(lacking)) for name in columns})
+        hits = hits.assigning(**{name: table[name].fillna(of_event[name].set_axis(lacking)) for name in columns})
     return hits.leaving_out(lacking[hits.all["cluster"].loc[lacking].isna()], LeftOut.NO_WAVEFORM)

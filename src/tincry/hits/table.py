@@ -1,5 +1,6 @@
 """`Hits`: the table of hits, with all that later steps need of their recordings."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -9,6 +10,7 @@ import pandas as pd
 
 from tincry.core.columns import CLOCK, LeftOut
 from tincry.core.data import NO_WAVEFORMS, Dataset, Waveforms
+from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.jobs import Jobs
 from tincry.core.results import Findings
 from tincry.core.summary import Summary
@@ -27,6 +29,15 @@ class Grouping(NamedTuple):
 
     window_s: float | None = None
     partial: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One call of a public step, with the recipe that it found and its result. No two calls are equal."""
+
+    name: str
+    recipe_before: "Recipe"
+    result: Any = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +68,9 @@ class Hits:
     found_window_s: float | None = None
     specimen_columns: tuple[str, ...] = ()
     result_columns: frozenset[str] = frozenset()
+    own_columns: frozenset[str] = frozenset()
+    # The public steps that led here, in their order.
+    lineage: tuple[Step, ...] = ()
 
     @property
     def table(self) -> pd.DataFrame:
@@ -75,13 +89,51 @@ class Hits:
         Args:
             filter: Conditions on the columns, in their units, such as `"amplitude_db > 40 and not after_break"`.
         """
-        earlier = self.recipe.select.filter
+        if not isinstance(filter, str):
+            raise InputError(
+                'where takes a filter as text, such as "amplitude_db > 50". To choose by values of your own, add them '
+                'as a column: hits.with_columns(keep=values).where("keep").'
+            )
+        hits, earlier = self.filtered(filter).after(Step("where", self.recipe)), self.recipe.select.filter
         both = f"({earlier}) and ({filter})" if earlier.strip() and filter.strip() else filter or earlier
-        return replace(self.filtered(filter), recipe=self.recipe.changed({"select.filter": both}))
+        added = self.result_columns | self.own_columns
+        if self.grouping is None or any(re.search(rf"\b{re.escape(name)}\b", filter) for name in added):
+            hits = hits.warned(
+                NotInTheRecipe(
+                    f"The filter {filter!r} came after other steps in Python, and a recipe filters first. "
+                    "So recipe.toml does not repeat this run: keep your script."
+                )
+            )
+        return replace(hits, recipe=self.recipe.changed({"select.filter": both}))
 
     def with_columns(self, **columns: Any) -> "Hits":
-        """Add columns of your own, to filter by or to use as features: `hits.with_columns(cycle=numbers)`."""
-        return replace(self, all=self.all.assign(**columns))
+        """Add columns of your own: `hits.with_columns(cycle=numbers)`. A filter can then name them.
+
+        To cluster by one, give `extract_features` `settings={"features.columns": ["cycle"]}`.
+
+        Args:
+            **columns: Each is one value, a value for each row of `table`, or a Series indexed by `hit_id`.
+        """
+        for name in columns.keys() & {"hit_id", *self.result_columns}:
+            raise InputError(f"tincry writes the column {name!r} itself. Give yours another name.")
+        hits = self.assigning(**{name: self._for_all_hits(name, values) for name, values in columns.items()})
+        return replace(hits, own_columns=self.own_columns | {*columns}).after(Step("with_columns", self.recipe))
+
+    def _for_all_hits(self, name: str, values: Any) -> pd.Series:
+        table = self.table
+        try:
+            column = values if isinstance(values, pd.Series) else table.assign(**{name: values})[name]
+            # One that is as long as the table, with other labels, counts its rows from 0.
+            known = table.index if len(column) == len(table) else self.all.index
+            if column.index.is_unique and column.index.isin(known).all():
+                # True and False must stay so beside the gaps of the other hits.
+                return column.astype("boolean") if column.dtype == bool and len(column) < len(self.all) else column
+        except ValueError:
+            pass
+        raise InputError(
+            f"{name!r} does not fit these hits. Give a list or an array with a value for each of the {len(table):,} "
+            "rows of `table`, or a Series indexed by hit_id."
+        )
 
     def __len__(self) -> int:
         return len(self.table)
@@ -103,6 +155,12 @@ class Hits:
         late = self.all.get("after_break", False) & self.recipe.cluster.before_break
         return self.all["selected"] & np.logical_not(late)
 
+    def after(self, step: Step) -> "Hits":
+        return replace(self, lineage=(*self.lineage, step))
+
+    def assigning(self, **columns: Any) -> "Hits":
+        return replace(self, all=self.all.assign(**columns))
+
     def with_results(self, **columns: Any) -> "Hits":
         """An input's column that has the name of a result is kept under another."""
         table, notes = self.all.copy(deep=False), []
@@ -119,11 +177,11 @@ class Hits:
     def leaving_out(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
         """Out of the next fit. The first reason stands."""
         reasons = self.all["left_out"]
-        return self.with_columns(left_out=reasons.mask(reasons.isna() & reasons.index.isin(hit_ids), reason.value))
+        return self.assigning(left_out=reasons.mask(reasons.isna() & reasons.index.isin(hit_ids), reason.value))
 
     def deselecting(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
         """Out of everything, as they are not the specimen's."""
-        return self.leaving_out(hit_ids, reason).with_columns(
+        return self.leaving_out(hit_ids, reason).assigning(
             selected=self.all["selected"] & ~self.all.index.isin(hit_ids)
         )
 
@@ -148,7 +206,7 @@ class Hits:
         events = with_events(keys, used_s, partial)
         if window_s is None:
             events = with_clipped_hits_joined(keys, events)
-        hits = self.with_columns(event_id=events) if events.notna().any() or "event_id" in table else self
+        hits = self.assigning(event_id=events) if events.notna().any() or "event_id" in table else self
         if given == "auto" and events.count() > own.count():
             return replace(hits.deciding({"events.window_s": used_s}), found_window_s=used_s)
         return hits

@@ -9,6 +9,7 @@ import pandas as pd
 from tincry.core.columns import floats, rows_by_clock
 from tincry.core.results import Findings, stacked
 from tincry.core.summary import Summary
+from tincry.core.words import counted, listed
 from tincry.hits.events import loudest_of_each_event
 from tincry.hits.table import Hits
 from tincry.indices.amplitudes import FEWEST_FOR_B
@@ -42,6 +43,13 @@ class Indices:
     def tables(self) -> Mapping[str, pd.DataFrame]:
         """The indices through each test, by the names of a run's `details`."""
         return self.findings.tables
+
+    def __repr__(self) -> str:
+        if self.totals.empty:
+            return "<Indices: none>"
+        clusters = len(set(self.totals["cluster"]) - {_ALL})
+        of_clusters = f" and {counted(clusters, 'cluster')}" if clusters else ""
+        return f"<Indices: of {listed(self.totals['source'].unique())}{of_clusters}>"
 
 
 def measured_indices(hits: Hits, groups: pd.Series | None) -> Indices:

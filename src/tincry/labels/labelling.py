@@ -42,7 +42,7 @@ def with_labels(
         found.reindex(hits.all.index).astype("str"),
     )
     hits = hits.warned(*task.warnings).with_results(**more)
-    return hits.with_columns(label=found) if target.column == "label" else hits.with_results(label=found), target
+    return hits.assigning(label=found) if target.column == "label" else hits.with_results(label=found), target
 
 
 def _from_tables(task: Labelling, tables: list[SideTable], column: str | None) -> pd.DataFrame:
