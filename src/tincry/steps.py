@@ -30,7 +30,7 @@ from tincry.store.run import Run, run_of
 Result = Location | Features | Clustering | Indices
 Made = TypeVar("Made", Location, Features, Clustering, Indices)
 
-_OF_THE_CLUSTERING = ("prepare", "cluster", "naming")
+_OF_THE_CLUSTERING = ("prepare", "path", "cluster", "naming")
 _SETTINGS_OF = {
     "find_hits": ("read", "load", "detect", "segment", "measure", "select", "events"),
     "locate_events": ("locate",),

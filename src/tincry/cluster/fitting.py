@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from tincry.cluster.choose import fit_clusters
 from tincry.cluster.clusters import AXES, Clusters
 from tincry.cluster.maps import feature_maps, search_tables
 from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.path_record import path_record
 from tincry.cluster.portraits import typical_signals
 from tincry.cluster.sample import fit_space, sample_to_fit
 from tincry.core.columns import LeftOut
@@ -91,10 +93,11 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         if verdict.word == "none" and not keeps_any_split:
             # An arbitrary split would be read as a finding wherever it showed.
             model, numbers, scores = KMeans(1, random_state=0).fit(rows.values), np.ones(1, int), scores.iloc[:0]
+        path, path_tables = path_record(sample, space, rows, _as_chosen(choice.model), numbers[model.labels_])
     hits.jobs.report("Clustering", 2, 3)
     familiarity = Familiarity().fit(rows.values)
     usual = _NEW_TEST_MARGIN * usual_distance(familiarity.distances())
-    clusters = Clusters(space, getattr(model, "chosen_", model), view, numbers, familiarity, usual)
+    clusters = Clusters(space, _as_chosen(model), view, numbers, familiarity, usual)
     hits, projection = clusters.assign(hits, features.table)
     if bands := list(band_frequencies(space.preparation_.names_).values()):
         hits = hits.deciding({"prepare.band_hz": [min(bands), max(bands)]})
@@ -110,6 +113,7 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         **stacked(typical_signals(sample, rows, numbers[model.labels_], bands)),
         **stacked(feature_maps(sample, space, rows, numbers[model.labels_])),
         **search_tables([choice.model]),
+        **path_tables,
     }
     hits.jobs.report("Clustering", 3, 3)
     summary = ClusteringEntry(
@@ -135,9 +139,15 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         null_p=verdict.null_p,
         stability=verdict.stability,
         explained_variance=view.shares_[: len(AXES)].tolist(),
+        path=path,
     )
     hits = hits.deciding({"cluster.k": summary["k"]} if recipe.cluster.k == "auto" else {})
     return Clustering(_by_event(hits), plain(summary), tables, sample, clusters)
+
+
+def _as_chosen(model: Any) -> Any:
+    """Of a search, the clusterer that it found."""
+    return getattr(model, "chosen_", model)
 
 
 def _view_of(space: Space, rows: np.ndarray) -> Projection:

@@ -1,11 +1,16 @@
 """The hits that a clusterer is fitted on, and their space."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from tincry.core.errors import TooFew
+from tincry.cluster.families import group_shifts
+from tincry.cluster.settings import LEAST_PER_CLUSTER
+from tincry.core.errors import InputError, TooFew
 from tincry.core.words import counted
+from tincry.evidence.paths import is_one_place
 from tincry.features.extraction import Features
 from tincry.hits.measuring import numbers
 from tincry.prepare.settings import PrepareSettings
@@ -14,6 +19,7 @@ from tincry.prepare.space import Rows, Space, event_numbers
 # A model learns from at most this many events or lone hits, drawn at random, and then assigns them all.
 FITTED_ROWS = 20_000
 _LEAST_COUNTS = 3
+_PLACED_EVENTS = 1000
 
 
 def sample_to_fit(features: Features) -> Features:
@@ -38,8 +44,22 @@ def sample_to_fit(features: Features) -> Features:
     return replace(features, hits=hits, table=features.table[fit & np.isin(events, drawn)])
 
 
+def some_events(sample: Features) -> pd.Series:
+    """The row of each hit, for evenly spaced rows: their waveforms are read again to find their delays."""
+    numbers = pd.Series(event_numbers(sample.keys, sample.hits.recipe.prepare.join_sensors), sample.table.index)
+    return numbers[numbers % (numbers.max() // _PLACED_EVENTS + 1) == 0]
+
+
 def fit_space(sample: Features, settings: PrepareSettings, k: int | str) -> tuple[Space, Rows]:
-    space = Space(**settings.model_dump()).fit(sample.table, sample.keys)
+    recipe, keys = sample.hits.recipe, sample.keys
+    without_path = recipe.path.remove and settings.join_sensors and not is_one_place(sample.hits, some_events(sample))
+    if recipe.path.by and keys["path_group"].nunique() * LEAST_PER_CLUSTER > event_numbers(keys).max() + 1:
+        raise InputError(
+            f"path.by makes {keys['path_group'].nunique():,} groups, with fewer than {LEAST_PER_CLUSTER} events each. "
+            "Name a column with a few values, such as a place, a mounting or source."
+        )
+    shifts_of = partial(group_shifts, seed=recipe.seed) if recipe.path.by else None
+    space = Space(**settings.model_dump(), without_path=without_path).fit(sample.table, keys, shifts_of)
     rows = space.transform(sample.table, sample.keys)
     if (distinct := len(np.unique(rows.values, axis=0))) < max(k if isinstance(k, int) else 2, 2):
         raise TooFew(f"These hits have only {counted(distinct, 'distinct set')} of features: too few to cluster.")

@@ -119,6 +119,14 @@ class Judgement(TypedDict, total=False):
     confounds: list[Confound]
 
 
+class PathEntry(TypedDict, total=False):
+    sensors: str
+    removed_share: float
+    by: list[str]
+    groups: int
+    match_margin: float
+
+
 class ClusteringEntry(Judgement, total=False):
     k: int
     k_tried: int
@@ -135,6 +143,7 @@ class ClusteringEntry(Judgement, total=False):
     null_p: float
     stability: float
     explained_variance: list[float]
+    path: PathEntry
     names: dict[str, str]
     named_by: str
     applied: bool

@@ -17,6 +17,7 @@ from tincry.features.extraction import Features
 from tincry.prepare.space import Rows, Space
 
 STABLE = 0.8
+_SURE_MATCH = 1.5
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def judged(sample: Features, space: Space, model: Any, rows: Rows, numbers: np.n
         )
         if len(table)
     ]
+    if space.shifts_ and space.shifts_.margin_ < _SURE_MATCH:
+        doubts.append("The kinds were matched between the groups of path.by, and another match fits nearly as well.")
     if doubts:
         verdict = replace(verdict, word="weak", reasons=[*doubts, *(verdict.reasons if verdict.word == "weak" else [])])
     return verdict, scores

@@ -1,6 +1,7 @@
 """`Features`: which hits a model sees, and by which numbers."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from tincry.hits.waveform_columns import hit_columns
 from tincry.prepare.bands import band_frequencies
 
 # Beside its features, what is known of each row.
-KEYS = (*CLOCK, "time_s", "load_n", *XYZ, "event_id", "channel", "saturated")
+KEYS = (*CLOCK, "time_s", "load_n", *XYZ, "event_id", "channel", "amplitude_db", "saturated")
 FeatureTable = pd.DataFrame | Images
 
 
@@ -69,7 +70,16 @@ class Features:
 
 def keys_of(hits: Hits, hit_ids: pd.Index) -> pd.DataFrame:
     table = hits.all[[name for name in KEYS if name in hits.all]]
-    return table if hit_ids.equals(table.index) else table.loc[hit_ids]
+    table = table if hit_ids.equals(table.index) else table.loc[hit_ids]
+    return table.assign(path_group=path_groups(hits, hit_ids)) if hits.recipe.path.by else table
+
+
+def path_groups(hits: Hits, hit_ids: pd.Index) -> pd.Series:
+    """Each hit's values in the columns of `path.by`, as one text."""
+    for name in (name for name in hits.recipe.path.by if name not in hits.all):
+        raise InputError(f"path.by: these hits have no {name!r}. {suggest(name, hits.all.columns)}")
+    texts = (hits.all[name].loc[hit_ids].astype("str").fillna("") for name in hits.recipe.path.by)
+    return reduce(lambda first, second: first + ", " + second, texts)
 
 
 def features_of(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> Features:

@@ -4,12 +4,37 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import NearestNeighbors
 
-_LEAST_EVENTS = 10
+LEAST_EVENTS = 10
 _MOST_REFERENCES = 1000
 _NEIGHBOURS = 5
+
+
+def means_by(numbers: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The mean of the rows with each number. The numbers count from 0."""
+    return csr_array((1 / np.bincount(numbers)[numbers], (numbers, np.arange(len(numbers))))) @ rows
+
+
+def sharing_channels(events: np.ndarray, channels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sensors that share enough events with others to be compared, two or none, and their hits in such events."""
+    shared = pd.Series(channels).groupby(events).transform("nunique").to_numpy() > 1
+    numbers, counts = np.unique(channels[shared], return_counts=True)
+    numbers = numbers[(counts >= LEAST_EVENTS) & (np.sum(counts >= LEAST_EVENTS) > 1)]
+    return numbers, shared & np.isin(channels, numbers)
+
+
+def sensor_offsets(rows: np.ndarray, events: np.ndarray, channels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `sharing_channels`, and each one's usual departure from its events' means."""
+    numbers, used = sharing_channels(events, channels)
+    rows, events = rows[used], np.unique(events[used], return_inverse=True)[1]
+    places, offsets = np.searchsorted(numbers, channels[used]), np.zeros((len(numbers), rows.shape[1]))
+    # The two depend on each other, so take turns.
+    for _ in range(10 if len(numbers) else 0):
+        offsets = means_by(places, rows - means_by(events, rows - offsets[places])[events])
+    return numbers, offsets
 
 
 class SensorJoiner(BaseEstimator):
@@ -23,19 +48,12 @@ class SensorJoiner(BaseEstimator):
     """
 
     def fit(self, rows: np.ndarray, events: np.ndarray, channels: np.ndarray) -> Self:
-        shared = pd.Series(channels).groupby(events).transform("nunique").to_numpy() > 1
-        numbers, counts = np.unique(channels[shared], return_counts=True)
-        self.channels_ = numbers[counts >= _LEAST_EVENTS]
-        if len(self.channels_) < 2:
-            self.channels_ = self.channels_[:0]
+        self.channels_, offsets = sensor_offsets(rows, events, channels)
+        if not len(self.channels_):
             return self
-        used = shared & np.isin(channels, self.channels_)
+        used = sharing_channels(events, channels)[1]
         blocks, heard = self._blocks(rows[used], np.unique(events[used], return_inverse=True)[1], channels[used])
-        # A sensor's usual departure from its events' means; the two depend on each other, so take turns.
-        offsets = np.zeros(blocks.shape[1:])
-        for _ in range(10):
-            means = ((blocks - offsets) * heard[..., None]).sum(axis=1) / heard.sum(axis=1)[:, None]
-            offsets = ((blocks - means[:, None]) * heard[..., None]).sum(axis=0) / heard.sum(axis=0)[:, None]
+        means = ((blocks - offsets) * heard[..., None]).sum(axis=1) / heard.sum(axis=1)[:, None]
         step = -(-len(blocks) // _MOST_REFERENCES)
         self.references_ = np.where(heard[..., None], blocks, means[:, None] + offsets)[::step].astype(np.float32)
         return self

@@ -17,3 +17,10 @@ class PrepareSettings(Settings):
     # The number of principal components to keep; 0 for no PCA.
     pca: Annotated[int, Field(ge=0)] | Literal["all"] = 0
     whiten: bool = False
+
+
+class PathSettings(Settings):
+    # Damp what sensors disagree on, unless their delays show that all sources lie at one place.
+    remove: bool = True
+    # Columns whose values each have a path of their own, such as a place, a mounting or `source`.
+    by: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
 """The space in which a model works: features prepared, sensors joined, and principal components."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,11 +9,16 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
-from tincry.prepare.joining import SensorJoiner
+from tincry.core.columns import floats
+from tincry.prepare.bands import band_frequencies
+from tincry.prepare.joining import SensorJoiner, sharing_channels
+from tincry.prepare.path import PathFilter
 from tincry.prepare.preparation import Preparation
 from tincry.prepare.projection import Projection
+from tincry.prepare.shifts import GroupShifts
 
 _HITS_AT_A_TIME = 30_000
+ShiftsOf = Callable[[np.ndarray, np.ndarray], GroupShifts]
 
 
 def event_numbers(hits: pd.DataFrame, joined: bool = True) -> np.ndarray:
@@ -35,6 +40,12 @@ def fit_with_keys(model: Any, rows: np.ndarray, keys: pd.DataFrame | None) -> An
     return model.fit(rows, keys=keys) if has_fit_parameter(model, "keys") else model.fit(rows)
 
 
+def _path_groups(keys: pd.DataFrame, events: np.ndarray) -> np.ndarray:
+    """That of each event's first hit."""
+    firsts = np.unique(events, return_index=True)[1]
+    return keys["path_group"].to_numpy(str)[firsts] if "path_group" in keys else np.full(len(firsts), "")
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Hits in a space. `values` has a row for each event, and `events` gives each hit's row."""
@@ -54,7 +65,12 @@ class Rows:
 
 
 class Space(BaseEstimator):
-    """Takes a feature table and those hits' `event_id`, `channel` and `saturated`. See `PrepareSettings`."""
+    """Takes a feature table and those hits' `event_id`, `channel` and `saturated`. See `PrepareSettings`.
+
+    `without_path` joins the sensors by a `PathFilter`, where they share enough events.
+    """
+
+    shifts_: GroupShifts | None = None
 
     def __init__(
         self,
@@ -64,6 +80,7 @@ class Space(BaseEstimator):
         join_sensors: bool = True,
         pca: Any = 0,
         whiten: bool = False,
+        without_path: bool = False,
     ) -> None:
         self.log = log
         self.max_correlation = max_correlation
@@ -71,12 +88,20 @@ class Space(BaseEstimator):
         self.join_sensors = join_sensors
         self.pca = pca
         self.whiten = whiten
+        self.without_path = without_path
 
-    def fit(self, table: pd.DataFrame, keys: pd.DataFrame) -> Self:
+    def fit(self, table: pd.DataFrame, keys: pd.DataFrame, shifts_of: ShiftsOf | None = None) -> Self:
+        """`shifts_of` gives the steps that even out the groups in the key `path_group`."""
         self.preparation_ = Preparation(self.log, self.max_correlation, self.scale).fit(table)
         prepared, events = self.preparation_.transform(table), event_numbers(keys, self.join_sensors)
-        self.joiner_ = SensorJoiner().fit(prepared, events, keys["channel"].to_numpy(np.int64))
-        self.projection_ = None
+        channels, self.projection_, self.shifts_ = keys["channel"].to_numpy(np.int64), None, None
+        if self.without_path and len(sharing_channels(events, channels)[0]):
+            bands = len(band_frequencies(self.preparation_.names_))
+            self.joiner_ = PathFilter(bands).fit(prepared, events, channels, floats(keys, "amplitude_db"))
+        else:
+            self.joiner_ = SensorJoiner().fit(prepared, events, channels)
+        if shifts_of:
+            self.shifts_ = shifts_of(self.transform(table, keys).values, _path_groups(keys, events))
         if self.pca or self.whiten:
             components = None if self.pca in (0, "all") else self.pca
             self.projection_ = Projection(components, self.whiten).fit(self.transform(table, keys).values)
@@ -88,6 +113,8 @@ class Space(BaseEstimator):
         used = ~clipped | (np.bincount(events, ~clipped)[events] == 0)
         prepared = self.preparation_.transform(table)[used]
         rows = self.joiner_.transform(prepared, events[used], keys["channel"].to_numpy(np.int64)[used])
+        if self.shifts_:
+            rows = self.shifts_.transform(rows, _path_groups(keys, events))
         return Rows(self.projection_.transform(rows) if self.projection_ else rows.astype(np.float64), events, keys)
 
     def in_batches(self, table: pd.DataFrame, keys: pd.DataFrame) -> Iterator[tuple[np.ndarray, Rows]]:

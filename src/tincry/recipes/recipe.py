@@ -22,7 +22,7 @@ from tincry.hits.settings import (
 )
 from tincry.indices import IndexSettings
 from tincry.locate.settings import LocateSettings
-from tincry.prepare.settings import PrepareSettings
+from tincry.prepare.settings import PathSettings, PrepareSettings
 from tincry.readers.settings import ReadSettings
 from tincry.recipes.commands import CompareSettings, WatchSettings
 
@@ -49,6 +49,7 @@ class Recipe(Settings):
     events: EventSettings = EventSettings()
     features: FeatureSettings = FeatureSettings()
     prepare: PrepareSettings = PrepareSettings()
+    path: PathSettings = PathSettings()
     cluster: ClusterSettings = ClusterSettings()
     classify: ClassifySettings = ClassifySettings()
     locate: LocateSettings = LocateSettings()

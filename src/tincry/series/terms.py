@@ -25,6 +25,7 @@ _CAUSES = {
     "delay_s": "delay between the sensors",
     "level_difference_db": "level difference between the sensors",
     "place": "located place",
+    "path_group": "group of path.by",
     "source": "file",
     "time_s": "time",
     "amplitude_db": "amplitude",

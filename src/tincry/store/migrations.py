@@ -12,6 +12,7 @@ _ADDED_SETTINGS = {
     "detect.floating": False,
     "detect.stored_hits": False,
     "measure.remove_offset": False,
+    "path.remove": False,
     "read.encoding": "auto",
 }
 _ESTIMATORS_OF_FORMAT_1 = {
@@ -26,6 +27,8 @@ _ESTIMATORS_OF_FORMAT_1 = {
 def added_settings(stored: Mapping[str, Any]) -> dict[str, object]:
     """The dotted keys that stored settings lack in their sections, with the values that they were used with."""
     pairs = ((key, *key.split(".")) for key in _ADDED_SETTINGS)
+    # Wherever [prepare] was stored, [path] now is.
+    stored = {"path": {}, **stored} if "prepare" in stored else stored
     return {
         key: _ADDED_SETTINGS[key] for key, section, name in pairs if section in stored and name not in stored[section]
     }

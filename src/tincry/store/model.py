@@ -20,8 +20,10 @@ from tincry.evidence.familiarity import Familiarity
 from tincry.model.model import Model, ModelSettings
 from tincry.prepare.bands import BandShares
 from tincry.prepare.joining import SensorJoiner
+from tincry.prepare.path import PathFilter
 from tincry.prepare.preparation import Preparation
 from tincry.prepare.projection import Projection
+from tincry.prepare.shifts import GroupShifts
 from tincry.prepare.space import Space
 from tincry.store.migrations import MODEL_FORMAT, upgraded_model
 from tincry.store.state import Arrays, HoldsCode, from_state, to_state
@@ -34,6 +36,8 @@ _ESTIMATORS = {name: method.estimator for name, method in (CLUSTERERS | CLASSIFI
     "preparation": Preparation,
     "band-shares": BandShares,
     "sensor-joiner": SensorJoiner,
+    "path-filter": PathFilter,
+    "group-shifts": GroupShifts,
     "projection": Projection,
     "familiarity": Familiarity,
 }

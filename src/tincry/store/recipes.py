@@ -15,7 +15,7 @@ from tincry.recipes.recipe import Recipe
 from tincry.store.migrations import added_settings, upgraded_settings
 
 # What a new test cannot change: what the model's features were made with, and how it was fitted.
-_OF_THE_FEATURES, _OF_THE_FIT = ("measure", "features"), ("prepare", "cluster", "classify")
+_OF_THE_FEATURES, _OF_THE_FIT = ("measure", "features"), ("prepare", "path", "cluster", "classify")
 _CHOICES = {
     "features.sets": {*FEATURE_SETS, "images", "auto"},
     "cluster.method": set(CLUSTERERS),
