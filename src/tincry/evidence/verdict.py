@@ -14,6 +14,7 @@ from tincry.evidence.loudness import loudness_reproduces
 from tincry.evidence.resampling import NULL_ROUNDS, null_scores, stability
 from tincry.evidence.separation import LEAST_SCORE, Separation, separation
 from tincry.features.extraction import Features
+from tincry.prepare.joining import LEAST_EVENTS
 from tincry.prepare.space import Rows, Space
 
 STABLE = 0.8
@@ -69,7 +70,9 @@ def judged(sample: Features, space: Space, model: Any, rows: Rows, numbers: np.n
     loud = scores[scores["by"].isin(LOUDNESS) & (scores["accuracy"] >= _WORTH_A_CONTROL)]
     for pair, own in loud.groupby(["first", "second"]):
         best = first_marked(own["accuracy"])
-        if loudness_reproduces(sample, space, model, clusters[clusters.isin(pair)], own["accuracy"][best]):
+        if loudness_reproduces(
+            sample, space, model, _on_one_path(sample, clusters[clusters.isin(pair)]), own["accuracy"][best]
+        ):
             scores.loc[best, ["explains", "reproduced"]] = True
     by_path = scores[scores["by"].isin(PATH) & scores["explains"]]
     doubts = [
@@ -85,6 +88,15 @@ def judged(sample: Features, space: Space, model: Any, rows: Rows, numbers: np.n
     if doubts:
         verdict = replace(verdict, word="weak", reasons=[*doubts, *(verdict.reasons if verdict.word == "weak" else [])])
     return verdict, scores
+
+
+def _on_one_path(sample: Features, clusters: pd.Series) -> pd.Series:
+    """With `path.by`, those of the group that has the most of both clusters: the gaps were found within groups."""
+    if "path_group" not in sample.keys:
+        return clusters
+    groups = sample.keys["path_group"].loc[clusters.index]
+    fewest = pd.crosstab(groups, clusters).min(axis=1)
+    return clusters[groups == fewest.idxmax()] if fewest.max() >= LEAST_EVENTS else clusters
 
 
 def _pairs_of(scores: pd.DataFrame) -> str:

@@ -15,6 +15,7 @@ from tincry.report.sections import (
     inputs,
     location,
     models,
+    path,
     signals,
     starts,
 )
@@ -30,6 +31,7 @@ SECTIONS: list[tuple[str, Callable[[View], Iterable[Block]]]] = [
     ("Activity", hits.activity),
     ("Amplitudes", hits.amplitudes),
     ("Clusters", clusters.clusters),
+    ("The path", path.path),
     ("Evidence", evidence.evidence),
     ("Features", clusters.features),
     ("Maps of the hits", clusters.maps),
