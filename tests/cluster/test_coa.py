@@ -4,10 +4,12 @@ from scipy.optimize import rosen
 from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import kneighbors_graph
 
 from tincry.cluster.coyote import coyote_minimise
 from tincry.cluster.methods.coa import CoaKernelKMeans
 from tincry.cluster.methods.kernels import Kernel
+from tincry.store.recipes import recipe_of
 
 
 def sphere(x):
@@ -41,13 +43,27 @@ def test_the_optimiser_keeps_to_its_bounds_and_stops_when_nothing_improves():
 def test_the_fitness_is_the_gap_in_the_input_space():
     # Two halves of a unit line hold a variance of 1/48, and these clusters one of 0.01².
     rows = np.repeat([0, 0.02, 0.98, 1], 50)[:, None]
-    model = CoaKernelKMeans(iterations=2, random_state=0).fit(rows)
+    model = CoaKernelKMeans(iterations=2, criterion="gap", random_state=0).fit(rows)
     halved = model._fitness(rows, 0, np.random.RandomState(0))(Kernel("linear"))
     assert halved == pytest.approx(np.log(1 / 48 / 0.01**2), abs=0.05)
     # Other kernels split the line less evenly, and at worst leave its whole variance of 1/12.
     assert halved < model.fitness_ < np.log(1 / 12 / 0.01**2)
     assert len(model.history_) == 3
     assert model.history_[-1] == model.fitness_
+
+
+def test_the_default_fitness_is_the_modularity_of_the_graph_of_neighbours():
+    rows = make_blobs([150, 60, 30], centers=[[0, 0], [1, 0], [0, 1]], cluster_std=0.25, random_state=0)[0]
+    model = CoaKernelKMeans(3, iterations=2, random_state=0).fit(rows)
+    ties = kneighbors_graph(rows, 30).toarray()
+    ties += ties.T
+    surplus = ties - np.outer(ties.sum(axis=0), ties.sum(axis=0)) / ties.sum()
+    assert model.fitness_ == pytest.approx(surplus[model.labels_[:, None] == model.labels_].sum() / ties.sum())
+
+
+def test_only_the_papers_recipe_keeps_the_gap():
+    recipes = [recipe_of({"recipe": name}) for name in ("default", "coa-kernel-kmeans")]
+    assert [each.cluster.coa.criterion for each in recipes] == ["modularity", "gap"]
 
 
 def test_it_searches_on_a_sample_and_its_choice_can_be_refitted():

@@ -13,6 +13,7 @@ from tincry.cluster.methods.fuzzy import FuzzyCMeans
 from tincry.cluster.methods.kernel_kmeans import KernelKMeans
 from tincry.cluster.methods.kmeans import KMeans
 from tincry.cluster.methods.mixture import GaussianMixture
+from tincry.cluster.methods.subset_vote import SubsetVote
 from tincry.cluster.registry import CLUSTERERS
 from tincry.cluster.settings import ClusterSettings, make_clusterer
 from tincry.core.errors import InputError
@@ -23,7 +24,8 @@ MODELS = [
     GaussianMixture(),
     KernelKMeans(),
     KernelKMeans(exact_up_to=0, max_landmarks=30),
-    CoaKernelKMeans(packs=2, pack_size=3, iterations=1, references=2),
+    CoaKernelKMeans(packs=2, pack_size=3, iterations=1),
+    SubsetVote(pool=3),
 ]
 VARIANTS = [
     KMeans(start="maxmin"),
@@ -31,6 +33,7 @@ VARIANTS = [
     KernelKMeans(kernel="linear", exact_up_to=0),
     KernelKMeans(kernel="polynomial"),
     CoaKernelKMeans(packs=2, iterations=1, criterion="cut"),
+    CoaKernelKMeans(packs=2, pack_size=3, iterations=1, references=2, criterion="gap"),
 ]
 
 

@@ -36,7 +36,7 @@ def test_names_by_rule_and_by_number():
         tincry.analyze(two_tones(), clusters=2, settings={"naming.names.3": "fibre"})
 
 
-@pytest.mark.parametrize("method", ["spectral", "kmeans", "fuzzy", "gaussian-mixture", "kernel-kmeans"])
+@pytest.mark.parametrize("method", ["spectral", "kmeans", "fuzzy", "gaussian-mixture", "kernel-kmeans", "subset-vote"])
 def test_constants_gaps_and_copies_give_no_nan(method):
     table = pd.DataFrame({"amplitude_db": np.arange(60) % 3 * 10.0, "duration_s": 1e-3, "counts": np.nan})
     table.loc[::7, "amplitude_db"] = np.nan

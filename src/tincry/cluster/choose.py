@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.methods.subset_vote import voted_k
 from tincry.cluster.settings import LEAST_PER_CLUSTER, ClusterSettings, make_clusterer
 from tincry.core.columns import MOST_CLASSES, first_marked
 from tincry.core.errors import InputError
@@ -55,6 +56,9 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: p
     if settled := next(stable, None):
         votes["separation"] = settled
     rule = settings.choose_by.replace("-", "_")
+    if rule == "subsets":
+        voters = settings.model_copy(update={"method": "subset-vote"})
+        votes[rule] = voted_k([make_clusterer(voters, k, seed).fit(rows) for k in models])
     if rule == "vote":
         return Choice(models[min(ballots, key=lambda k: (-ballots[k], k))], scores, votes, rule)
     rule = rule if rule in votes else "silhouette"

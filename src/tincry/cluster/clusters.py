@@ -1,7 +1,7 @@
 """`Clusters`: what a clustering has learnt, and how it sorts any hits."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,10 @@ class Clusters:
     numbers: np.ndarray
     familiarity: Familiarity
     usual_distance: float
+
+    def for_other_tests(self) -> Self:
+        """Without what holds only on this test's clocks. File names cannot tell: the next test may have the same."""
+        return replace(self, clusterer=getattr(self.clusterer, "timeless_", self.clusterer))
 
     def assess(self, table: pd.DataFrame, keys: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each hit's membership for each label, and whether it is unlike the hits that were fitted."""

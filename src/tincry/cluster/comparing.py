@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from tincry.cluster.choose import fit_clusters
 from tincry.cluster.fitting import Clustering, clustered
 from tincry.cluster.maps import search_tables
+from tincry.cluster.methods.gmmseq import untimed
 from tincry.cluster.sample import FITTED_ROWS, fit_space, sample_to_fit
 from tincry.cluster.settings import ClusterSettings, make_clusterer
 from tincry.core.columns import MOST_CLASSES
@@ -23,7 +24,7 @@ from tincry.evidence.matching import CANDIDATE, confusion, label_scores, matched
 from tincry.evidence.resampling import stability
 from tincry.evidence.validity import SCORED_ROWS, compactness
 from tincry.features.choosing import features_to_compare
-from tincry.features.extraction import Features, features_of
+from tincry.features.extraction import Features, features_of, keys_of
 from tincry.hits.table import Hits
 from tincry.prepare.space import Rows, fit_with_keys
 
@@ -41,6 +42,7 @@ class _Spaces:
 def compare_clusterers(hits: Hits, label: str | None) -> tuple[Clustering, Findings]:
     """The candidate that is shown, and the comparison. `label` names the hits' labels, if they have some."""
     hits, choices, hit_ids = features_to_compare(hits, supervised=False)
+    hits = _with_possible_methods(hits, hit_ids)
     known, is_k_given = (
         hit_ids[hits.all["label"].loc[hit_ids].notna()] if label else hit_ids,
         hits.recipe.cluster.k != "auto",
@@ -85,6 +87,16 @@ def compare_clusterers(hits: Hits, label: str | None) -> tuple[Clustering, Findi
     return replace(clustering, summary=clustering.summary | {"k_given": is_k_given}), Findings(
         {"comparison": entry}, tables
     )
+
+
+def _with_possible_methods(hits: Hits, hit_ids: pd.Index) -> Hits:
+    """If it is the only method, GMMSEQ stays, and gives its own refusal."""
+    methods = hits.recipe.compare.methods
+    others = [method for method in methods if method != "gmmseq"]
+    if not (0 < len(others) < len(methods) and (lacking := untimed(keys_of(hits, hit_ids)))):
+        return hits
+    hits = hits.warned(f"GMMSEQ was passed over, as it needs each hit's time, and {lacking:,} of these hits have none.")
+    return replace(hits, recipe=hits.recipe.changed({"compare.methods": others}))
 
 
 def _with_k(hits: Hits, k: int) -> Hits:

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from tincry.cluster.choose import fit_clusters
 from tincry.cluster.clusters import AXES, Clusters
+from tincry.cluster.learnt import learnt_tables
 from tincry.cluster.maps import feature_maps, search_tables
 from tincry.cluster.methods.kmeans import KMeans
 from tincry.cluster.portraits import typical_signals
@@ -110,6 +111,7 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         **stacked(typical_signals(sample, rows, numbers[model.labels_], bands)),
         **stacked(feature_maps(sample, space, rows, numbers[model.labels_])),
         **search_tables([choice.model]),
+        **learnt_tables(model, space, numbers),
     }
     hits.jobs.report("Clustering", 3, 3)
     summary = ClusteringEntry(

@@ -30,7 +30,13 @@ class CoaSettings(Settings):
     iterations: Annotated[int, Field(ge=1, le=1000)] = 20
     patience: Annotated[int, Field(ge=1, le=1000)] = 20
     references: Annotated[int, Field(ge=1, le=200)] = 20
-    criterion: Criterion = "gap"
+    criterion: Criterion = "modularity"
+
+
+class SubsetSettings(Settings):
+    # Each further feature doubles the work.
+    pool: Annotated[int, Field(ge=1, le=14)] = 8
+    smallest: Annotated[int, Field(ge=1, le=14)] = 2
 
 
 class ClusterSettings(Settings):
@@ -38,7 +44,7 @@ class ClusterSettings(Settings):
     k: Annotated[int, Field(ge=1, le=50)] | Auto = "auto"
     max_k: Annotated[int, Field(ge=2, le=50)] = 6
     choose_by: Literal[
-        "separation", "vote", "silhouette", "davies-bouldin", "calinski-harabasz", "gap", "aic", "bic"
+        "separation", "vote", "silhouette", "davies-bouldin", "calinski-harabasz", "gap", "aic", "bic", "subsets"
     ] = "separation"
     # The fit, the shares, the starts and the indices stop at a specimen's final break.
     before_break: bool = True
@@ -49,6 +55,7 @@ class ClusterSettings(Settings):
     covariance: Covariance = "full"
     kernel: KernelSettings = KernelSettings()
     coa: CoaSettings = CoaSettings()
+    subsets: SubsetSettings = SubsetSettings()
 
     @property
     def least_events(self) -> int:
@@ -64,7 +71,8 @@ def make_clusterer(settings: ClusterSettings, k: int | None, seed: int) -> Any:
     """The unfitted estimator."""
     if not isinstance(settings.method, str):
         return OwnClusterer(settings.method, k, seed)
-    values = {**dict(settings), **dict(settings.coa), **dict(settings.kernel), "kernel": settings.kernel.name}
+    values = {**dict(settings), **dict(settings.coa), **dict(settings.subsets), **dict(settings.kernel)}
+    values["kernel"] = settings.kernel.name
     return CLUSTERERS[settings.method].made_with(values | {"n_clusters": k, "random_state": seed})
 
 

@@ -90,7 +90,7 @@ def clustering_model(clustering: Clustering) -> Model:
         by_event=clustering.hits.recipe.prepare.join_sensors,
         **judgement_of(clustering.summary),
     )
-    return _new_model(clustering.hits, sample.settings, sample.table, about, clustering.clusters)
+    return _new_model(clustering.hits, sample.settings, sample.table, about, clustering.clusters.for_other_tests())
 
 
 def judgement_of(entry: Judgement) -> Judgement:

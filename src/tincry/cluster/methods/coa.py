@@ -14,13 +14,13 @@ from tincry.cluster.methods.kernel_kmeans import KernelKMeans, best_partition, s
 from tincry.cluster.methods.kernels import Kernel
 from tincry.cluster.methods.pairs import distances_between
 
-Criterion = Literal["gap", "cut"]
+Criterion = Literal["modularity", "gap", "cut"]
 # The kernel's code, then two parameters as shares of their ranges. Each code rounds from an equal stretch.
 _BOUNDS = [(0.5, 3.5), (0, 1), (0, 1)]
 _SIGMAS, _MAX_DEGREE, _MAX_OFFSET = (0.1, 10), 5, 2
 # A uniform box has many partitions that are about equally good, so few starts find one.
 REFERENCE_STARTS = 2
-_NEIGHBOURS = 10
+_CUT_NEIGHBOURS, _MODULARITY_NEIGHBOURS = 10, 30
 
 
 class CoaKernelKMeans(SoftClusterer):
@@ -39,7 +39,8 @@ class CoaKernelKMeans(SoftClusterer):
         iterations: The most iterations of the search.
         patience: It stops early after this many iterations without a gain.
         references: The number of sets of uniform random rows that `"gap"` compares with.
-        criterion: The fitness. `"gap"` asks for tight clusters, and `"cut"` for near neighbours to stay together.
+        criterion: The fitness. `"modularity"` asks for near neighbours to share a cluster more often than by chance,
+            `"cut"` only for them to stay together, and the paper's `"gap"` for tight clusters.
         restarts: The number of runs for each kernel, of which the best is kept.
         max_search_rows: The search uses at most this many rows.
         random_state: A whole number, to get the same result each time.
@@ -70,7 +71,7 @@ class CoaKernelKMeans(SoftClusterer):
         iterations: int = 20,
         patience: int = 20,
         references: int = 20,
-        criterion: Criterion = "gap",
+        criterion: Criterion = "modularity",
         restarts: int = 10,
         max_search_rows: int = 500,
         random_state: Any = None,
@@ -116,9 +117,10 @@ class CoaKernelKMeans(SoftClusterer):
         k = self.n_clusters
         # These are the starts of `chosen_` too, so the partition that wins is the one returned.
         starts = starting_labels(rows, k, self.restarts, check_random_state(seed))
-        if self.criterion == "cut":
-            neighbours = np.argsort(distances_between(rows, rows), axis=1, kind="stable")[:, : _NEIGHBOURS + 1]
-            return lambda kernel: _share_kept(neighbours, best_partition(rows, kernel, starts, k)[1])
+        if self.criterion != "gap":
+            nearest = np.argsort(distances_between(rows, rows), axis=1, kind="stable")
+            score = _share_kept if self.criterion == "cut" else _modularity
+            return lambda kernel: score(nearest, best_partition(rows, kernel, starts, k)[1])
         boxes = random.uniform(rows.min(axis=0), rows.max(axis=0), (self.references, *rows.shape))
         references = [(box, starting_labels(box, k, REFERENCE_STARTS, random)) for box in boxes]
 
@@ -150,7 +152,21 @@ def _log_dispersion(rows: np.ndarray, kernel: Kernel, starts: list[np.ndarray], 
     return float(np.log(((rows - means.T[labels]) ** 2).sum() + 1e-300))
 
 
-def _share_kept(neighbours: np.ndarray, labels: np.ndarray) -> float:
+def _share_kept(nearest: np.ndarray, labels: np.ndarray) -> float:
     """The share of a cluster's ties to near neighbours that stay inside it, as the mean over clusters."""
-    kept = (labels[neighbours] == labels[:, None]).mean(axis=1)
+    kept = (labels[nearest[:, : _CUT_NEIGHBOURS + 1]] == labels[:, None]).mean(axis=1)
     return float(np.mean(np.bincount(labels, kept) / np.bincount(labels)))
+
+
+def _modularity(nearest: np.ndarray, labels: np.ndarray) -> float:
+    """The share of the ties to near neighbours that stay inside a cluster, less the share that would by chance.
+
+    Without the second term, a kernel wins by cutting off a few outliers and leaving the rest whole.
+    """
+    k = labels.max() + 1
+    # At most half of an average cluster, or the ties would have to leave it.
+    count = min(_MODULARITY_NEIGHBOURS, max(len(labels) // (2 * k), 1))
+    if not (ends := labels[nearest[:, 1 : count + 1]]).size:
+        return 0.0
+    shares = (np.bincount(labels) / labels.size + np.bincount(ends.ravel(), minlength=k) / ends.size) / 2
+    return float(np.mean(ends == labels[:, None]) - np.sum(shares**2))

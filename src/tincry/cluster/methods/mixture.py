@@ -65,9 +65,7 @@ class GaussianMixture(SoftClusterer):
         rows = self._training_rows(X)
         _, centres = best_centres(rows, self.n_clusters, self.restarts, self.random_state)
         memberships = as_columns(np.eye(self.n_clusters)[distances_between(centres, rows).argmin(axis=0)])
-        variances = np.where(np.ptp(rows, axis=0) > 0, rows.var(axis=0), 0)
-        ridge = _RIDGE * np.diag(np.where(variances > 0, variances, variances.max() or 1))
-        self.log_likelihood_ = -np.inf
+        ridge, self.log_likelihood_ = ridge_for(rows), -np.inf
         for _ in range(MAX_PASSES):
             self._maximise(rows, memberships + 1e-15, ridge)
             logits = self._logits(rows)
@@ -107,6 +105,11 @@ class GaussianMixture(SoftClusterer):
         ]
         heights = np.log(self.whiteners_.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi)).sum(axis=1)
         return (np.log(self.weights_) + heights)[:, None] - np.array(distances) / 2
+
+
+def ridge_for(rows: np.ndarray) -> np.ndarray:
+    variances = np.where(np.ptp(rows, axis=0) > 0, rows.var(axis=0), 0)
+    return _RIDGE * np.diag(np.where(variances > 0, variances, variances.max() or 1))
 
 
 @kernel

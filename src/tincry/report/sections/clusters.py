@@ -16,7 +16,7 @@ from tincry.plot.figures.clustering import cluster_points, familiar_feature
 from tincry.plot.figures.feature_space import MOST_DISTRIBUTIONS, MOST_LOADINGS, loadings_by_sensor
 from tincry.report.blocks import Block, Plot, Table
 from tincry.series.overview import MEDIANS
-from tincry.series.terms import method_name
+from tincry.series.terms import method_name, score_text
 from tincry.series.view import View
 
 
@@ -131,6 +131,19 @@ def maps(view: View) -> Iterator[Block]:
         plot.som,
         "The U-matrix of a self-organising map. Dark ridges part groups of like signals. Each marker shows "
         "the commonest cluster in its cell, and is larger for more hits.",
+    )
+
+
+def subsets(view: View) -> Iterator[Block]:
+    if (table := view.detail("feature_subsets")).empty:
+        return
+    yield f"The clusters were found on these features alone: {table['features'].iloc[0]}."
+    indices = {"davies_bouldin": "Davies-Bouldin ↓", "tou": "Tou ↑", "silhouette": "Silhouette ↑", "hubert": "Γ ↑"}
+    columns = {"Features": table["features"], **{title: table[key].map(score_text) for key, title in indices.items()}}
+    yield Table.of(
+        "The leading subsets; ↑ means that higher is better. Each index ranks all subsets, and the lowest sum of ranks "
+        "wins. Where others come close, their features would serve as well.",
+        columns | {"Sum of ranks": table["rank_sum"].map("{:,}".format)},
     )
 
 

@@ -17,6 +17,7 @@ from tincry.series.terms import SCORES, cause_name, p_text, score_text
 from tincry.series.view import View
 
 _LOWER_IS_BETTER = ("davies_bouldin", "aic", "bic")
+_VOTES = {"vote": "a vote", "subsets": "a vote among subsets of the features"}
 
 
 def evidence(view: View) -> Iterator[Block]:
@@ -76,7 +77,7 @@ def _how_chosen(clustering: ClusteringEntry) -> str:
     rule, k = clustering.get("k_by") or "given", clustering.get("k_tried", clustering["k"])
     if clustering.get("k_given") or rule == "given":
         return f"The number of clusters was set to {k}."
-    by = "a vote" if rule == "vote" else f"the column {SCORES[rule]}"
+    by = _VOTES.get(rule) or f"the column {SCORES[rule]}"
     return (
         f"Each one's choice is marked, and they often disagree; tincry chose {k} by {by}. "
         "Separation chooses the most clusters that are all plainly apart and stable, if there are any."

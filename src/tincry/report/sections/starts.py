@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tincry import plot
-from tincry.core.columns import floats
+from tincry.core.columns import floats, records
 from tincry.core.words import MISSING, number
 from tincry.plot.figures.clustering import MEASURE_NAMES
 from tincry.report.blocks import Block, Plot, Table
@@ -56,6 +56,30 @@ def _rule(view: View) -> str:
     if "prediction" in view.summary:
         return "A stage starts where it first prevails, as in the spans under Predictions."
     return "A stage starts at its first labelled hit."
+
+
+def fitted(view: View) -> Iterator[Block]:
+    if view.clustering.get("method") != "gmmseq" or view.is_one_population:
+        return
+    if view.clustering.get("applied"):
+        yield "The model sorts these hits by their features alone: its starts belong to the test that it was fitted on."
+        return
+    if view.detail("fitted_starts").empty:
+        yield "No recording has enough hits at different times to fit starts, so the clusters are a plain mixture's."
+        return
+    rows, clusters = [], []
+    for clock in view.clocks:
+        for each in records(view.detail("fitted_starts", clock)):
+            start = MISSING if np.isnan(each.start_s) else f"{number(each.start_s, 4)} s"
+            course = ["from the first hit", MISSING] if each.from_first_hit else [start, number(each.rise_s, 2)]
+            rows.append([view.short_name(each.cluster), clock.name, *course])
+            clusters.append(each.cluster)
+    caption = (
+        "The starts that GMMSEQ fitted, on each recording's own clock: when a cluster's share of the hits reaches half "
+        "of its highest. The rise is the time from a tenth to nine tenths; where it is long, the cluster grows slowly "
+        "and has no sharp start, and its first hits come well before. A dash means that it does not start."
+    )
+    yield Table(caption, ["Cluster", "Recording", "Starts", "Rise (s)"], rows, 2, clusters)
 
 
 def series(view: View) -> Iterator[Block]:
