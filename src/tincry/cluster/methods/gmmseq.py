@@ -134,7 +134,7 @@ class GmmSeq(SoftClusterer):
         seconds = floats(keys, "time_s")
         times = {clock: seconds[rows] for clock, rows in _rows_by_clock(keys).items() if len(rows) >= _LEAST_ROWS}
         spans = {clock: (own.min(), np.ptp(own)) for clock, own in times.items() if np.ptp(own) > 0}
-        self.clocks_, self.spans_ = [list(clock) for clock in spans], np.reshape(list(spans.values()), (-1, 2))
+        self.clocks_, self.spans_ = list(spans), np.reshape(list(spans.values()), (-1, 2))
 
     def _placed(self, keys: pd.DataFrame, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rows that have a time on a fitted clock, that clock's number, and the time as a share of its span."""
