@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 from harness import REAL_DATA
-from real_sets import one_depth_at_all_positions
 from sklearn.metrics import adjusted_rand_score
 
 import tincry
@@ -34,4 +33,3 @@ def main(scratch):
         ):
             scores = [ari(each, "depth", 3, settings={"prepare.join_sensors": join}) for each in inputs]
             print(f"{name}, ARI: {np.mean(scores):.3f}")
-    print(f"all positions as one test, ARI: {ari(one_depth_at_all_positions(REAL_DATA), 'depth', 3):.3f}")

@@ -14,7 +14,7 @@ from tincry.prepare.joining import LEAST_EVENTS
 from tincry.prepare.space import event_numbers
 
 _SENSOR_PAIRS = 12
-_AT_ONE_PLACE, _PLACED_SHARE = 0.8, 0.2
+_AT_ONE_PLACE, _PLACED_SHARE = 0.8, 0.5
 # Sources at one place differ by this much: in delay by the wave that is picked, and in level since no two sensors
 # have the same response to their unlike spectra.
 _DELAY_S, _LEVEL_DB = 2e-6, 8.0
@@ -33,9 +33,9 @@ def is_one_place(hits: Hits, numbers: pd.Series) -> bool:
 
 
 def along_the_specimen(hits: Hits, numbers: pd.Series) -> Cause | None:
-    """The best measure of where the events lie: the longest side of their places, a delay, a level or their group."""
+    """The best measure of where the events lie that most of them have. Of a place, its longest side."""
     causes = list(path_causes(hits, numbers))
-    for name in ("place", "delay_s", "level_difference_db", "path_group"):
+    for name in ("path_group", "place", "delay_s", "level_difference_db", "first_channel"):
         for values in (each.values for each in causes if each.name == name):
             known = pd.DataFrame(values).dropna()
             if len(known) >= max(LEAST_EVENTS, _PLACED_SHARE * len(values)) and (spread := known.std()).max() > 0:

@@ -18,7 +18,8 @@ _ALONG = {
     "place": Quantity("Place along the specimen", Unit("mm", 1e3)),
     "delay_s": Quantity("Delay between two sensors", Unit("µs", 1e6)),
     "level_difference_db": Quantity("Level difference between two sensors", Unit("dB", 1)),
-    "path_group": Quantity("Group of path.by", Unit("number", 1)),
+    "path_group": Quantity("Group of path.by", Unit("", 1)),
+    "first_channel": Quantity("First sensor, from the lowest channel", Unit("", 1)),
 }
 
 
@@ -51,7 +52,7 @@ def path_places(view: View, ax: Canvas) -> None:
     require(len(table := view.detail("path_places")), "clusters from which a path was taken out")
     along = _ALONG[table["by"].iloc[0]]
     values = table["value"] * along.unit.per_si
-    if table["by"].iloc[0] == "path_group":
+    if not along.unit.name:
         values, edges = values + 1, np.arange(values.max() + 2) + 0.5
     else:
         # A few wrong picks would squeeze the rest into one bar.
@@ -67,4 +68,5 @@ def path_places(view: View, ax: Canvas) -> None:
         parts = [values[table[name] == each].clip(edges[0], edges[-1]) for each in shades]
         axes.hist(parts, edges.tolist(), stacked=True, color=list(shades.values()), rwidth=0.9)
         axes.set(title=title, xlabel=along.label, ylabel="Events")
-        drawing.whole_numbers(axes.yaxis)
+        for axis in (axes.yaxis,) if along.unit.name else (axes.xaxis, axes.yaxis):
+            drawing.whole_numbers(axis)
