@@ -14,6 +14,7 @@ nav:
       - guides/hits.md
       - guides/load.md
       - guides/clustering.md
+      - guides/path.md
       - guides/comparing.md
       - guides/models.md
       - guides/cnn.md

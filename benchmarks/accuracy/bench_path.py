@@ -1,6 +1,7 @@
 """Are the clusters kinds of source, wherever the sources lie? It needs the real recordings."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from real_sets import as_one_test
 from sklearn.metrics import adjusted_rand_score
 
 import tincry
+from tincry.prepare.bands import band_frequencies
+from tincry.prepare.space import event_numbers
 
-# The path filter was developed on seeds 0 to 3 of the plain coupon.
-FRESH_SEEDS = range(100, 110)
+# The path filter was developed on lower seeds.
+FRESH_SEEDS = range(200, 208)
 VARIANTS = {
     "plain": {},
     "twice the loss": {"plate.extensional_loss_db_m": 60, "plate.flexural_loss_db_m": 140},
@@ -37,7 +40,8 @@ def real():
         depth = own.hits.all["depth"]
         for name, settings in (("path left in", LEFT_IN), ("default", {}), ("path.by", {"path.by": ["file"]})):
             two, three = (tincry.find_clusters(own, clusters=k, settings=settings) for k in (2, 3))
-            print(f"{pattern}, {name}: edge {ari(two, depth == 'side'):.3f}, depths {ari(three, depth):.3f}", three)
+            edge = f"edge {ari(two, depth == 'side'):.3f}, " * (name != "path.by")
+            print(f"{pattern}, {name}: {edge}depths {ari(three, depth):.3f}, {three.verdict}")
 
 
 def first_sensor(found):
@@ -53,7 +57,27 @@ def pla():
             runs = [tincry.find_clusters(own, clusters=k, settings=s) for k in (None, 2) for s in (LEFT_IN, {})]
         except tincry.InputError:
             continue
-        print(path.stem, *(f"{each.verdict} {each.summary['k']} {first_sensor(each):.2f};" for each in runs))
+        print(
+            path.stem,
+            "k free and 2, with the path left in and not:",
+            *(f"{each.verdict} {each.summary['k']} {first_sensor(each):.2f};" for each in runs),
+        )
+
+
+def planted():
+    """Would a kind be found in a PLA test, if it were there? A third of its events get another spectrum."""
+    own = features(REAL_DATA / "pla-tensile")
+    events, bands = event_numbers(own.keys), band_frequencies(own.table.columns)
+    is_other, hz = np.random.default_rng(0).random(events.max() + 1)[events] < 1 / 3, np.array([*bands.values()])
+    for name, gains_db in (
+        ("peak", 15 * np.exp(-(((hz - 3e5) / 6e4) ** 2))),
+        ("tilt", 20 * np.minimum(hz / 4e5, 1) - 5),
+    ):
+        table = own.table.astype(float)
+        table.loc[is_other, list(bands)] *= 10 ** (gains_db / 10)
+        for settings in (LEFT_IN, {}):
+            found = tincry.find_clusters(replace(own, table=table), clusters=2, settings=settings)
+            print(f"a planted {name}, {settings}: {ari(found, pd.Series(is_other, table.index)):.2f}, {found.verdict}")
 
 
 def notch_share(found):
@@ -72,7 +96,7 @@ def simulated():
             rows.append([ari(before, truth), ari(after, truth), notch_share(after)])
         print(f"{name}: ARI with the path left in, ARI, notch F1", np.round(rows, 2).T, np.mean(rows, axis=0), sep="\n")
         singles = (
-            coupon(seed, only, changes) for seed in FRESH_SEEDS[:5] for only in ("matrix cracking", "delamination")
+            coupon(seed, only, changes) for seed in FRESH_SEEDS[:4] for only in ("matrix cracking", "delamination")
         )
         print("  one mechanism:", Counter(tincry.find_clusters(features(each)).verdict for each in singles), flush=True)
 
@@ -80,4 +104,5 @@ def simulated():
 def main(scratch):
     real()
     pla()
+    planted()
     simulated()

@@ -1,4 +1,4 @@
-"""Draws docs/three-sines.png: python docs/three_sines.py"""
+"""Draws three-sines.png beside it."""
 
 from pathlib import Path
 

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import tincry
 from tincry.cluster.families import group_shifts
+from tincry.evidence.separation import separation
 from tincry.prepare.path import PathFilter
 
 SOURCE, PATH, SENSOR = np.eye(4)[:3]
@@ -40,6 +41,15 @@ def test_a_lone_hit_does_not_show_which_sensor_heard_it():
     fitted = PathFilter().fit(rows, events, channels, np.full(len(rows), np.nan))
     alone = fitted.transform(rows, np.arange(len(rows)), channels) @ SENSOR
     assert abs(alone[channels == 3].mean() - alone[channels == 7].mean()) < 0.01
+
+
+def test_lone_hits_hide_no_gap_and_may_be_a_cluster_of_their_own():
+    random = np.random.default_rng(0)
+    rows = np.r_[random.normal(-3, 0.3, 100), random.normal(3, 0.3, 100), random.uniform(-1.5, 1.5, 180)][:, None]
+    rows, keys = np.r_[rows, random.normal(12, 0.3, (50, 1))], pd.DataFrame({"uncompared": np.arange(430) >= 200})
+    labels = np.digitize(rows[:, 0], [0, 8])
+    assert not separation(rows, labels).all_apart
+    assert separation(rows, labels, keys=keys).all_apart
 
 
 def groups_with(mixes, seed=0):
@@ -100,9 +110,9 @@ def test_the_run_says_what_was_taken_out(lossy):
     assert lossy.summary["clustering"]["path"]["sensors"] == "compared"
     removed, places = lossy.details["path_removed"], lossy.details["path_places"]
     np.testing.assert_allclose(removed["channel_1_db"], -removed["channel_2_db"], atol=1e-3)
-    # The notch lies 46 mm from the middle between the sensors, and the wave is known to run at 6,000 m/s or so.
+    # The notch lies 46 mm from the middle between the sensors, and the first wave runs at 5,860 m/s.
     notch = places.loc[places["after"] == 4, "value"]
-    assert notch.median() == pytest.approx(-2 * 0.046 / 6000, rel=0.15)
+    assert notch.median() == pytest.approx(-2 * 0.046 / 5860, rel=0.1)
 
 
 def test_one_mechanism_along_the_coupon_is_not_clear():

@@ -76,6 +76,12 @@ def test_a_model_and_a_runs_recipe_keep_their_fixed_levels_and_their_offsets(tmp
     assert found == [(False, False, False), (False, False, False), (True, "auto", True)]
 
 
+def test_a_runs_recipe_leaves_the_path_in_and_a_users_own_does_not(tmp_path):
+    (tmp_path / "mine.toml").write_text("[prepare]\npca = 3")
+    assert not load_recipe(FOLDER / "run" / "recipe.toml").path.remove
+    assert load_recipe(tmp_path / "mine.toml").path.remove
+
+
 def test_a_watch_of_format_1_goes_on_as_it_began(tmp_path, monkeypatch):
     """Its journal knew neither the settings nor the parts of a cursor that have come since."""
     monkeypatch.setattr("tincry.live.reporting.write_report", lambda *_: None)

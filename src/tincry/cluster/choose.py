@@ -45,7 +45,7 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: p
                 f"{MOST_CLASSES}. Change its parameters; it sees the features scaled."
             )
         models = {given.n_clusters: given}
-    gaps = {k: separation(rows, model.labels_, seed) for k, model in models.items()}
+    gaps = {k: separation(rows, model.labels_, seed, keys) for k, model in models.items()}
     scores = pd.DataFrame({"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in gaps)
     if not settings.is_k_free:
         return Choice(given, scores, {}, "given")

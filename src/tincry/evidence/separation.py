@@ -4,6 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial.distance import cdist
@@ -38,12 +39,17 @@ class Separation(NamedTuple):
     all_apart: bool = False
 
 
-def separation(rows: np.ndarray, labels: np.ndarray, seed: int = 0) -> Separation:
+def separation(rows: np.ndarray, labels: np.ndarray, seed: int = 0, keys: pd.DataFrame | None = None) -> Separation:
     """Count the rows in equal windows at two clusters' centres and between them, along the line that parts them.
 
     In a cloud with one peak the window between never holds fewer than both of the others. Clusters that touch may be
     parts of one curved cloud, so their gap must also show along the chain of neighbours.
     """
+    if keys is not None and "uncompared" in keys:
+        # Lone hits keep much of their path, and so fill the gaps. They count only in a cluster that is mostly theirs.
+        is_lone = keys["uncompared"]
+        counted = (~is_lone | (is_lone.groupby(labels).transform("mean") > 0.5)).to_numpy()
+        rows, labels = rows[counted], labels[counted]
     clusters, random = np.unique(labels), np.random.default_rng(seed)
     if len(clusters) < 2:
         return Separation(0, 0, 0)

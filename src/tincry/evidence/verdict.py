@@ -33,7 +33,7 @@ class Verdict:
 
 def judge(model: Any, rows: np.ndarray, labels: np.ndarray, seed: int, keys: pd.DataFrame | None = None) -> Verdict:
     """`clear`, `weak` or `none`, with the reasons. `labels` are the numbers that the reasons name."""
-    found, nulls = separation(rows, labels, seed), null_scores(model, rows, seed, keys)
+    found, nulls = separation(rows, labels, seed, keys), null_scores(model, rows, seed, keys)
     steady = stability(model, rows, labels, seed, keys)
     null_p = (1 + np.sum(nulls >= found.best)) / (1 + NULL_ROUNDS)
     reasons = []

@@ -48,7 +48,10 @@ def _path_groups(keys: pd.DataFrame, events: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Hits in a space. `values` has a row for each event, and `events` gives each hit's row."""
+    """Hits in a space. `values` has a row for each event, and `events` gives each hit's row.
+
+    Where sensors were compared to find the path, the key `uncompared` marks the events that only one of them heard.
+    """
 
     values: np.ndarray
     events: np.ndarray
@@ -113,6 +116,8 @@ class Space(BaseEstimator):
         used = ~clipped | (np.bincount(events, ~clipped)[events] == 0)
         prepared = self.preparation_.transform(table)[used]
         rows = self.joiner_.transform(prepared, events[used], keys["channel"].to_numpy(np.int64)[used])
+        if isinstance(self.joiner_, PathFilter):
+            keys = keys.assign(uncompared=np.bincount(events, used)[events] == 1)
         if self.shifts_:
             rows = self.shifts_.transform(rows, _path_groups(keys, events))
         return Rows(self.projection_.transform(rows) if self.projection_ else rows.astype(np.float64), events, keys)
