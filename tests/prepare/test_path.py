@@ -122,7 +122,7 @@ def test_one_mechanism_along_the_coupon_is_not_clear():
 @pytest.mark.parametrize(("column", "message"), [("plaec", "no 'plaec'"), ("time_s", "fewer than 10 events each")])
 def test_a_column_that_makes_no_groups_is_refused(column, message):
     with pytest.raises(tincry.InputError, match=message):
-        tincry.analyze(coupon(0, changes={"duration_s": 20}), settings={"path.by": [column]})
+        tincry.analyze(coupon(0, changes={"duration_s": 20}), settings={"path.by": column})
 
 
 def test_real_breaks_at_seven_positions(real_data, tmp_path):

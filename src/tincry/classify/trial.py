@@ -83,6 +83,8 @@ class Trial:
 
 
 def trial_of(hits: Hits, examples: Examples, features: FeatureSettings, workspace: Path) -> Trial:
+    if hits.recipe.path.by:
+        hits = hits.warned("path.by serves clustering alone. To test a classifier on each such group, give --group.")
     hits, features = settled(hits, examples.keys.index, features, supervised=True)
     table = table_of(hits, examples.keys.index, features, workspace)
     return Trial(with_gaps_noted(hits, table, features), examples, features, table, workspace)

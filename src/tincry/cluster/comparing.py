@@ -1,12 +1,12 @@
 """Clusterers, features and PCA side by side, on the same hits and seeds."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
@@ -106,7 +106,8 @@ def _with_k(hits: Hits, k: int) -> Hits:
 def _spaces(features: Features, sample: Features, pca: int, scored: pd.Index) -> _Spaces:
     recipe, part = sample.hits.recipe, (features.table.loc[scored], features.keys.loc[scored])
     space, fitted = fit_space(sample, recipe.prepare.model_copy(update={"pca": pca}), recipe.cluster.k)
-    plain_space = clone(space).set_params(pca=0, whiten=False).fit(sample.table, sample.keys)
+    plain_space = copy(space)
+    plain_space.projection_ = None
     return _Spaces(fitted, space.transform(*part), plain_space.transform(*part).values)
 
 

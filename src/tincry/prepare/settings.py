@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from tincry.core.settings import Settings
 
@@ -23,4 +23,4 @@ class PathSettings(Settings):
     # Damp what sensors disagree on, unless their delays show that all sources lie at one place.
     remove: bool = True
     # Columns whose values each have a path of their own, such as a place, a mounting or `source`.
-    by: tuple[str, ...] = ()
+    by: Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)] = ()

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from tincry.core.quantities import Quantity
 from tincry.core.words import Unit
