@@ -12,6 +12,7 @@ import pandas as pd
 CLOCK = ["source", "section"]
 XYZ = ["x_m", "y_m", "z_m"]
 PLACE_COLUMNS = ["location", "zone", *XYZ, "error_m", "residual_s"]
+SOURCE_LEVELS = ["source_amplitude_db", "source_energy_aj"]
 MOST_CLASSES = 50
 # In `label_origin`: whether a label was set on the hit, or came with the name of its cluster.
 ON_HIT, FROM_CLUSTER = "hit", "cluster"

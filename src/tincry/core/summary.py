@@ -97,6 +97,16 @@ class LocationEntry(TypedDict, total=False):
     within_error: float
 
 
+class AttenuationEntry(TypedDict, total=False):
+    spreading: float
+    reference_m: float
+    events: int
+    loss_db_per_m: float
+    loss_error_db_per_m: float
+    complete_db: float
+    no_loss: str
+
+
 class Confound(TypedDict):
     by: str
     score: float
@@ -221,6 +231,7 @@ class Summary(TypedDict, total=False):
     breaks: list[BreakEntry]
     stops_at_break: bool
     location: LocationEntry
+    attenuation: AttenuationEntry
     clustering: ClusteringEntry
     # Only in some runs of format 1: the clusters of hits without a waveform.
     stored_clustering: ClusteringEntry

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import PLACE_COLUMNS, LeftOut
+from tincry.core.columns import PLACE_COLUMNS, SOURCE_LEVELS, LeftOut
 from tincry.dsp.compiled import kernel
 from tincry.readers.aewin.events import PLACES
 
@@ -126,6 +126,12 @@ def loudest_of_each_event(hits: pd.DataFrame) -> pd.DataFrame:
     return hits.drop(grouped.index[grouped["event_id"].duplicated()])
 
 
+def source_levels(hits: pd.DataFrame) -> pd.DataFrame:
+    """Each event's, by `event_id`: the median of its unclipped hits. If all are clipped, the greatest comes nearest."""
+    levels, events = hits[[name for name in SOURCE_LEVELS if name in hits]], hits["event_id"]
+    return levels.mask(hits["saturated"], axis=0).groupby(events).median().fillna(levels.groupby(events).max())
+
+
 def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
     """A row for each event, with its first hit's time and channel, and the `shared` columns that its hits have."""
     if "event_id" not in hits or hits["event_id"].isna().all():
@@ -135,6 +141,8 @@ def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
     table = hits[["event_id", *first, *totals]]
     groups = (table.sort_values("time_s", kind="stable") if "time_s" in hits else table).groupby("event_id")
     events = groups.agg(dict.fromkeys(first, "first") | totals).assign(hits=groups.size())
+    if hits.columns.isin(SOURCE_LEVELS).any():
+        events = events.join(source_levels(hits))
     if "time_s" not in hits:
         events = events.drop(columns="channel")
     return events.rename(columns={"channel": "first_channel"}).reset_index()

@@ -15,6 +15,7 @@ from tincry.hits.events import events_of
 from tincry.hits.measuring import numbers
 from tincry.hits.table import Hits
 from tincry.locate.arrivals import IMPOSSIBLE, Arrivals, estimate_speed, locate, typical_residual
+from tincry.locate.attenuation.correcting import with_attenuation
 from tincry.locate.calibration import calibrated
 from tincry.locate.layout import Layout
 from tincry.locate.sensors import Sensors, known_positions, sensors_of
@@ -30,6 +31,7 @@ class Location:
 
     Attributes:
         hits: The hits, each with its event's `x_m`, `y_m`, `z_m` and `error_m`, and its `distance_m` from there.
+            Where the attenuation can be told, they have `source_amplitude_db` and `source_energy_aj` too.
     """
 
     hits: Hits
@@ -78,7 +80,8 @@ def located(hits: Hits) -> Location:
     hits, table = _with_zones(hits, sensors, table, next(iter(clocks.values())))
     found["events"] = tally(table["location"])
     hits, known = known_positions(hits) if settings.positions and not settings.zones_only else (hits, None)
-    return with_places(hits, sensors, table, found, known)
+    location = with_places(hits, sensors, table, found, known)
+    return replace(location, hits=with_attenuation(location.hits, sensors, known))
 
 
 def with_places(

@@ -22,6 +22,8 @@ class LocateSettings(Settings):
     timing_error_s: PositiveFloat | Auto = "auto"
     # How far past the sensors a source may lie, as a share of their span.
     margin: Annotated[float, Field(ge=0, le=10)] = 0.3
+    # Amplitudes fall as distance to the minus this, before any loss. `auto` is 1 in a volume, and else 0.5.
+    spreading: Annotated[float, Field(ge=0, le=1)] | Auto = "auto"
     # What `train` learns from the positions, and the distance that parts close from far.
     task: Literal["coordinates", "close-far"] = "coordinates"
     close_m: PositiveFloat | Auto = "auto"
