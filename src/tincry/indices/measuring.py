@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import floats, rows_by_clock
+from tincry.core.columns import SOURCE_LEVELS, floats, rows_by_clock
 from tincry.core.results import Findings, stacked
 from tincry.core.summary import Summary
 from tincry.core.words import counted, listed
-from tincry.hits.events import loudest_of_each_event
+from tincry.hits.events import loudest_of_each_event, source_levels
 from tincry.hits.table import Hits
 from tincry.indices.amplitudes import FEWEST_FOR_B
 from tincry.indices.intensity import is_tensile
@@ -62,6 +62,10 @@ def measured_indices(hits: Hits, groups: pd.Series | None) -> Indices:
         tensile = is_tensile(shape[_SHAPE[0]], shape[_SHAPE[1]], settings.crack_slope, settings.crack_intercept_khz)
         hits = hits.with_results(crack_mode=pd.Series(np.where(tensile, "tensile", "shear"), shape.index, "str"))
     table, is_counted = hits.all.assign(cluster=_ALL if groups is None else groups), hits.counted.to_numpy()
+    if table.columns.isin(SOURCE_LEVELS).any() and "event_id" in table:
+        levels = source_levels(table[table["selected"]]).reindex(table["event_id"])
+        table = table.assign(**{name: floats(levels, name) for name in levels.columns})
+    complete_db = hits.findings.entries.get("attenuation", {}).get("complete_db", np.nan)
     order = table.reindex(columns=["time_s", "event_id", "amplitude_db"]).reset_index(drop=True)
     curve_rows, entries, pieces = rows_by_clock(hits.curves), Summary(indices=settings.model_dump()), []
     for (source, section), rows in rows_by_clock(table).items():
@@ -76,7 +80,8 @@ def measured_indices(hits: Hits, groups: pd.Series | None) -> Indices:
         numbers = sorted(set(events["cluster"].dropna().astype(int).unique()) - {_ALL})
         for cluster in [_ALL, *(numbers if len(numbers) > 1 else [])]:
             own = events if cluster == _ALL else events[events["cluster"].isin([cluster])]
-            found = _tables(Test(own.reset_index(drop=True), curve, settings)) if len(own) >= _FEWEST_EVENTS else ()
+            test = Test(own.reset_index(drop=True), curve, settings, complete_db)
+            found = _tables(test) if len(own) >= _FEWEST_EVENTS else ()
             pieces += [(name, each.assign(source=source, section=section, cluster=cluster)) for name, each in found]
     return Indices(hits, Findings(entries, stacked(pieces)))
 

@@ -13,18 +13,22 @@ from tincry.indices.settings import IndexSettings
 # Within this share of its ceiling, the historic index says only that one event outweighs all before it.
 _NEAR_CEILING = 0.9
 _MOST_POINTS = 600
+# Where more of the events are clipped at some sensor, the loudest are at all, and read too low at the source.
+_MOST_CLIPPED = 0.25
 
 
 class Test(NamedTuple):
     """One recording, or one cluster of it, up to the break.
 
     `events` has the loudest hit of each, in time order, with every column of the hits and `place`, its number there.
+    Its levels at the source are those of the whole event, and no event is missed from `source_complete_db` up.
     `curve` has `time_s`, `load_n` and `displacement_m`, and may be empty.
     """
 
     events: pd.DataFrame
     curve: pd.DataFrame
     settings: IndexSettings
+    source_complete_db: float = np.nan
 
 
 class Result(NamedTuple):
@@ -42,19 +46,39 @@ class Index(NamedTuple):
     sign: str = ""
 
 
+def _b_value_from(level: float, decibels: np.ndarray) -> dict[str, float | str]:
+    complete = decibels[decibels >= level - 1e-9]
+    totals: dict[str, float | str] = {"completeness_db": level, "complete_events": len(complete)}
+    if len(complete) < amplitudes.FEWEST_FOR_B:
+        return totals | {"no_b_value": "too few"}
+    if not amplitudes.follows_power_law(complete, level):
+        return totals | {"no_b_value": "no power law"}
+    return totals | dict(zip(("b_value", "b_error"), amplitudes.b_value(complete, level), strict=True))
+
+
 def _b_values(test: Test) -> Result:
     settings, decibels = test.settings, floats(test.events, "amplitude_db")
     level = amplitudes.completeness(decibels)[0] if settings.completeness_db == "auto" else settings.completeness_db
+    if "no_b_value" in (totals := _b_value_from(level, decibels)):
+        return Result(totals)
     complete, sides = decibels[decibels >= level - 1e-9], (settings.ib_below, settings.ib_above)
-    totals: dict[str, float | str] = {"completeness_db": level, "complete_events": len(complete)}
-    if len(complete) < amplitudes.FEWEST_FOR_B:
-        return Result(totals | {"no_b_value": "too few"})
-    if not amplitudes.follows_power_law(complete, level):
-        return Result(totals | {"no_b_value": "no power law"})
-    slopes = *amplitudes.b_value(complete, level), *amplitudes.improved_b_value(complete, *sides)
-    totals |= dict(zip(("b_value", "b_error", "ib_value", "ib_error"), slopes, strict=True))
+    totals |= dict(zip(("ib_value", "ib_error"), amplitudes.improved_b_value(complete, *sides), strict=True))
     windows = amplitudes.moving_b_values(decibels, settings.window_hits, level, *sides)
     return Result(totals, windows.join(test.events[["time_s", "place"]]))
+
+
+def _at_the_source(test: Test) -> Result:
+    totals: dict[str, float | str] = {}
+    if "source_energy_aj" in test.events:
+        totals["source_energy_aj"] = test.events["source_energy_aj"].sum(min_count=1)
+    if not np.isnan(test.source_complete_db):
+        decibels = floats(test.events, "source_amplitude_db")
+        level = np.fmax(amplitudes.completeness(decibels)[0], test.source_complete_db)
+        found = _b_value_from(level, decibels)
+        if "b_value" in found and test.events["saturated"][decibels >= level].mean() > _MOST_CLIPPED:
+            found |= {"b_value": np.nan, "b_error": np.nan, "no_b_value": "clipped"}
+        totals |= {f"source_{name}": value for name, value in found.items()}
+    return Result(totals)
 
 
 def _intensity(test: Test) -> Result:
@@ -112,6 +136,7 @@ def thinned(course: pd.DataFrame, column: str) -> pd.DataFrame:
 # By the names of their tables.
 INDICES = {
     "b_values": Index(_b_values, (("b_value", "b-value"), ("ib_value", "Ib-value")), "a b-value that falls"),
+    "at_the_source": Index(_at_the_source),
     "intensity": Index(_intensity, (("historic", "Historic index"),), "a historic index that jumps"),
     "crack_modes": Index(_crack_modes),
     "sentry": Index(_sentry, (("sentry", "Sentry function"),), "a sentry function that drops"),

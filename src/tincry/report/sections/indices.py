@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tincry import plot
-from tincry.core.columns import CLOCK
+from tincry.core.columns import CLOCK, records
 from tincry.core.quantities import quantity
 from tincry.core.words import MISSING, listed, noted, number, percent, sentence_case
 from tincry.indices.standard import INDICES
@@ -26,7 +26,8 @@ _MOST_CYCLES = 40
 # The columns of `index_totals` that are worded here. Any other is shown as it is.
 _WORDED = {
     *CLOCK, "cluster", "events", "completeness_db", "complete_events", "no_b_value", "b_value", "b_error", "ib_value",
-    "ib_error", "historic", "historic_ceiling", "severity", "strength", "tensile_share",
+    "ib_error", "historic", "historic_ceiling", "severity", "strength", "tensile_share", "source_energy_aj",
+    "source_completeness_db", "source_complete_events", "source_no_b_value", "source_b_value", "source_b_error",
 }  # fmt: skip
 
 
@@ -41,7 +42,9 @@ def damage(view: View) -> Iterator[Block]:
         "An event counts once, by its loudest hit.", {f"{sentence_case(listed(signs))} may mean larger cracks.": signs}
     )
     yield f"{text} No limit holds for every material: compare like tests."
-    yield _totals(view, totals[totals["cluster"].isin([NO_CLUSTER, *view.supported])])
+    yield _totals(view, totals := totals[totals["cluster"].isin([NO_CLUSTER, *view.supported])])
+    if totals.columns.str.startswith("source_").any():
+        yield _at_the_source(view, totals)
     for page, clocks in enumerate(index_pages(view)):
         windows = f"b and Ib are of the last {settings['window_hits']} events above the completeness level"
         notes = {
@@ -76,21 +79,37 @@ def _with_error(value: float, error: float) -> str:
     return MISSING if np.isnan(value) else f"{value:.2f} ± {error:.2f}"
 
 
-def _totals(view: View, totals: pd.DataFrame) -> Table:
-    names, rows = (
-        {(clock.source, clock.section): clock.name for clock in view.clocks},
-        totals.reindex(columns=[*_WORDED]).to_dict("records"),
-    )
-    columns: dict[str, Iterable[str]] = {
+def _row_names(view: View, totals: pd.DataFrame) -> dict[str, Iterable[str]]:
+    names = {(clock.source, clock.section): clock.name for clock in view.clocks}
+    return {
         view.noun.capitalize(): [view.short_name(each) if each else "All" for each in totals["cluster"]],
-        "Recording": [names[row["source"], row["section"]] for row in rows],
+        "Recording": [names[row.source, row.section] for row in records(totals[CLOCK])],
+    }
+
+
+def _b_columns(totals: pd.DataFrame, prefix: str = "") -> dict[str, Iterable[str]]:
+    rows = totals.reindex(columns=[prefix + name for name in ("b_value", "b_error", "no_b_value")]).to_numpy(object)
+    return {
+        "Complete from (dB)": totals[f"{prefix}completeness_db"].map(number),
+        "Events from there": totals[f"{prefix}complete_events"].map("{:,}".format),
+        "b": [_with_error(b, error) if pd.isna(why_not) else why_not for b, error, why_not in rows],
+    }
+
+
+def _at_the_source(view: View, totals: pd.DataFrame) -> Table:
+    columns = _row_names(view, totals) | (_b_columns(totals, "source_") if "source_completeness_db" in totals else {})
+    if "source_energy_aj" in totals:
+        columns[f"Energy ({view.energy_unit})"] = totals["source_energy_aj"].map(number)
+    caption = f"The placed events{view.before_the_break} at their source, with the attenuation taken out."
+    return Table.of(caption, columns, 2, totals["cluster"].tolist())
+
+
+def _totals(view: View, totals: pd.DataFrame) -> Table:
+    rows = totals.reindex(columns=[*_WORDED]).to_dict("records")
+    columns: dict[str, Iterable[str]] = {
+        **_row_names(view, totals),
         "Events": totals["events"].map("{:,}".format),
-        "Complete from (dB)": totals["completeness_db"].map(number),
-        "Events from there": totals["complete_events"].map("{:,}".format),
-        "b": [
-            _with_error(row["b_value"], row["b_error"]) if pd.isna(row["no_b_value"]) else row["no_b_value"]
-            for row in rows
-        ],
+        **_b_columns(totals),
         "Ib": [_with_error(row["ib_value"], row["ib_error"]) for row in rows],
         "Highest historic index": [
             "at its ceiling" if row["historic_ceiling"] > 0 else number(row["historic"]) for row in rows
