@@ -9,15 +9,16 @@ from matplotlib.axes import Axes
 
 from tincry.core.columns import XYZ, floats
 from tincry.core.quantities import quantity
-from tincry.core.summary import LocationEntry
+from tincry.core.summary import AttenuationEntry, LocationEntry
+from tincry.locate.attenuation.losses import path_db
 from tincry.plot import drawing
 from tincry.plot.drawing import Canvas
 from tincry.plot.public import ACROSS, busiest, in_pages, needed, page_of, public, require
 from tincry.plot.style import GREY, INK, colour
 from tincry.series.loads import Load, loads
-from tincry.series.view import Clock, View
+from tincry.series.view import NO_CLUSTER, Clock, View
 
-__all__ = ["amplitude_distance", "known_positions", "position_course", "specimen_map", "speed", "zones"]
+__all__ = ["amplitude_distance", "attenuation", "known_positions", "position_course", "specimen_map", "speed", "zones"]
 MM, _BINS = quantity("x_m").unit, 40
 
 
@@ -162,6 +163,34 @@ def amplitude_distance(view: View, ax: Canvas) -> None:
     """Each hit's amplitude (dB) against the distance (mm) from its event to its sensor."""
     require(len(rows := view.known(view.rows, "distance_m", "amplitude_db")), "distances")
     drawing.hit_points(view, ax, 1.8, rows, ("distance_m", MM), "Distance")
+
+
+@public
+def attenuation(view: View, ax: Canvas) -> None:
+    """Each hit against its event at the source (dB) by distance (mm), and the loss (dB/m) by frequency (kHz)."""
+    points, found = view.detail("attenuation_hits"), view.summary.get("attenuation", AttenuationEntry())
+    losses = needed(view, "attenuation").dropna(subset="loss_db_per_m")
+    bands = losses[losses["measure"] == "band"]
+    require(count := bool(len(points)) + bool(len(bands)), f"attenuation ({found.get('no_loss')})")
+    [row] = drawing.panels(ax, [2.0], count)
+    if len(points):
+        _draw_decay(view, row[0], points, found)
+    if len(bands):
+        low, high = bands[["low_hz", "high_hz"]].to_numpy().T / 1e3
+        errors = bands["loss_error_db_per_m"], (high - low) / 2
+        row[-1].errorbar((low + high) / 2, bands["loss_db_per_m"], *errors, "o", color=INK, ms=3.5, lw=0.8)
+        row[-1].set(xlabel="Frequency (kHz)", ylabel="Loss (dB/m)", xlim=(0, None), ylim=(0, None))
+
+
+def _draw_decay(view: View, axes: Axes, points: pd.DataFrame, found: AttenuationEntry) -> None:
+    points = points.iloc[drawing.sample(view, view.rows_of(points))]
+    distances = floats(points, "distance_m")
+    drawing.scatter(axes, distances * MM.per_si, floats(points, "relative_db"), np.full(len(points), NO_CLUSTER))
+    along = np.linspace(found["reference_m"], distances.max(), 200)
+    for loss, style, label in ((0, "--", "Spreading alone"), (found["loss_db_per_m"], "-", "With the loss")):
+        axes.plot(along * MM.per_si, -path_db(along, found["spreading"], loss), style, color=colour(1), label=label)
+    axes.set(xlabel=f"Distance ({MM.name})", ylabel="Amplitude − source (dB)", xlim=(0, None))
+    axes.legend(loc="upper right", handletextpad=0.6)
 
 
 @public

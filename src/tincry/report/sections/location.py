@@ -6,6 +6,7 @@ from tincry import plot
 from tincry.plot.drawing import sample_note
 from tincry.plot.figures.places import Specimen
 from tincry.report.blocks import Block, Listing, Plot
+from tincry.report.sections.attenuation import attenuation
 from tincry.series.view import View
 
 
@@ -27,6 +28,7 @@ def places(view: View) -> Iterator[Block]:
     if heard := len(view.known(view.rows, "distance_m", "amplitude_db")):
         caption = "Amplitude against the distance from an event to the sensor. Hits under the threshold are missing."
         yield Plot(plot.amplitude_distance, caption + sample_note(heard))
+    yield from attenuation(view)
     if len(speeds := found.get("speeds_m_per_s", [])) > 1 and found["kind"] == "plane":
         yield Plot(plot.speed, "The wave speed by direction in the sensors' plane.")
         setting = f'--set "locate.speed_m_per_s=[{",".join(f"{each:.0f}" for each in speeds)}]"'
