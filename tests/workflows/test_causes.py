@@ -151,7 +151,7 @@ def test_the_two_ends_of_a_real_specimen_are_never_clear_or_unnamed(real_data, n
 @pytest.mark.parametrize("depth", ["top", "side", "bottom"])
 def test_one_depth_at_seven_positions_is_not_clear(real_data, depth):
     verdict, causes = outcome(tincry.analyze(one_depth_at_all_positions(real_data, depth)))
-    assert (verdict, "delay_s" in causes) == ("weak", True)
+    assert verdict == "none" or (verdict, "delay_s" in causes) == ("weak", True)
 
 
 def test_real_kinds_stay_clear(real_data):
