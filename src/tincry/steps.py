@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import UnionType
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 from tincry.cluster.fitting import Clustering, clustered
 from tincry.cluster.naming import named
@@ -18,26 +17,23 @@ from tincry.features.extraction import Features
 from tincry.hits.finding import found_hits
 from tincry.hits.table import Grouping, Hits, Step
 from tincry.indices.measuring import Indices, measured_indices
+from tincry.lineage import (
+    Result,
+    check_given,
+    continued_with,
+    hits_of,
+    recorded,
+    standing_steps,
+    without_cluster_columns,
+    without_later_steps,
+)
 from tincry.locate.location import Location, located
 from tincry.model.library import names_by_library
 from tincry.model.model import clustering_model
-from tincry.recipes.recipe import Recipe
 from tincry.store.folder import check_target
 from tincry.store.model import load_model
 from tincry.store.recipes import recipe_of
 from tincry.store.run import Run, run_of
-
-Result = Location | Features | Clustering | Indices
-Made = TypeVar("Made", Location, Features, Clustering, Indices)
-
-_OF_THE_CLUSTERING = ("prepare", "path", "cluster", "naming")
-_SETTINGS_OF = {
-    "find_hits": ("read", "load", "detect", "segment", "measure", "select", "events"),
-    "locate_events": ("locate",),
-    "extract_features": ("features",),
-    "find_clusters": (*_OF_THE_CLUSTERING, "seed"),
-    "find_indices": ("indices",),
-}
 
 
 def find_hits(inputs: Any, **options: Unpack[Options]) -> Hits:
@@ -72,9 +68,9 @@ def locate_events(hits: Hits, **options: Unpack[Options]) -> Location:
         middle = location.hits.where("0.2 < x_m < 0.4")
         ```
     """
-    _check(hits, "locate_events", Hits, "the hits of find_hits")
-    with _continued(hits, options, "locate_events") as continued:
-        return _recorded(located(continued), "locate_events", hits)
+    check_given(hits, "locate_events", Hits, "the hits of find_hits")
+    with continued_with(hits, options, "locate_events") as continued:
+        return recorded(located(continued), "locate_events", hits)
 
 
 def extract_features(hits: Hits, **options: Unpack[Options]) -> Features:
@@ -93,9 +89,9 @@ def extract_features(hits: Hits, **options: Unpack[Options]) -> Features:
         features = tincry.extract_features(hits, sets=["spectrum", ringing])
         ```
     """
-    _check(hits, "extract_features", Hits, "the hits of find_hits")
-    with _continued(_without_cluster_columns(_without_later_steps(hits)), options) as continued:
-        return _recorded(best_features(continued), "extract_features", hits)
+    check_given(hits, "extract_features", Hits, "the hits of find_hits")
+    with continued_with(without_cluster_columns(without_later_steps(hits)), options) as continued:
+        return recorded(best_features(continued), "extract_features", hits)
 
 
 def find_clusters(features: Features, **options: Unpack[Options]) -> Clustering:
@@ -112,16 +108,16 @@ def find_clusters(features: Features, **options: Unpack[Options]) -> Clustering:
         print(clustering.verdict, clustering.labels.value_counts())
         ```
     """
-    _check(features, "find_clusters", Features, "the result of extract_features")
+    check_given(features, "find_clusters", Features, "the result of extract_features")
     if not features.is_as_made:
         raise InputError(
             "The table of these features was changed, and a model could not do that to another test. To add a "
             'feature, use hits.with_columns(mine=values), and give extract_features settings={"features.columns": '
             '["mine"]}. To use fewer, choose them by `sets` and features.columns.'
         )
-    with _continued(features.hits, options) as hits:
+    with continued_with(features.hits, options) as hits:
         clustering = with_mechanisms(clustered(replace(features, hits=hits), not hits.recipe.cluster.is_k_free))
-        return _recorded(clustering, "find_clusters", features.hits)
+        return recorded(clustering, "find_clusters", features.hits)
 
 
 def find_indices(found: Hits | Clustering, **options: Unpack[Options]) -> Indices:
@@ -136,10 +132,10 @@ def find_indices(found: Hits | Clustering, **options: Unpack[Options]) -> Indice
         tincry.find_indices(clustering).totals[["cluster", "b_value", "b_error"]]
         ```
     """
-    _check(found, "find_indices", Hits | Clustering, "hits or a clustering")
+    check_given(found, "find_indices", Hits | Clustering, "hits or a clustering")
     hits, groups = (found, None) if isinstance(found, Hits) else (found.hits, found.groups)
-    with _continued(hits, options, "find_indices") as continued:
-        return _recorded(measured_indices(continued, groups), "find_indices", hits)
+    with continued_with(hits, options, "find_indices") as continued:
+        return recorded(measured_indices(continued, groups), "find_indices", hits)
 
 
 def make_run(*results: Hits | Location | Features | Clustering | Indices) -> Run:
@@ -155,9 +151,9 @@ def make_run(*results: Hits | Location | Features | Clustering | Indices) -> Run
         ```
     """
     for each in results or [None]:
-        _check(each, "make_run", Hits | Result, "the results of steps, one after another")
-    every = [_hits_of(each) for each in results]
-    hits, standing = every[-1], _standing(every[-1].lineage)
+        check_given(each, "make_run", Hits | Result, "the results of steps, one after another")
+    every = [hits_of(each) for each in results]
+    hits, standing = every[-1], standing_steps(every[-1].lineage)
     if any(set(each.lineage) - set(hits.lineage) for each in every):
         raise InputError(
             "make_run takes results in the order of their steps, each made from the hits of the one before. "
@@ -193,9 +189,9 @@ def started(
     if out is not None:
         check_target(Path(out), paths_among(inputs))
     if isinstance(inputs, Result | Run):
-        _check(inputs, "An analysis", Hits, "recordings or hits")
+        check_given(inputs, "An analysis", Hits, "recordings or hits")
     if isinstance(inputs, Hits):
-        with _continued(_without_later_steps(inputs), options) as hits:
+        with continued_with(without_later_steps(inputs), options) as hits:
             yield hits
     else:
         with connected(options.get("jobs"), options.get("scheduler")) as jobs:
@@ -208,66 +204,3 @@ def paths_among(inputs: Any) -> list[Path]:
         for each in (inputs if isinstance(inputs, list | tuple) else [inputs])
         if isinstance(each, str | os.PathLike)
     ]
-
-
-def _check(given: object, step: str, kind: type | UnionType, wanted: str) -> None:
-    if not isinstance(given, kind):
-        advice = " Give it its `.hits`." if isinstance(given, Result) and issubclass(Hits, kind) else ""
-        raise InputError(f"{step} takes {wanted}, and got a value of type {type(given).__name__}.{advice}")
-
-
-def _hits_of(result: Hits | Result) -> Hits:
-    return result if isinstance(result, Hits) else result.hits
-
-
-def _recorded(result: Made, step: str, given: Hits) -> Made:
-    """With this step, which was `given` these hits, at the end of its lineage."""
-    # Features are large, and a run does not need them.
-    kept = None if isinstance(result, Features) else result
-    return replace(result, hits=result.hits.after(Step(step, given.recipe, kept)))
-
-
-def _standing(lineage: tuple[Step, ...]) -> dict[str, Step]:
-    """By their names, the steps whose results still describe the hits."""
-    standing: dict[str, Step] = {}
-    for step in lineage:
-        if step.name in ("where", "locate_events"):
-            standing = {name: each for name, each in standing.items() if name == "locate_events"}
-        standing[step.name] = step
-    return standing
-
-
-def _without_later_steps(hits: Hits) -> Hits:
-    """For new features: what was given to an earlier clustering, such as its number of clusters, no longer holds."""
-    recipe, later = hits.recipe, ("extract_features", "find_clusters", "find_indices")
-    for step in (step for step in hits.lineage if step.name == "find_clusters"):
-        recipe = recipe.model_copy(update={name: getattr(step.recipe_before, name) for name in _OF_THE_CLUSTERING})
-    lineage = tuple(step for step in hits.lineage if step.name not in later)
-    auto = {
-        key: value for key, value in hits.auto.items() if key.split(".")[0] not in ("features", *_OF_THE_CLUSTERING)
-    }
-    return replace(hits, recipe=recipe, lineage=lineage, auto=auto)
-
-
-def _without_cluster_columns(hits: Hits) -> Hits:
-    if not (earlier := hits.result_columns & {"cluster", "cluster_confidence", "second_cluster", "mechanism"}):
-        return hits
-    reasons = hits.all["left_out"]
-    # A selected hit was only left out of that fit.
-    table = hits.all.drop(columns=list(earlier)).assign(left_out=reasons.mask(hits.all["selected"]))
-    return replace(hits, all=table, result_columns=hits.result_columns - earlier)
-
-
-@contextmanager
-def _continued(hits: Hits, options: Options, step: str = "") -> Iterator[Hits]:
-    """The hits with these options. One that another step has used cannot be changed now."""
-    recipe, done = recipe_of(options, hits.recipe), {each.name for each in hits.lineage} - {step}
-    used = {name: earlier for earlier, names in _SETTINGS_OF.items() if earlier in done for name in names}
-    for name, earlier in used.items():
-        # A recipe leaves at their defaults the settings that it does not name.
-        is_unnamed = options.get("recipe") and getattr(recipe, name) == getattr(Recipe(), name)
-        if getattr(recipe, name) != getattr(hits.recipe, name) and not is_unnamed:
-            raise InputError(f"The settings in [{name}] have been used already. Give them to {earlier}.")
-    recipe = recipe.model_copy(update={name: getattr(hits.recipe, name) for name in used})
-    with connected(options.get("jobs") or hits.jobs, options.get("scheduler")) as jobs:
-        yield replace(hits, recipe=recipe, jobs=jobs.suiting(hits.dataset.is_in_files))
