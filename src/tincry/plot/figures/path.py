@@ -34,7 +34,7 @@ def path_removed(view: View, ax: Canvas) -> None:
     [[sensors, shares]] = drawing.panels(ax, [1.7], 2)
     frequency, columns = table["frequency_hz"] * view.frequency_unit.per_si, table.filter(like="channel_")
     for number, name in enumerate(columns):
-        label = f"Channel {name.split('_')[1]}"
+        label = f"Channel {str(name).split('_')[1]}"
         sensors.plot(
             frequency, table[name], color=str(0.6 * number / len(columns.T)), dashes=(4, number % 3), label=label
         )
@@ -55,7 +55,7 @@ def path_places(view: View, ax: Canvas) -> None:
         values, edges = values + 1, np.arange(values.max() + 2) + 0.5
     else:
         # A few wrong picks would squeeze the rest into one bar.
-        edges = np.histogram_bin_edges(values, _BINS, tuple(values.quantile([0.01, 0.99])))
+        edges = np.histogram_bin_edges(values, _BINS, (values.quantile(0.01), values.quantile(0.99)))
     [[before, after]] = drawing.panels(ax, [1.7], 2, title_lines=1, legend=view.legend(view.clusters))
     order = values.groupby(table["before"]).median().sort_values().index
     greys = dict(zip(order, map(str, np.linspace(0.15, 0.85, len(order))), strict=True))
