@@ -89,7 +89,7 @@ def bursts_at(distances_m, flexural_share=0.7, noise=1e-3):
             "acquisition": {"rate_hz": RATE_HZ},
         }
     )
-    signals = Propagation(scenario).bursts(0.1, 0.5, 1e-6, flexural_share, delay_s=40e-6)
+    signals = Propagation(scenario, np.random.default_rng(0)).bursts(0.1, 0.5, 1e-6, flexural_share, delay_s=40e-6)
     return signals / np.abs(signals).max(axis=1, keepdims=True) + np.random.default_rng(0).normal(
         0, noise, signals.shape
     )
