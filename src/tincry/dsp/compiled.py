@@ -110,6 +110,22 @@ def peak_of(signal: np.ndarray) -> np.float32:
     return bits_float(largest)
 
 
+@summing_step
+def mean_of(signal: np.ndarray) -> float:
+    total = 0.0
+    for i in range(signal.size):
+        total += signal[i]
+    return total / signal.size
+
+
+@summing_step
+def deviation_of(signal: np.ndarray) -> float:
+    mean, total = mean_of(signal), 0.0
+    for i in range(signal.size):
+        total += (signal[i] - mean) * (signal[i] - mean)
+    return np.sqrt(total / signal.size)
+
+
 @plain_step
 def first_reaching(signal: np.ndarray, level: np.float32) -> int:
     """The first sample whose magnitude is at least `level`, or the length."""

@@ -3,10 +3,13 @@
 import numpy as np
 import scipy.fft
 
+from tincry.dsp.arrival import find_arrival, measure_arrival
 from tincry.dsp.clipping import has_cut_tops, measure_tops
 from tincry.dsp.compiled import (
+    deviation_of,
     first_reaching,
     kernel,
+    mean_of,
     peak_of,
     plain_step,
     quick_log,
@@ -19,7 +22,7 @@ from tincry.dsp.onset import find_offset, find_onset
 TIME_MEASURES = (
     "peak", "first", "peak_at", "last", "counts", "counts_to_peak", "hit_squares", "hit_magnitudes",
     "record_peak", "squares", "magnitudes", "roots", "skewness", "kurtosis", "zero_crossings",
-    "onset", "noise", "clipped", "offset", "stored_peak", "top_share",
+    "onset", "noise", "clipped", "offset", "stored_peak", "top_share", "arrival", "arrival_error", "lead_step",
 )  # fmt: skip
 # Frequencies are in bins. Partial powers follow these.
 SPECTRUM_MEASURES = ("peak", "centroid", "variance", "skewness", "kurtosis", "rolloff", "entropy", "flatness")
@@ -57,7 +60,9 @@ def measure_time(
         _measure_hit(record, peak, thresholds[row], trigger, durations[row], pdt[row], measures[row, :8])
         _measure_shape(record, peak, measures[row, 9:15])
         measures[row, 15] = onset
-        measures[row, 16] = _deviation(record[:onset]) if onset >= 16 else np.nan
+        measures[row, 16] = deviation_of(record[:onset]) if onset >= 16 else np.nan
+        measures[row, 21] = arrival = find_arrival(record, onset)
+        measures[row, 22], measures[row, 23] = measure_arrival(record, arrival, peak)
         is_flat, measures[row, 20] = measure_tops(record, peak)
         measures[row, 17] = is_flat or measures[row, 17] == 1
     return measures
@@ -128,24 +133,8 @@ def _squares_and_magnitudes(signal: np.ndarray) -> tuple[float, float]:
 
 
 @summing_step
-def _mean(signal: np.ndarray) -> float:
-    total = 0.0
-    for i in range(signal.size):
-        total += signal[i]
-    return total / signal.size
-
-
-@summing_step
-def _deviation(signal: np.ndarray) -> float:
-    mean, total = _mean(signal), 0.0
-    for i in range(signal.size):
-        total += (signal[i] - mean) * (signal[i] - mean)
-    return np.sqrt(total / signal.size)
-
-
-@summing_step
 def _measure_shape(record: np.ndarray, peak: np.float32, out: np.ndarray) -> None:
-    mean, scale = _mean(record), np.float32(1) / peak
+    mean, scale = mean_of(record), np.float32(1) / peak
     centre = np.float32(mean * scale)
     sums = np.zeros(5)
     # Scaled to the peak and summed in short blocks, float32 neither underflows nor drifts.
@@ -226,7 +215,7 @@ def _measure_spectrum(weights: np.ndarray, edges: np.ndarray, rolloff: float, ou
     out[7] = np.exp(logs / bins) / (total / bins)
     for band in range(edges.size - 1):
         part = weights[edges[band] : edges[band + 1]]
-        out[_SPECTRUM_COUNT + band] = _mean(part) * part.size / total if part.size else np.nan
+        out[_SPECTRUM_COUNT + band] = mean_of(part) * part.size / total if part.size else np.nan
 
 
 @plain_step

@@ -61,10 +61,16 @@ def find_onset(signal: np.ndarray, trigger: int) -> int:
     candidates = min(latest, window.size - _SHORTEST_SIDE) + 1
     if candidates <= _SHORTEST_SIDE:
         return 0
+    return best_split(window, peak, _SHORTEST_SIDE, candidates)
+
+
+@plain_step
+def best_split(window: np.ndarray, peak: np.float32, start: int, stop: int) -> int:
+    """The sample from `start` to before `stop` with the least AIC."""
     sums, squares = _running_sums(window, 1 / np.float64(peak))
     # Rounding to whole counts can make a quiet stretch look perfectly still, which would win every time.
     floor = (smallest_step(window) / peak) ** 2 / 12 + 1e-14
-    return _SHORTEST_SIDE + int(np.argmin(_criterion(sums, squares, candidates, floor)[_SHORTEST_SIDE:]))
+    return start + int(np.argmin(_criterion(sums, squares, stop, floor)[start:]))
 
 
 @plain_step

@@ -18,8 +18,6 @@ _AT_ONE_PLACE, _PLACED_SHARE = 0.8, 0.2
 # Sources at one place differ by this much: in delay by the wave that is picked, and in level since no two sensors
 # have the same response to their unlike spectra.
 _DELAY_S, _LEVEL_DB = 2e-6, 8.0
-# An onset is not the first arrival if the signal before it is this many times as loud as at the record's start.
-_PRECURSOR, _LEAST_LEAD = 2.5, 20
 
 
 def is_one_place(hits: Hits, numbers: pd.Series) -> bool:
@@ -100,25 +98,13 @@ def _leader(table: pd.DataFrame, heard: np.ndarray, margins: np.ndarray) -> np.n
 
 
 def _arrivals(hits: Hits, table: pd.DataFrame, has_own_times: pd.Series) -> pd.Series:
-    """By the onset, or without a waveform by the threshold crossing. NaN where the first wave was not picked."""
+    """By `arrival_s`, or without a waveform by the threshold crossing. NaN where the first wave was not picked."""
     triggers = table.reindex(columns=["time_s"])["time_s"]
     arrivals = triggers.where(has_own_times)
     hit_ids = table.index.intersection(hits.all_waveforms.index.index)
-    if "onset_s" not in table or (hit_ids := hit_ids[table["onset_s"].loc[hit_ids].notna()]).empty:
+    if "arrival_error_s" not in table or (hit_ids := hit_ids[table["arrival_s"].loc[hit_ids].notna()]).empty:
         return arrivals
-    waveforms = hits.all_waveforms.select(hit_ids)
-    index, onsets = waveforms.index, table["onset_s"].loc[hit_ids]
-    samples = (onsets * index["rate_hz"]).round().to_numpy(int)
-    is_first = np.zeros(len(hit_ids), bool)
-    for positions, batch in waveforms.batches():
-        is_first[positions] = [_is_first_arrival(*each) for each in zip(batch.read(), samples[positions], strict=True)]
-    picked = triggers.loc[hit_ids].fillna(0) + onsets - index["pretrigger"].fillna(0) / index["rate_hz"]
-    arrivals.loc[hit_ids] = picked.where(is_first)
+    index, own = hits.all_waveforms.index.loc[hit_ids], table.loc[hit_ids, ["arrival_s", "arrival_error_s"]]
+    picked = triggers.loc[hit_ids].fillna(0) + own["arrival_s"] - index["pretrigger"].fillna(0) / index["rate_hz"]
+    arrivals.loc[hit_ids] = picked.where(own["arrival_error_s"].notna())
     return arrivals
-
-
-def _is_first_arrival(signal: np.ndarray, onset: int) -> bool:
-    """Where the fast wave is weak the pick jumps to the slow one, and which is weak depends on the kind of source."""
-    if onset < _LEAST_LEAD:
-        return False
-    return bool(signal[onset // 2 : onset * 9 // 10].std() <= _PRECURSOR * signal[: onset // 4].std())

@@ -18,7 +18,7 @@ from tincry.core.summary import SegmentEntry, SourceEntry
 from tincry.hits.load.breaks import with_breaks
 from tincry.hits.load.curves import with_loads
 from tincry.hits.load.specimens import outside_their_span, with_specimens
-from tincry.hits.measuring import mark_ceilings, measure_hits, model_columns
+from tincry.hits.measuring import mark_ceilings, mark_missed_arrivals, measure_hits, model_columns
 from tincry.hits.redetection import detected_again
 from tincry.hits.streams.detection import cut_hits
 from tincry.hits.streams.envelope import floating_noise
@@ -67,7 +67,10 @@ def measured(hits: Hits, stored: int, is_running: bool = False) -> Hits:
         mark_ceilings(table)
     hits = replace(hits, all=table, dataset=dataset)
     hits = hits.with_results(selected=True, left_out=pd.Series(index=table.index, dtype="str"))
-    return detected_again(hits, stored, threshold_db, pdt_s)
+    hits = detected_again(hits, stored, threshold_db, pdt_s)
+    if not is_running:
+        mark_missed_arrivals(hits.all)
+    return hits
 
 
 def completed(hits: Hits, grouping: Grouping, is_running: bool = False) -> Hits:

@@ -14,6 +14,8 @@ from tincry.hits.waveform_columns import derived_features, hit_features
 RECOMPUTED = "_recomputed"
 FLAGS = ("saturated", "truncated", "pulser")
 _BASIC = ("amplitude_db", "rise_time_s", "duration_s", "counts", "counts_to_peak")
+# A record begins within a wave if its lead is this many times as restless as the quietest share of its channel's.
+_OVER_QUIET, _QUIETEST_SHARE = 4, 0.05
 
 
 def measure_hits(
@@ -52,6 +54,15 @@ def mark_ceilings(hits: pd.DataFrame) -> None:
     known = model_columns(hits, ["amplitude_db", "top_share"])[~hits["pulser"]].dropna()
     for _, own in known.groupby([hits["source"], hits["channel"]], observed=True):
         hits.loc[own.index[own["amplitude_db"] >= ceiling_db(*own.to_numpy().T)], "saturated"] = True
+
+
+def mark_missed_arrivals(hits: pd.DataFrame) -> None:
+    """Empty `arrival_error_s` where the first wave came before the record. Only other records show what is quiet."""
+    if "lead_step_v" in hits and "arrival_error_s" in hits:
+        # A lead of exact zeros is padding, and says nothing of the noise.
+        steps = hits["lead_step_v"].where(hits["lead_step_v"] > 0)
+        quiet = steps.groupby([hits["source"], hits["channel"]], observed=True).transform("quantile", _QUIETEST_SHARE)
+        hits["arrival_error_s"] = hits["arrival_error_s"].mask(steps > _OVER_QUIET * quiet)
 
 
 def model_columns(hits: pd.DataFrame, names: list[str]) -> pd.DataFrame:

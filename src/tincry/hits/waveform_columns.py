@@ -156,6 +156,9 @@ def _hit_columns(time: Columns, rate: np.ndarray) -> Columns:
         "energy_aj": time["hit_squares"] * _AJ_PER_V2S / rate,
         "signal_strength_vs": time["hit_magnitudes"] / rate,
         "onset_s": time["onset"] / rate,
+        "arrival_s": time["arrival"] / rate,
+        "arrival_error_s": time["arrival_error"] / rate,
+        "lead_step_v": time["lead_step"],
         "snr_db": 20 * np.log10(time["peak"] / time["noise"]),
     }
 

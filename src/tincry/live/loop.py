@@ -36,7 +36,7 @@ _PAUSE_S = 0.1
 # A file that is being written may be unreadable for a moment.
 _FAULT_S = 3.0
 # Rows are appended under the headings that a watch began with, so the columns are fixed.
-_NOT_IN_THE_CSV = ("after_break", "offset_v", "top_share")
+_NOT_IN_THE_CSV = ("after_break", "arrival_s", "arrival_error_s", "lead_step_v", "offset_v", "top_share")
 
 
 # What decides the rows of a journal. The other settings may change from one start to the next.

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.signal import find_peaks
 
 from tincry.core.errors import InputError
-from tincry.dsp import Morlet, aic_onset, cwt
+from tincry.dsp import Morlet, cwt
+from tincry.dsp.arrival import first_arrival
 from tincry.dsp.batch import as_batch, require_rate
 from tincry.waves.curves import require_curves, require_positive
 
@@ -16,7 +17,6 @@ from tincry.waves.curves import require_curves, require_positive
 _WAVELET = Morlet(radians=4)
 _PADDING_PERIODS = 3
 _LEAST_SHARE, _NOISE_MEDIANS = 0.005, 5
-_SHORTEST_QUIET, _OVER_QUIET = 32, 3
 # An echo may well be stronger than the direct wave, but seldom twice as strong.
 _FLEXURAL_SHARE = 0.5
 
@@ -62,15 +62,6 @@ def flexural_lag(signal: ArrayLike, rate_hz: float, frequency_hz: float) -> floa
     heights = envelope[peaks[1:]]
     flexural = peaks[1:][heights >= _FLEXURAL_SHARE * heights.max()][0]
     return float((_summit(envelope, flexural) - _summit(envelope, peaks[0])) / rate_hz)
-
-
-def first_arrival(signal: np.ndarray) -> int:
-    """The sample. A strong flexural wave takes the onset for itself, so look for a faint wave before that."""
-    if (onset := int(aic_onset(signal))) > _SHORTEST_QUIET:
-        earlier = int(aic_onset(signal[:onset]))
-        if earlier >= _SHORTEST_QUIET and signal[earlier:onset].std() > _OVER_QUIET * signal[:earlier].std():
-            return earlier
-    return onset
 
 
 def _envelope(signal: np.ndarray, rate_hz: float, frequency_hz: float) -> np.ndarray:

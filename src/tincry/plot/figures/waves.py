@@ -9,6 +9,7 @@ from tincry.core.data import NO_WAVEFORMS, Waveforms
 from tincry.core.errors import InputError
 from tincry.core.words import number, time_unit, volt_unit
 from tincry.dsp import Morlet, scalogram
+from tincry.dsp.arrival import first_arrival
 from tincry.plot import drawing
 from tincry.plot.drawing import Canvas
 from tincry.plot.figures.signals import SHOWN_DB
@@ -16,7 +17,6 @@ from tincry.plot.public import public, require
 from tincry.plot.style import INK
 from tincry.series.view import View
 from tincry.waves.curves import require_curves, require_positive
-from tincry.waves.ranging import first_arrival
 
 __all__ = ["mode_arrivals"]
 _ROWS, _MOST_COLUMNS, _FEWEST_CYCLES = 128, 800, 4
