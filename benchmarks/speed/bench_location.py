@@ -19,7 +19,9 @@ def speed_race(count=100_000, sampled=300):
     random = np.random.default_rng(0)
     sensors, sources = random.uniform(0, 0.4, (8, 2)), random.uniform(0.1, 0.3, (count, 2))
     times = np.linalg.norm(sources[:, None] - sensors, axis=2) / SPEED + random.normal(0, 3e-7, (count, 8))
-    arrivals = Arrivals(np.repeat(np.arange(count), 8), np.tile(np.arange(8), count), times.ravel())
+    arrivals = Arrivals(
+        np.repeat(np.arange(count), 8), np.tile(np.arange(8), count), times.ravel(), np.ones(times.size)
+    )
     layout = layout_of(np.arange(8), np.pad(sensors, ((0, 0), (0, 1))))
 
     def misfit(place, paths):

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from tincry.locate.arrivals import Arrivals, estimate_speed, locate
+from tincry.locate.arrivals import Arrivals, estimate_speed, locate, weights_of
 from tincry.locate.layout import layout_of
 from tincry.locate.solver import travel
 from tincry.locate.speed import SpeedLaw, calibrate
@@ -25,7 +27,7 @@ def times_of(sources, sensors, error_s=0.0):
 
 def arrivals_of(times):
     events, sensors = np.nonzero(np.isfinite(times))
-    return Arrivals(events, np.ascontiguousarray(sensors), times[events, sensors])
+    return Arrivals(events, np.ascontiguousarray(sensors), times[events, sensors], np.ones(len(events)))
 
 
 def located(times, sensors, law=None):
@@ -101,3 +103,19 @@ def test_the_speed_is_estimated_only_with_sensors_to_spare(sensors, speed):
     assert estimate_speed(arrivals, layout_of(np.arange(len(sensors)), sensors), 0.3) == (
         speed and pytest.approx(speed, rel=0.02)
     )
+
+
+def test_vague_picks_count_less_as_in_scipys_weighted_fit():
+    sensors, random = np.array([(x, y, 0) for x in (0, 0.25, 0.5) for y in (0, 0.5)]), np.random.default_rng(2)
+    sources, errors_s = inside(sensors, 200), np.tile([3e-6, *[0.3e-6] * 5], (200, 1))
+    times = times_of(sources, sensors) + random.normal(0, errors_s)
+    plain, layout = arrivals_of(times), layout_of(np.arange(6), sensors)
+    weighted = replace(plain, weights=weights_of(errors_s.ravel(), plain.events))
+    before, after = (locate(each, layout, SpeedLaw.of(SPEED))[0][["x_m", "y_m", "z_m"]] for each in (plain, weighted))
+
+    def residuals(guess):
+        return np.sqrt(weighted.weights[:6]) * (times[0] * SPEED - guess[2] - np.hypot(*(sensors[:, :2] - guess[:2]).T))
+
+    np.testing.assert_allclose(after.iloc[0, :2], least_squares(residuals, [0.2, 0.2, 0]).x[:2], atol=1e-5)
+    misses = [np.nanmedian(np.linalg.norm(each - sources, axis=1)) for each in (before, after)]
+    assert misses[1] < 0.6 * misses[0]

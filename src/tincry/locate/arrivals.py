@@ -24,6 +24,8 @@ _APART = 0.05
 # The pooled timing error counts as this many of an event's own spare hits.
 _POOLED_WEIGHT = 8
 _SPEED_EVENTS = 200
+# The speed and the sensors' places err too, so only a pick that is this many times as vague as the median counts less.
+_VAGUE, _LEAST_WEIGHT = 2, 0.1
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,11 @@ class Arrivals:
     events: np.ndarray
     sensors: np.ndarray
     times_s: np.ndarray
+    # 1 for a time that is as sure as most, and less for a vaguer one.
+    weights: np.ndarray
 
     def where(self, kept: np.ndarray) -> "Arrivals":
-        return Arrivals(self.events[kept], self.sensors[kept], self.times_s[kept])
+        return Arrivals(self.events[kept], self.sensors[kept], self.times_s[kept], self.weights[kept])
 
     def of_at_least(self, hits: int) -> "Arrivals":
         return self.where(np.bincount(self.events)[self.events] >= hits)
@@ -51,6 +55,13 @@ class Fit(NamedTuple):
     residuals: np.ndarray
 
 
+def weights_of(errors_s: np.ndarray, events: np.ndarray) -> np.ndarray:
+    """Against the surest hit of each event. An error that is NaN gives the least weight."""
+    errors = pd.Series(errors_s)
+    weights = ((_VAGUE * errors.median() / errors) ** 2).clip(_LEAST_WEIGHT, 1).fillna(_LEAST_WEIGHT)
+    return (weights / weights.groupby(events).transform("max")).to_numpy(copy=True)
+
+
 def fit(arrivals: Arrivals, layout: Layout, law: SpeedLaw, margin: float) -> Fit:
     events, starts, hits = np.unique(arrivals.events, return_index=True, return_counts=True)
     bounds, (cells, each) = layout.bounds(margin), _GRID[layout.dimensions]
@@ -58,7 +69,7 @@ def fit(arrivals: Arrivals, layout: Layout, law: SpeedLaw, margin: float) -> Fit
     nodes = np.array(
         [in_three(bounds[0] + (corner + (within + 0.5) / each) / cells * np.ptp(bounds, axis=0)) for corner in corners]
     )
-    hit_arrays = np.r_[starts, len(arrivals.events)], arrivals.sensors, arrivals.times_s
+    hit_arrays = np.r_[starts, len(arrivals.events)], arrivals.sensors, arrivals.times_s, arrivals.weights
     places, costs, normals, rivals, residuals = solve(
         *hit_arrays, in_three(layout.places), law.metric, law.lobes, in_three(bounds), nodes, _APART * layout.span_m
     )

@@ -14,7 +14,7 @@ from tincry.core.words import listed
 from tincry.hits.events import events_of
 from tincry.hits.measuring import numbers
 from tincry.hits.table import Hits
-from tincry.locate.arrivals import IMPOSSIBLE, Arrivals, estimate_speed, locate, typical_residual
+from tincry.locate.arrivals import IMPOSSIBLE, Arrivals, estimate_speed, locate, typical_residual, weights_of
 from tincry.locate.calibration import calibrated
 from tincry.locate.layout import Layout
 from tincry.locate.sensors import Sensors, known_positions, sensors_of
@@ -103,7 +103,7 @@ def with_places(
 
 def _placed(hits: Hits, layout: Layout, times: pd.Series, speed: _Speed) -> tuple[pd.DataFrame, LocationEntry]:
     settings, law, is_stranger = hits.recipe.locate, speed.law, hits.all["source"].isin(speed.strangers)
-    arrivals, event_ids = _arrivals(hits, layout, times.mask(is_stranger))
+    arrivals, event_ids = _arrivals(hits, layout, times.mask(is_stranger), is_weighted=speed.arrival == "onset")
     given_s = None if settings.timing_error_s == "auto" else settings.timing_error_s
     table, error_s = locate(arrivals, layout, law, settings.margin, given_s)
     unplaced = pd.Index(hits.all["event_id"][is_stranger].dropna().unique().astype("int64"))
@@ -121,20 +121,20 @@ def _placed(hits: Hits, layout: Layout, times: pd.Series, speed: _Speed) -> tupl
 
 
 def _clocks(hits: Hits) -> dict[str, pd.Series]:
-    """Each hit's arrival by its threshold crossing and by its onset, as far as the input has them."""
+    """Each hit's arrival by its threshold crossing and by its waveform, as far as the input has them."""
     table, wanted, clocks = hits.all, hits.recipe.locate.arrival, {}
     if "time_s" in table and (table.groupby("event_id")["time_s"].nunique() > 1).any():
         clocks["threshold"] = table["time_s"]
-    if "onset_s" in table:
+    if "arrival_s" in table:
         index = hits.all_waveforms.index
         lead = (index["pretrigger"].fillna(0) / index["rate_hz"]).reindex(table.index)
-        clocks["onset"] = (table["onset_s"] - lead).fillna(0) + np.nan_to_num(floats(table, "time_s"))
+        clocks["onset"] = (table["arrival_s"] - lead).fillna(0) + np.nan_to_num(floats(table, "time_s"))
     if not (clocks := {name: times for name, times in clocks.items() if wanted in ("auto", name)}):
         raise InputError(f"These hits cannot be located: they have no arrival times (locate.arrival is {wanted}).")
     return clocks
 
 
-def _arrivals(hits: Hits, layout: Layout, times: pd.Series) -> tuple[Arrivals, pd.Index]:
+def _arrivals(hits: Hits, layout: Layout, times: pd.Series, is_weighted: bool = False) -> tuple[Arrivals, pd.Index]:
     table = hits.all
     usable = table["selected"] & table["event_id"].notna() & table["channel"].isin(layout.channels) & times.notna()
     if not usable.any():
@@ -143,7 +143,9 @@ def _arrivals(hits: Hits, layout: Layout, times: pd.Series) -> tuple[Arrivals, p
     table = table.sort_values(["event_id", "time"]).drop_duplicates(["event_id", "channel"])
     events, event_ids = pd.factorize(table["event_id"])
     delays = (table["time"] - table.groupby("event_id")["time"].transform("first")).to_numpy(float, copy=True)
-    return Arrivals(events, np.searchsorted(layout.channels, table["channel"]), delays), event_ids
+    errors_s = floats(hits.all, "arrival_error_s")[hits.all.index.get_indexer(table.index)]
+    weights = weights_of(errors_s, events) if is_weighted else np.ones(len(events))
+    return Arrivals(events, np.searchsorted(layout.channels, table["channel"]), delays, weights), event_ids
 
 
 def _speed(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple[Hits, _Speed]:

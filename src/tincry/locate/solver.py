@@ -1,4 +1,4 @@
-"""Least squares on arrival times, with the time of the event removed. Everything is padded to three dimensions."""
+"""Weighted least squares on arrival times, with the time of the event removed. All is padded to three dimensions."""
 
 import numpy as np
 
@@ -31,6 +31,7 @@ def solve(
     starts: np.ndarray,
     sensors: np.ndarray,
     times: np.ndarray,
+    weights: np.ndarray,
     places: np.ndarray,
     metric: np.ndarray,
     lobes: np.ndarray,
@@ -53,9 +54,9 @@ def solve(
     trials, trial_costs, sums = np.empty((cells, 3)), np.empty(cells), np.empty((2, nodes.shape[1]))
     for event in range(events):
         own = slice(starts[event], starts[event + 1])
-        hits = places, sensors[own], times[own], metric, lobes
+        hits = places, sensors[own], times[own], weights[own], metric, lobes
         for cell in range(cells):
-            node = nodes[cell, _best_node(table[cell], sensors[own], times[own], sums)]
+            node = nodes[cell, _best_node(table[cell], sensors[own], times[own], weights[own], sums)]
             trials[cell, 0], trials[cell, 1], trials[cell, 2], trial_costs[cell] = _descend(node, hits, bounds)
         best = np.argmin(trial_costs)
         found[event], costs[event] = trials[best], trial_costs[best]
@@ -69,21 +70,21 @@ def solve(
     return found, costs, normals, rivals, residuals
 
 
-_HitArrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+_HitArrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 @fused_step
-def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, sums: np.ndarray) -> int:
+def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> int:
     for node in range(table.shape[1]):
         sums[0, node] = sums[1, node] = 0
     for hit in range(len(times)):
         for node in range(table.shape[1]):
             residual = times[hit] - table[sensors[hit], node]
-            sums[0, node] += residual
-            sums[1, node] += residual * residual
-    best, least = 0, np.inf
+            sums[0, node] += weights[hit] * residual
+            sums[1, node] += weights[hit] * residual * residual
+    best, least, total = 0, np.inf, weights.sum()
     for node in range(table.shape[1]):
-        cost = sums[1, node] - sums[0, node] ** 2 / len(times)
+        cost = sums[1, node] - sums[0, node] ** 2 / total
         if cost < least:
             best, least = node, cost
     return best
@@ -92,16 +93,17 @@ def _best_node(table: np.ndarray, sensors: np.ndarray, times: np.ndarray, sums: 
 @fused_step
 def _system(x: float, y: float, z: float, hits: _HitArrays) -> tuple[float, ...]:
     """The squared residuals, Jᵀr and the upper triangle of JᵀJ, each about its mean over the hits."""
-    places, sensors, times, metric, lobes = hits
-    r = a = b = c = rr = ar = br = cr = aa = ab = ac = bb = bc = cc = 0.0
+    places, sensors, times, weights, metric, lobes = hits
+    total = r = a = b = c = rr = ar = br = cr = aa = ab = ac = bb = bc = cc = 0.0
     for hit in range(len(times)):
         at = sensors[hit]
         time, u, v, w = travel(x - places[at, 0], y - places[at, 1], z - places[at, 2], metric, lobes)
-        e = times[hit] - time
-        r, a, b, c = r + e, a + u, b + v, c + w
+        root = np.sqrt(weights[hit])
+        e, u, v, w = root * (times[hit] - time), root * u, root * v, root * w
+        total, r, a, b, c = total + weights[hit], r + root * e, a + root * u, b + root * v, c + root * w
         rr, ar, br, cr = rr + e * e, ar + u * e, br + v * e, cr + w * e
         aa, ab, ac, bb, bc, cc = aa + u * u, ab + u * v, ac + u * w, bb + v * v, bc + v * w, cc + w * w
-    n = 1 / len(times)
+    n = 1 / total
     pull = ar - a * r * n, br - b * r * n, cr - c * r * n
     normal = aa - a * a * n, ab - a * b * n, ac - a * c * n, bb - b * b * n, bc - b * c * n, cc - c * c * n
     return (max(rr - r * r * n, 0.0), *pull, *normal)
@@ -135,10 +137,10 @@ def _descend(start: np.ndarray, hits: _HitArrays, bounds: np.ndarray) -> tuple[f
 
 @plain_step
 def _describe(at: np.ndarray, hits: _HitArrays, normal: np.ndarray, residuals: np.ndarray) -> None:
-    places, sensors, times, metric, lobes = hits
+    places, sensors, times, weights, metric, lobes = hits
     aa, ab, ac, bb, bc, cc = _system(at[0], at[1], at[2], hits)[4:]
     normal[0], normal[1], normal[2] = (aa, ab, ac), (ab, bb, bc), (ac, bc, cc)
     for hit in range(len(times)):
         place = places[sensors[hit]]
         residuals[hit] = times[hit] - travel(at[0] - place[0], at[1] - place[1], at[2] - place[2], metric, lobes)[0]
-    residuals -= residuals.mean()
+    residuals -= (weights * residuals).sum() / weights.sum()
