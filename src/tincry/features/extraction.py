@@ -110,6 +110,12 @@ def _onsets(hits: Hits) -> pd.Series:
     return hits.all.get("onset_s", pd.Series(0.0, hits.all.index))
 
 
+def _arrivals(hits: Hits) -> pd.Series:
+    """A record that missed the arrival begins with what is left of the first wave."""
+    picks = hits.all.reindex(columns=["arrival_s", "arrival_error_s"])
+    return picks["arrival_s"].where(picks["arrival_error_s"].notna(), 0.0)
+
+
 def _numbers(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> pd.DataFrame:
     if not (settings.sets or settings.columns):
         raise InputError("The recipe names no features. Fill in features.sets or features.columns.")
@@ -121,7 +127,7 @@ def _numbers(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> pd.Dat
     columns = model_columns(hits.all, list(settings.columns)).loc[hit_ids].replace([np.inf, -np.inf], np.nan)
     if not settings.sets:
         return columns
-    table = compute_sets(hits.all_waveforms.select(hit_ids), _onsets(hits), settings, hits.jobs)
+    table = compute_sets(hits.all_waveforms.select(hit_ids), _onsets(hits), settings, hits.jobs, _arrivals(hits))
     if table.columns.empty:
         raise InputError(f"features.window_s = {settings.window_s} holds too few samples. Lengthen it, or use auto.")
     table = pd.concat([table, columns], axis=1) if settings.columns else table

@@ -19,13 +19,21 @@ from tincry.features.settings import FeatureSettings
 _PART_SAMPLES = 2**19
 
 
-def compute_sets(waveforms: Waveforms, onsets_s: pd.Series, settings: FeatureSettings, jobs: Jobs) -> pd.DataFrame:
+def compute_sets(
+    waveforms: Waveforms,
+    onsets_s: pd.Series,
+    settings: FeatureSettings,
+    jobs: Jobs,
+    arrivals_s: pd.Series | None = None,
+) -> pd.DataFrame:
     """The sets' columns, indexed by `hit_id`. Only columns that every rate allows are kept.
 
-    No setting may still be `auto`, but for `keep_imfs` and `low_hz`.
+    No setting may still be `auto`, but for `keep_imfs` and `low_hz`. Without arrivals, the onsets stand in.
     """
-    named = tuple(each for each in settings.sets if isinstance(each, str))
-    tables = [_named_sets(waveforms, onsets_s, settings.model_copy(update={"sets": named}), jobs)] if named else []
+    names, tables = [each for each in settings.sets if isinstance(each, str)], []
+    for is_from_arrival, starts_s in ((False, onsets_s), (True, onsets_s if arrivals_s is None else arrivals_s)):
+        if named := tuple(name for name in names if FEATURE_SETS[name].is_from_arrival == is_from_arrival):
+            tables.append(_named_sets(waveforms, starts_s, settings.model_copy(update={"sets": named}), jobs))
     tables += [_own_features(waveforms, function, jobs) for function in settings.own_functions]
     return pd.concat(tables, axis=1)
 
