@@ -41,8 +41,11 @@ def depths(inputs, sets):
 
 def modal():
     positions, mountings = (sorted(REAL_DATA.glob(f"source-depth/{kind}*")) for kind in ("position", "mounting"))
+    joined = one_depth_at_all_positions(REAL_DATA)
+    is_held_out = joined["event_id"] // 1000 % 2 == 1
+    held_out = {name: values[is_held_out] if values.ndim else values for name, values in joined.items()}
     for sets in (["spectrum"], ["modal"], ["spectrum", "modal"]):
-        scores = {"joined": depths(one_depth_at_all_positions(REAL_DATA), sets)}
+        scores = {"joined": depths(joined, sets), "2, 5 and 8": depths(held_out, sets)}
         for name, files in (("positions", positions), ("mountings", mountings)):
             scores[name] = np.mean([depths(path, sets) for path in files])
         print(sets, "ARI:", pd.Series(scores).round(2).to_dict())
