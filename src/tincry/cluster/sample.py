@@ -45,7 +45,7 @@ def sample_to_fit(features: Features) -> Features:
 
 
 def some_events(sample: Features) -> pd.Series:
-    """The row of each hit, for evenly spaced rows: their waveforms are read again to find their delays."""
+    """The row of each hit, for enough evenly spaced rows to show where the sources lie."""
     numbers = pd.Series(event_numbers(sample.keys, sample.hits.recipe.prepare.join_sensors), sample.table.index)
     return numbers[numbers % (numbers.max() // _PLACED_EVENTS + 1) == 0]
 

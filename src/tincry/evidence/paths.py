@@ -27,7 +27,12 @@ def is_one_place(hits: Hits, numbers: pd.Series) -> bool:
     delays = [pd.Series(each.values) for each in causes if each.name == "delay_s"]
     misses = [(each - each.groupby(groups).transform("median")).abs().dropna() for each in delays]
     shares = [float(np.mean(each <= _DELAY_S)) for each in misses if len(each) >= LEAST_EVENTS]
-    return min(shares, default=0) >= _AT_ONE_PLACE
+    if not shares:
+        return False
+    # Events whose first waves were missed may lie anywhere.
+    reached = next(each.values for each in causes if each.name == "sensors_reached")
+    timed = float(pd.concat(delays, axis=1).notna().any(axis=1)[reached > 1].mean())
+    return min(*shares, timed) >= _AT_ONE_PLACE
 
 
 def along_the_specimen(hits: Hits, numbers: pd.Series) -> Cause | None:
