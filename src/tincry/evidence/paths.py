@@ -27,8 +27,9 @@ def is_one_place(hits: Hits, numbers: pd.Series) -> bool:
     delays = [pd.Series(each.values) for each in causes if each.name == "delay_s"]
     misses = [(each - each.groupby(groups).transform("median")).abs().dropna() for each in delays]
     shares = [float(np.mean(each <= _DELAY_S)) for each in misses if len(each) >= LEAST_EVENTS]
-    if not shares:
-        return False
+    if hits.recipe.path.by or not shares:
+        # The user's word stands, unless the delays speak against it.
+        return bool(hits.recipe.path.by) and min(shares, default=1) >= _AT_ONE_PLACE
     # Events whose first waves were missed may lie anywhere.
     reached = next(each.values for each in causes if each.name == "sensors_reached")
     timed = float(pd.concat(delays, axis=1).notna().any(axis=1)[reached > 1].mean())

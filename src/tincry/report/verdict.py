@@ -44,6 +44,8 @@ def verdict_of(view: View) -> Verdict | None:
     checked = set(view.detail("confound_scores").get("by", []))
     if level == "clear" and "pair_scores" in view.details and checked.isdisjoint({"delay_s", "place"}):
         sentences.append("Too few delays between sensors are known to check whether the clusters are places.")
+    elif level == "clear" and clustering.get("path", {}).get("sensors") == "one place":
+        sentences.append("The delays hardly vary. Sources in line beyond the sensors could still lie far apart.")
     return Verdict(level, headline, clustering.get("reasons", []), sentences, bool(confounds))
 
 

@@ -9,7 +9,7 @@ from tincry.report.blocks import Block, Plot
 from tincry.series.view import View
 
 _LEFT_IN = {
-    "one place": "The delays between the sensors hardly vary{}, so the sensors were not compared to find the path.",
+    "one place": "The sources{} were taken to lie at one place, as no delays between the sensors say otherwise.",
     "unshared": "Too few events were joined from several sensors to compare them, which would show the path.",
     "off": "The sensors were not compared to find the path, as path.remove is off.",
 }
@@ -25,7 +25,7 @@ def path(view: View) -> Iterator[Block]:
             "What all the sensors' paths share stays in."
         )
     else:
-        yield _LEFT_IN[entry["sensors"]].format(" within a group" if entry["by"] else "")
+        yield _LEFT_IN[entry["sensors"]].format(" of each group" if entry["by"] else "")
     if entry["by"]:
         yield (
             f"The {counted(entry['groups'], 'group')} of {listed(entry['by'])} were each parted at their own gaps. "
