@@ -113,7 +113,7 @@ class Waveforms:
         index: A table indexed by `hit_id`. Its columns are `store` (a position in `stores`), `address` (which only
             that store understands), `n_samples`, `rate_hz`, `pretrigger` (samples before the trigger: negative for a
             delay, NaN where unknown), `full_scale_v`, and `offset_v`, which reading takes off (both NaN where unknown).
-            Where a file states a threshold with each waveform, that is `threshold_db`.
+            Where a file states a threshold with each waveform, that is `record_threshold_db`.
         stores: Where the samples lie. They are read in batches.
 
     Examples:

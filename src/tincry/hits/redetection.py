@@ -57,7 +57,7 @@ def detected_again(hits: Hits, stored: int, threshold_db: float, pdt_s: float) -
         waveforms.select(hit_ids),
         table.reindex(index=hit_ids, columns=["threshold_db", "time_s"]).astype(float),
     )
-    stated = known["threshold_db"].fillna(own.index.get("threshold_db", np.nan))
+    stated = known["threshold_db"].fillna(own.index.get("record_threshold_db", np.nan))
     thresholds = stated if np.isnan(threshold_db) else pd.Series(threshold_db, hit_ids)
     # Without the stored trigger and duration, a hit runs from its first crossing to its last.
     bare = Dataset(

@@ -55,7 +55,8 @@ def path_places(view: View, ax: Canvas) -> None:
         values, edges = values + 1, np.arange(values.max() + 2) + 0.5
     else:
         # A few wrong picks would squeeze the rest into one bar.
-        edges = np.histogram_bin_edges(values, _BINS, (values.quantile(0.01), values.quantile(0.99)))
+        low, high = values.quantile([0.01, 0.99]).tolist()
+        edges = np.histogram_bin_edges(values, _BINS, (low, high))
     [[before, after]] = drawing.panels(ax, [1.7], 2, title_lines=1, legend=view.legend(view.clusters))
     order = values.groupby(table["before"]).median().sort_values().index
     greys = dict(zip(order, map(str, np.linspace(0.15, 0.85, len(order))), strict=True))

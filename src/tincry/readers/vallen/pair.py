@@ -148,7 +148,7 @@ def _waveforms(path: Path, records: pd.DataFrame) -> Waveforms:
         pretrigger=records["Pretrigger"].to_numpy(),
         full_scale_v=records["full_scale_v"].to_numpy(),
     )
-    return replace(waveforms, index=waveforms.index.assign(threshold_db=_decibels(records["Thr"])))
+    return replace(waveforms, index=waveforms.index.assign(record_threshold_db=_decibels(records["Thr"])))
 
 
 def _decibels(microvolts: pd.Series) -> pd.Series:
