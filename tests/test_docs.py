@@ -34,7 +34,6 @@ def test_a_tutorials_commands_run(name, tmp_path, monkeypatch):
 
 def test_the_python_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "agg")
     names = {}
     for code, shown in re.findall(
         r"(?s)```python\n(.*?)```(?:\s*```text\n(.*?)```)?", PAGES[ROOT / "docs/tutorials/python.md"]
@@ -48,7 +47,6 @@ def test_the_python_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch,
 
 def test_the_examples_of_the_guide_to_waves_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MPLBACKEND", "agg")
     exec("".join(re.findall(r"(?s)```python\n(.*?)```", PAGES[ROOT / "docs/guides/waves.md"])), names := {})
     pyplot.close("all")
     assert 0 < names["distance_m"] < 0.38

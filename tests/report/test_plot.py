@@ -14,8 +14,6 @@ from tincry.report.blocks import Plot
 from tincry.report.sections import SECTIONS
 from tincry.series.overview import viewed
 
-matplotlib.use("agg")
-
 
 def with_signals():
     return tincry.analyze(two_tones(), sets=["spectrum", "hilbert-huang", "dwt-shape"], settings={"figures": "all"})
