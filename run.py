@@ -1,4 +1,4 @@
-"""Set tincry up in .venv and run it: `python run.py demo`, `python run.py test`, or any tincry command."""
+"""Set tincry up in .venv and run it: the app, or `python run.py test`, or any tincry command."""
 
 import os
 import signal
@@ -12,7 +12,8 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 root = Path(__file__).resolve().parent
 python = root / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-testing = sys.argv[1:2] == ["test"]
+arguments = sys.argv[1:] or ["app"]
+testing = arguments[0] == "test"
 # Install once, and again when the dependencies change or the folder moves.
 stamp = root / ".venv" / ("installed-test" if testing else "installed")
 wanted = bytes(root) + (root / "pyproject.toml").read_bytes()
@@ -27,7 +28,7 @@ if not (stamp.exists() and stamp.read_bytes() == wanted):
 
 if testing:
     os.chdir(root)
-command = [python, "-m", "pytest", "-n", "auto", *sys.argv[2:]] if testing else [python, "-m", "tincry", *sys.argv[1:]]
+command = [python, "-m", "pytest", "-n", "auto", *arguments[1:]] if testing else [python, "-m", "tincry", *arguments]
 if os.name != "nt":
     os.execv(python, command)
 # Windows cannot replace a process. The command hears Ctrl+C itself, and must be waited for while it saves.

@@ -17,9 +17,9 @@ import tincry
 from tincry.cli import options as o
 from tincry.cli.plan import plan
 from tincry.cli.plot import plot
-from tincry.cli.terminal import conclude, working
+from tincry.cli.terminal import conclude, listener, working
 from tincry.core.errors import InputError
-from tincry.core.jobs import Jobs
+from tincry.core.jobs import Jobs, Progress
 from tincry.core.options import Options
 
 app = typer.Typer(
@@ -54,17 +54,48 @@ def main() -> None:
         sys.exit(2)
 
 
+def run_command(arguments: list[str], progress: Progress) -> int:
+    """For the app. Gives the exit status, but raises what is wrong with the input."""
+    listener.set(progress)
+    return app(arguments, prog_name="tincry", standalone_mode=False) or 0
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         echo(f"tincry {tincry.__version__}")
         raise typer.Exit
 
 
-@app.callback(epilog="Start with: tincry demo")
+@app.callback(epilog="Start with: tincry app")
 def _top(
     version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Acoustic emission analysis: which kinds of damage, at what stage, where, and how far to trust that."""
+
+
+@app.command("app", cls=o.Command, epilog="Example: tincry app")
+def open_app(
+    folder: Annotated[
+        Path | None, Argument(help="Where the work is kept. Default: tincry-studies in your home folder.")
+    ] = None,
+    port: o.Port = None,
+    no_browser: o.NoBrowser = False,
+) -> None:
+    """Do the whole job in the browser."""
+    from tincry.app.desk import Desk
+    from tincry.app.launch import serve
+
+    if folder and folder.is_file():
+        raise InputError(f"{folder} is a file. Name a folder for your work, and choose the file in the app.")
+    serve(Desk(folder or _usual_folder()), None, port, not no_browser, _tell_address)
+
+
+def _usual_folder() -> Path:
+    return Path.home() / "tincry-studies"
+
+
+def _tell_address(address: str) -> None:
+    echo(f"tincry is at {address}\nKeep this window open while you work. Ctrl+C stops it.")
 
 
 @command("demo --out first-run")
@@ -170,13 +201,18 @@ def view(
     inputs: Annotated[
         Path | None, Option(metavar="DIR", help="Where the recordings are now, if they have moved.")
     ] = None,
-    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="Default: 8642, or any free one.")] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: o.Port = None,
+    no_browser: o.NoBrowser = False,
 ) -> None:
-    """Look at a run's hits in the browser, and label them."""
-    from tincry.explorer import serve
+    """Open the app at a run, to look at its hits and label them."""
+    from tincry.app.desk import Desk
+    from tincry.app.launch import serve
+    from tincry.store.study import study_of
 
-    serve(run, inputs, port, not no_browser, lambda address: echo(f"The explorer is at {address} until Ctrl+C."))
+    study = study_of(run := run.resolve())
+    desk = Desk(study.folder.parent if study else _usual_folder(), inputs)
+    desk.run(run)
+    serve(desk, run, port, not no_browser, _tell_address)
 
 
 command("plot tincry-demo cumulative --against load --width 85 --out figure.pdf")(plot)

@@ -23,6 +23,8 @@ Labels = Annotated[
 ]
 Stages = Annotated[Path | None, Option(metavar="CSV", help="A table of start_s, end_s and label.")]
 Group = Annotated[str | None, Option(metavar="COLUMN", help="Hold out whole values of this column. Default: source.")]
+Port = Annotated[int | None, Option(metavar="N", min=0, max=65535, help="Default: 8642, or any free one.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
 
 
 class Command(TyperCommand):

@@ -1,33 +1,39 @@
 """What a command shows while it works, and when it is done."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from typer import echo
 
 from tincry.core.errors import InputError
 from tincry.core.interrupts import heeding_interrupts
-from tincry.core.jobs import Jobs
+from tincry.core.jobs import Jobs, Progress
 
 if TYPE_CHECKING:
     from tincry.store import Run
 
 
+# The app's, which hears of the progress in place of a terminal.
+listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
+
+
 @contextmanager
 def working(workers: int | None) -> Iterator[Jobs]:
     """Jobs with progress bars on a terminal, and silence elsewhere."""
-    with heeding_interrupts(), _progress_bars() if sys.stderr.isatty() else nullcontext() as show:
+    with heeding_interrupts(), _progress_bars() if sys.stderr.isatty() else nullcontext(listener.get()) as show:
         yield Jobs(Jobs.of(workers).workers, show)
 
 
 @contextmanager
-def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+def _progress_bars() -> Iterator[Progress]:
     from rich.console import Console
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress as Bars
+    from rich.progress import TaskID
 
-    with Progress(console=Console(stderr=True), transient=True) as bars:
+    with Bars(console=Console(stderr=True), transient=True) as bars:
         tasks: dict[str, TaskID] = {}
 
         def show(label: str, done: int, total: int) -> None:

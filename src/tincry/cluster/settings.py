@@ -11,7 +11,7 @@ from tincry.cluster.methods.mixture import Covariance
 from tincry.cluster.methods.own import OwnClusterer
 from tincry.cluster.registry import CLUSTERERS
 from tincry.core.options import Estimator
-from tincry.core.settings import Auto, OneOf, Settings
+from tincry.core.settings import Auto, OneOf, PathText, Settings
 
 # Fewer rows than this for each cluster cannot show whether it is there.
 LEAST_PER_CLUSTER = 10
@@ -92,6 +92,6 @@ class FrequencyRule(Settings):
 
 class NamingSettings(Settings):
     names: dict[PositiveInt, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    library: str = ""
+    library: PathText = ""
     rules: tuple[FrequencyRule, ...] = ()
     rule_column: str = "peak_frequency_hz"

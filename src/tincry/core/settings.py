@@ -2,12 +2,12 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import core_schema
 
 from tincry.core.errors import InputError, suggest
@@ -16,6 +16,8 @@ from tincry.core.errors import InputError, suggest
 Auto = Literal["auto"]
 # One name may stand without brackets.
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+# A file or a run folder, or "" for none.
+PathText = Annotated[str, Field(json_schema_extra={"format": "path"})]
 
 
 class Settings(BaseModel):
@@ -39,6 +41,15 @@ class Settings(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             raise InputError(f"{origin}: {_describe(error, values)}") from None
+
+
+def path_keys(settings: type[Settings]) -> Iterator[str]:
+    """The dotted keys of the settings that are a `PathText`."""
+    for name, field in settings.model_fields.items():
+        if isinstance(field.default, Settings):
+            yield from (f"{name}.{key}" for key in path_keys(type(field.default)))
+        elif field.json_schema_extra == {"format": "path"}:
+            yield name
 
 
 def _describe(error: ValidationError, values: Mapping[str, Any]) -> str:

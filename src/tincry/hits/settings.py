@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
 
-from tincry.core.settings import Auto, Settings
+from tincry.core.settings import Auto, PathText, Settings
 from tincry.readers.side.specimens import SIZES, kind_of_test
 from tincry.readers.tables.headings import headings_for
 
@@ -71,13 +71,13 @@ class Parametric(Settings):
 
 
 class LoadSettings(Settings):
-    file: str = ""
+    file: PathText = ""
     # Added to the load file's times to give AE times.
     offset_s: float | Auto = "auto"
     # Whether a run ends where the offset of `file` is not certain, or goes on and draws the candidates.
     stop_if_unsure: bool = True
     # A table with a row for each source.
-    specimens: str = ""
+    specimens: PathText = ""
     # Labels from the sources' names, such as P{orientation}_{number}.
     names: str = ""
     # The kind of test and the size of every specimen for which the table gives none. 0 is no size.

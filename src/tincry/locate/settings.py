@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from tincry.core.settings import Auto, Settings
+from tincry.core.settings import Auto, PathText, Settings
 
 # Slower than any plate wave, or faster than any solid: most likely another unit.
 Speed = Annotated[float, Field(ge=50, le=30_000)]
@@ -12,13 +12,13 @@ Speed = Annotated[float, Field(ge=50, le=30_000)]
 
 class LocateSettings(Settings):
     # A table of channel, x, y and z, or a Vallen .vaex. Without it nothing is located.
-    sensors: str = ""
+    sensors: PathText = ""
     # A table of source, time_s, x and y: breaks at known positions, to calibrate with or to learn from.
-    positions: str = ""
+    positions: PathText = ""
     # What is calibrated on them. `auto` takes the model that does best on positions left out.
     model: Literal["speed", "direction", "delays", "places", "map"] | Auto = "auto"
     # A run that was made with positions, whose calibration serves for this test.
-    calibration: str = ""
+    calibration: PathText = ""
     # One speed, or speeds in equal steps of direction over half a turn, starting along x.
     speed_m_per_s: Speed | Annotated[tuple[Speed, ...], Field(min_length=2, max_length=180)] | Auto = "auto"
     # That of a slower mode, on which some hits trigger. `auto` looks for one.
@@ -34,7 +34,7 @@ class LocateSettings(Settings):
     caps: Literal["none", "flat", "domed"] = "none"
     cap_depth_mm: PositiveFloat | Auto = "auto"
     # A table of the corners and holes of a flat part.
-    outline: str = ""
+    outline: PathText = ""
     zones_only: bool = False
     arrival: Literal["threshold", "onset", "mean"] | Auto = "auto"
     timing_error_s: PositiveFloat | Auto = "auto"

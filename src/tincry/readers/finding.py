@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from tincry.core.errors import InputError
+from tincry.core.folders import STUDY_FILE
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, faults_of
 from tincry.readers.formats import READABLE, format_of, is_named_as_recording, refusal
@@ -110,7 +111,7 @@ def _exports_among(found: list[Found], named: Collection[Path]) -> list[Found]:
 
 
 def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if folder.resolve() in visited or _is_run(folder):
+    if folder.resolve() in visited or _is_run(folder) or (folder / STUDY_FILE).is_file():
         return
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):

@@ -1,6 +1,7 @@
 """The labels that a user gave in the explorer. They lie beside the run, so replacing it does not lose them."""
 
 import io
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +13,7 @@ import pyarrow.parquet
 
 from tincry.core.columns import FROM_CLUSTER, ON_HIT
 from tincry.core.errors import InputError
+from tincry.core.folders import STUDY_FILE
 
 LABELS_FORMAT = 1
 SUFFIX = ".labels"
@@ -27,7 +29,14 @@ COMMIT;
 
 
 def labels_path(run: Path) -> Path:
-    return run.resolve().with_name(run.resolve().name + SUFFIX)
+    """The runs of a study share theirs."""
+    run = run.resolve()
+    return run.with_name(("study" if run.with_name(STUDY_FILE).is_file() else run.name) + SUFFIX)
+
+
+def copy_labels(run: Path, other: Path) -> None:
+    if labels_path(run).exists():
+        shutil.copy(labels_path(run), labels_path(other))
 
 
 class Labels:

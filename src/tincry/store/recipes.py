@@ -62,6 +62,18 @@ def recipe_without_code(text: str) -> tuple[Recipe, dict[str, str]]:
     return Recipe.checked(upgraded_settings(values), "recipe.toml"), own
 
 
+def settings_beyond_default(settings: Settings) -> dict[str, object]:
+    """By dotted key."""
+    values = settings.model_dump(mode="json")
+    found: dict[str, object] = {}
+    for name, value in settings:
+        if isinstance(value, Settings):
+            found |= {f"{name}.{key}": each for key, each in settings_beyond_default(value).items()}
+        elif value != type(settings).model_fields[name].default:
+            found[name] = values[name]
+    return found
+
+
 def recipe_of(options: Options, base: Recipe | str = "default") -> Recipe:
     for name in options.keys() - OPTIONS.keys():
         raise InputError(f"There is no option {name!r}. {suggest(name, OPTIONS)}")

@@ -1,0 +1,1 @@
+"""Looking at a run's hits, and labelling them."""

@@ -1,0 +1,50 @@
+"""Starting, stopping and repeating a study's runs."""
+
+from pathlib import Path
+from typing import Any
+
+from tincry.app.desk import Desk
+from tincry.app.questions import AboutStudy
+from tincry.core.errors import InputError
+from tincry.store.study import Setup
+
+
+class Analysis(AboutStudy):
+    """`changes` hold for this run alone."""
+
+    changes: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+class OwnRun(AboutStudy):
+    name: str
+
+
+def analyze(desk: Desk, question: Analysis) -> Path:
+    study = desk.study(question.study)
+    if not study.inputs:
+        raise InputError("This study has no recordings yet. Add some under Open.")
+    setup = study.new_setup("run", study.recipe_with(question.changes))
+    desk.tasks.start(setup, ["analyze", *study.inputs, "--recipe", setup.recipe])
+    return setup.run
+
+
+def setup_of(desk: Desk, question: OwnRun) -> Setup:
+    for each in desk.study(question.study).setups:
+        if each.run.name == question.name:
+            return each
+    raise InputError(f"This study has no {question.name!r}.")
+
+
+def cancel(desk: Desk, question: OwnRun) -> None:
+    desk.tasks.cancel(setup_of(desk, question).run)
+
+
+def again(desk: Desk, question: OwnRun) -> None:
+    """Go on with one that did not finish, or with a watch."""
+    setup = setup_of(desk, question)
+    if setup.run.exists() and desk.tasks.about(setup).get("arguments", [""])[0] != "watch":
+        raise InputError(f"{question.name} is finished. Start a new run.")
+    desk.tasks.start_again(setup)
+
+
+ANSWERS = (analyze, cancel, again)

@@ -1,0 +1,3 @@
+// The server's sentences as the app's user needs them.
+
+export const Worded = ({ text }) => text;

@@ -1,0 +1,187 @@
+"""The commands that the app has started: their turn, their progress and their end, which is kept on disk."""
+
+import json
+import multiprocessing
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock, Thread, Timer
+from typing import Any
+
+from tincry.app import worker
+from tincry.core.errors import InputError
+from tincry.store.study import Setup
+
+RECORD_FILE, COMMAND_FILE = "task.json", "command.txt"
+# A watch has its last hits and its report to write. Any other command leaves nothing half done if it is killed.
+_PATIENCE_S, _PATIENCE_OF_WATCH_S = 2.0, 60.0
+_CRASHED = (
+    "The analysis ended without a word, as it does when the computer runs out of memory. "
+    "Your settings and earlier runs are unharmed, and finished parts are kept."
+)
+
+
+def command_line(arguments: Iterable[object]) -> str:
+    """As it is typed on this computer."""
+    words = ["tincry", *map(str, arguments)]
+    if os.name != "nt":
+        return shlex.join(words)
+    # Windows' shells also read & | ^ ; and brackets outside quotes.
+    return " ".join(
+        word if word.replace("-", "").isalnum() else subprocess.list2cmdline([f"{word} "])[:-2] + '"' for word in words
+    )
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # A fork of a server's threads may hang.
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=worker.work, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def stop(self, patience_s: float) -> None:
+        with suppress(OSError):
+            self.pipe.send(worker.STOP)
+        (timer := Timer(patience_s, self.process.kill)).daemon = True
+        timer.start()
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+@dataclass
+class _Task:
+    setup: Setup
+    arguments: list[str]
+    worker: _Worker | None = None
+    is_cancelled: bool = False
+    started: float = 0
+    label: str = "Starting"
+    done: int = 0
+    total: int = 0
+    # When this label was first heard, and how much was done then.
+    label_began: tuple[float, int] = (0, 0)
+
+    @property
+    def is_watch(self) -> bool:
+        return self.arguments[0] == "watch"
+
+    def progress(self) -> dict[str, Any]:
+        if self.worker is None:
+            return {"state": "waiting", "label": "Waiting for the run before it"}
+        began, done_then = self.label_began
+        spent_s, gained = time.monotonic() - began, self.done - done_then
+        return {
+            "state": "running",
+            "label": "Stopping" if self.is_cancelled else self.label,
+            "share": self.done / self.total if self.total > 1 else None,
+            "seconds": time.monotonic() - self.started,
+            "step_left_s": spent_s * (self.total - self.done) / gained if gained > 0 and self.total > 1 else None,
+        }
+
+
+class Tasks:
+    """Analyses take turns, as each uses every core. A watch never waits."""
+
+    def __init__(self) -> None:
+        self._active: dict[Path, _Task] = {}
+        self._turns, self._watches, self._lock = ThreadPoolExecutor(1), list[Thread](), Lock()
+        self._idle: _Worker | None = None
+
+    def get_ready(self) -> None:
+        """Have a process load the libraries now, so that the first run starts at once."""
+        with self._lock:
+            if self._idle is None and not self._active:
+                self._idle = _Worker()
+
+    def start(self, setup: Setup, arguments: Iterable[object]) -> None:
+        """Run `tincry ARGUMENTS --out RUN`."""
+        task = _Task(setup, [*map(str, arguments), "--out", str(setup.run)])
+        with self._lock:
+            if setup.run in self._active:
+                raise InputError(f"{setup.run.name} is at work already.")
+            (setup.folder / COMMAND_FILE).write_text(f"{command_line(task.arguments)}\n", "utf-8", "replace")
+            _keep_record(task, "interrupted")
+            self._active[setup.run] = task
+        if task.is_watch:
+            self._watches.append(Thread(target=self._carry_out, args=(task,)))
+            self._watches[-1].start()
+        else:
+            self._turns.submit(self._carry_out, task)
+
+    def start_again(self, setup: Setup) -> None:
+        if not (arguments := self.about(setup).get("arguments")):
+            raise InputError(f"The command of {setup.run.name} is lost. Start a new run.")
+        self.start(setup, arguments[:-2])
+
+    def cancel(self, run: Path) -> None:
+        with self._lock:
+            if task := self._active.get(run):
+                task.is_cancelled = True
+                if task.worker:
+                    task.worker.stop(_PATIENCE_OF_WATCH_S if task.is_watch else _PATIENCE_S)
+                else:
+                    _keep_record(self._active.pop(run), "cancelled")
+
+    def close(self) -> None:
+        for run in list(self._active):
+            self.cancel(run)
+        self._turns.shutdown()
+        for each in self._watches:
+            each.join()
+        if self._idle:
+            self._idle.end()
+
+    def about(self, setup: Setup) -> dict[str, Any]:
+        """Its `state` is waiting, running, done, failed, cancelled or interrupted."""
+        with self._lock:
+            try:
+                record = json.loads((setup.folder / RECORD_FILE).read_bytes())
+            except (OSError, ValueError):
+                record = {"state": "interrupted"}
+            return record | (task.progress() if (task := self._active.get(setup.run)) else {})
+
+    def _carry_out(self, task: _Task) -> None:
+        with self._lock:
+            if task.is_cancelled:
+                return
+            is_ready = self._idle is not None and self._idle.process.is_alive()
+            task.worker, self._idle = self._idle if is_ready else _Worker(), None
+            task.started = time.monotonic()
+        assert task.worker
+        state, message = _outcome(task, task.worker)
+        with self._lock:
+            del self._active[task.setup.run]
+            if task.is_cancelled or self._idle or not task.worker.process.is_alive():
+                task.worker.end()
+            else:
+                self._idle = task.worker
+            _keep_record(task, state, message)
+
+
+def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
+    try:
+        own.pipe.send(task.arguments)
+        while (message := own.pipe.recv())[0] != "end":
+            if message[1] != task.label or message[2] < task.done:
+                task.label_began = time.monotonic(), message[2]
+            task.label, task.done, task.total = message[1:]
+    except (EOFError, OSError):
+        return ("cancelled", "") if task.is_cancelled else ("failed", _CRASHED)
+    return message[1], message[2]
+
+
+def _keep_record(task: _Task, state: str, message: str = "") -> None:
+    seconds = round(time.monotonic() - task.started, 1) if task.started else None
+    record = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds}
+    (task.setup.folder / RECORD_FILE).write_text(json.dumps(record, indent=2), encoding="utf-8")

@@ -1,0 +1,168 @@
+"""A study: the folder in which the app keeps a list of inputs, a recipe, its side tables, and the runs made of them."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+from pathlib import Path
+from threading import RLock
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+import tomli_w
+
+from tincry.core.errors import InputError
+from tincry.core.folders import STUDY_FILE
+from tincry.core.settings import Settings, path_keys, read_toml
+from tincry.recipes.recipe import Recipe
+from tincry.store.spreadsheet import write_csv
+
+STUDY_FORMAT = 1
+RECIPE_FILE = "recipe.toml"
+SETUP = ".setup"
+# Windows forbids these letters, and a few whole names.
+_UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f]+|^[. ]+|[. ]+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
+_LONGEST_NAME = 60
+_writing = RLock()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that one run is made from but its recordings, as it stood then, in a folder beside that run."""
+
+    folder: Path
+
+    @property
+    def run(self) -> Path:
+        return self.folder.with_suffix("")
+
+    @property
+    def recipe(self) -> Path:
+        return self.folder / RECIPE_FILE
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @classmethod
+    def created(cls, parent: Path, name: str, inputs: Iterable[Path] = ()) -> "Study":
+        """In a new folder, whose name is as near to `name` as is possible and free."""
+        fit = _UNFIT.sub("_", name.strip()[:_LONGEST_NAME]) or "study"
+        with _writing:
+            names = (parent / (fit if number == 1 else f"{fit} {number}") for number in count(1))
+            (folder := next(each for each in names if not each.exists())).mkdir(parents=True)
+            (study := cls(folder)).set_inputs(inputs)
+        return study
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def inputs(self) -> list[Path]:
+        facts = read_toml(self.folder / STUDY_FILE)
+        if facts.get("format_version", 1) > STUDY_FORMAT:
+            raise InputError(f"{self.folder} was written by a newer tincry. Upgrade tincry to open it.")
+        return [self.folder / each for each in facts.get("inputs", [])]
+
+    def set_inputs(self, inputs: Iterable[Path]) -> None:
+        paths = list(dict.fromkeys(map(self._as_kept, inputs)))
+        _write_whole(self.folder / STUDY_FILE, tomli_w.dumps({"format_version": STUDY_FORMAT, "inputs": paths}))
+
+    def _as_kept(self, path: Path) -> str:
+        """What lies in the study is named from there, so that the study can be moved."""
+        return path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else str(path)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that the user has set, as the recipe's file has them."""
+        return read_toml(path) if (path := self.folder / RECIPE_FILE).exists() else {}
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.recipe_with({})
+
+    def recipe_with(self, changes: Mapping[str, Any]) -> Recipe:
+        """With whole paths, and with `changes` as for `change`, but not saved."""
+        values = _changed(self.settings, changes)
+        whole = {key: str(self.folder / path) for key, path in _paths_in(values).items()}
+        return Recipe.checked(_changed(values, whole), "Settings")
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Give each dotted key its value, or with None its default. What would not make a recipe is refused."""
+        with _writing:
+            self.recipe_with(changes)
+            values = _changed(self.settings, changes)
+            kept = {key: self._as_kept(path) for key, path in _paths_in(values).items()}
+            _write_whole(self.folder / RECIPE_FILE, tomli_w.dumps(_changed(values, kept)))
+
+    def save_table(self, key: str, table: pd.DataFrame) -> Path:
+        """Keep the side table of a setting, such as `locate.sensors`. A file of the user's is left alone."""
+        path = self.folder / f"{key.rpartition('.')[2]}.csv"
+        with _writing:
+            write_csv(table, draft := _draft_of(path))
+            draft.replace(path)
+            self.change({key: path.name})
+        return path
+
+    @property
+    def setups(self) -> list[Setup]:
+        """Oldest first. One without its run was cancelled, has failed or is at work."""
+        folders = [each for each in self.folder.iterdir() if each.suffix == SETUP and (each / RECIPE_FILE).exists()]
+        return [Setup(each) for each in sorted(folders, key=lambda each: (each / RECIPE_FILE).stat().st_mtime_ns)]
+
+    def new_setup(self, kind: str, recipe: Settings | None = None) -> Setup:
+        """For the next free run of this `kind`, such as `run-3`. The side tables are copied, as they may change."""
+        values = (recipe or self.recipe).model_dump(mode="json", exclude_unset=True)
+        with _writing:
+            taken = [re.fullmatch(rf"{kind}-(\d+)(\..*)?", each.name, re.IGNORECASE) for each in self.folder.iterdir()]
+            number = max((int(each[1]) for each in taken if each), default=0) + 1
+            (setup := Setup(self.folder / f"{kind}-{number}{SETUP}")).folder.mkdir()
+            own = {
+                key: path for key, path in _paths_in(values).items() if path.parent == self.folder and path.is_file()
+            }
+            copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
+            _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
+        return setup
+
+
+def studies_in(folder: Path) -> list[Study]:
+    return [Study(each.parent) for each in folder.glob(f"*/{STUDY_FILE}")]
+
+
+def study_of(run: Path) -> Study | None:
+    return Study(run.parent) if (run.parent / STUDY_FILE).is_file() else None
+
+
+def _paths_in(values: Mapping[str, Any]) -> dict[str, Path]:
+    found = {key: reduce(lambda table, name: table.get(name, {}), key.split("."), values) for key in path_keys(Recipe)}
+    return {key: Path(text) for key, text in found.items() if text and isinstance(text, str)}
+
+
+def _changed(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Unlike `overridden`, a table is replaced whole, and None takes a key out."""
+    result = dict(values)
+    for key, value in changes.items():
+        head, dot, rest = key.partition(".")
+        result[head] = _changed(result.get(head, {}), {rest: value}) if dot else value
+        if result[head] is None or result[head] == {}:
+            del result[head]
+    return result
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid4().hex[:8]}")
+
+
+def _write_whole(path: Path, text: str) -> None:
+    """A crash leaves the old file or the new one."""
+    with (draft := _draft_of(path)).open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

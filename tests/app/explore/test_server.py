@@ -1,0 +1,165 @@
+import http.client
+import json
+import shutil
+from urllib.parse import urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from served import served
+from signals import burst, two_tones
+from tincry.explorer.plots import plotted
+from tincry.explorer.portrait import portrait
+from tincry.explorer.questions import Choice, HitQuestion, Labelling, PlotQuestion
+from tincry.explorer.table import HitTable
+
+import tincry
+from tincry.store import load_run
+from tincry.store.signals import Signals
+
+
+def opened(folder, moved_to=None):
+    table = HitTable(load_run(folder), folder)
+    return table, Signals(table.run, moved_to)
+
+
+def test_only_its_own_page_is_answered_and_no_other_file(run):
+    with served(run.folder) as address:
+        assert urlsplit(address).hostname == "127.0.0.1"
+
+        def status(path, body=None, **headers):
+            connection = http.client.HTTPConnection(urlsplit(address).netloc)
+            headers = {"Content-Type": "application/json"} | {
+                key.replace("_", "-"): each for key, each in headers.items()
+            }
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            with connection.getresponse() as response:
+                connection.close()
+                return response.status
+
+        labelling = json.dumps({"tab": "", "label": "x", "row": 0})
+        assert status("/") == status("/api/about", "{}", Origin=address.rstrip("/")) == 200
+        for foreign in ({"Origin": "http://example.test"}, {"Host": "example.test"}, {"Sec_Fetch_Site": "same-site"}):
+            assert status("/api/label", labelling, **foreign) == status("/api/export", **foreign) == 403
+        assert status("/api/label", labelling, Content_Type="text/plain") == 403
+        assert {status(path) for path in ("/../server.py", "/%2e%2e/server.py", "/summary.json")} == {404}
+        assert status("/api/label", json.dumps({"tab": "", "row": -1})) == status("/api/hit", "[") == 400
+        assert status("/api/label", labelling, Tincry_Run="an earlier run") == 400
+        assert (status("/api/export"), status("/api/export?run=earlier")) == (200, 400)
+    assert not run.folder.with_name("run.labels").exists()
+
+
+def test_a_selection_covers_the_hits_that_are_not_drawn(run):
+    random = np.random.default_rng(0)
+    hits = run.hits.sample(20_000, replace=True, random_state=0, ignore_index=True)
+    hits = hits.assign(
+        hit_id=hits.index, counts=random.uniform(1, 1000, 20_000), duration_s=random.uniform(0, 1e-3, 20_000)
+    )
+    table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
+    axes = {"x": {"column": "counts", "log": True}, "y": {"column": "duration_s"}}
+    choice = Choice(channel=2, region=axes | {"corners": [(0, 0), (3, 0), (3, 900)]})
+    inside = (hits["duration_s"] * 1e6 < 300 * np.log10(hits["counts"])) & (hits["channel"] == 2)
+    assert table.chosen(choice).tolist() == hits.index[inside].tolist()
+    plot = plotted(table, PlotQuestion(choice=choice, **axes))
+    assert len(plot["rows"]) < 2900 < inside.sum()
+    assert plot["selected"].tolist() == inside[plot["rows"]].tolist()
+    assert np.nansum(10 ** plot["density"]["z"]) == pytest.approx((hits["channel"] == 2).sum(), rel=0.01)
+    row, place, count = table.stepped(HitQuestion(choice=choice, order="confidence"))
+    assert (hits["cluster_confidence"][row], place, count) == (
+        hits["cluster_confidence"][inside].min(),
+        0,
+        inside.sum(),
+    )
+
+
+def test_labels_outlive_a_rerun_and_feed_train_and_the_library(run, tmp_path):
+    table, _ = opened(run.folder)
+    table.label(Labelling(tab="a", label="odd", row=0))
+    for cluster, name in (("1", "matrix"), ("2", "fibre")):
+        table.label(Labelling(tab="a", label=name, cluster=cluster))
+    table.label(Labelling(tab="b", label="odd", row=5))
+    expected = run.hits["cluster"].map({1: "matrix", 2: "fibre"}).mask(run.hits.index.isin([0, 5]), "odd")
+    np.savez(tmp_path / "data" / "a.npz", waveforms=[burst(2e5)], rate_hz=2e6)
+    tincry.analyze(tmp_path / "data", clusters=3, out=run.folder)
+    labelled = opened(run.folder)[0].labelled
+    assert labelled["label"].tolist()[1:] == expected.tolist()
+    assert labelled["label_origin"].value_counts()["hit"] == 2
+    quick = {"classify.method": "lda", "features.sets": ["spectrum"], "setup": {"specimen": "a", "sensors": "b"}}
+    library = tincry.train(
+        tmp_path / "data", labels=run.folder, settings=quick, filter="record > 5", out=tmp_path / "library"
+    )
+    assert "only learning that clustering back" in library.summary["evaluation"]["caveats"][0]
+    named = tincry.analyze(tmp_path / "data" / "é test.npz", clusters=2, library=library.folder)
+    assert named.summary["clustering"]["names"] == {"1": "matrix", "2": "fibre"}
+
+
+def test_labels_stay_when_a_namesake_comes_and_an_inherited_one_can_be_taken_off(run, tmp_path):
+    table, _ = opened(run.folder)
+    size = table.label(Labelling(tab="a", label="matrix", cluster="1"))
+    assert table.label(Labelling(tab="a", row=int(run.hits["cluster"].argmin()))) == 1
+    (tmp_path / "data" / "a").mkdir()
+    np.savez(tmp_path / "data" / "a" / "é test.npz", **two_tones(seed=1))
+    hits = tincry.analyze(tmp_path / "data", clusters=2, out=run.folder).hits
+    assert hits["source"][opened(run.folder)[0].labelled["label"].notna()].tolist() == ["data/é test"] * (size - 1)
+
+
+def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(run, tmp_path):
+    with np.load(tmp_path / "data" / "é test.npz") as file:
+        arrays = dict(file)
+    shutil.move(tmp_path / "data", tmp_path / "elsewhere")
+    table, signals = opened(run.folder)
+    shown = portrait(table, signals, 3)
+    assert "--inputs" in signals.missing()
+    assert ("--inputs" in shown["problem"], ["Channel", "2"] in shown["features"]) == (True, True)
+    table, signals = opened(run.folder, tmp_path / "elsewhere")
+    np.testing.assert_allclose(signals.of(table.hits.iloc[[3]])[3], arrays["waveforms"][3], rtol=1e-6)
+    np.savez(tmp_path / "elsewhere" / "é test.npz", **arrays | {"waveforms": 2 * arrays["waveforms"]})
+    assert "have changed" in portrait(*opened(run.folder, tmp_path / "elsewhere"), 3)["problem"]
+
+
+@pytest.mark.parametrize("settings", [{"detect.bandpass_hz": [5e4, 5e5]}, {"segment.length_s": 0.002}])
+def test_hits_and_segments_are_cut_again_from_their_stream(run, tmp_path, settings):
+    signal = np.random.default_rng(0).normal(1e-3, 1e-5, 40_000)
+    signal[20_000 : 20_000 + len(burst(2e5))] += burst(2e5)
+    np.save(tmp_path / "stream.npy", signal)
+    hits = tincry.analyze(tmp_path / "stream.npy", rate_hz=2e6, settings=settings, out=run.folder).hits
+    table, signals = opened(run.folder)
+    loudest = hits.iloc[hits["amplitude_db"].argmax()]
+    assert np.abs(signals.of(table.hits.loc[[loudest.name]]).read()[0]).max() == pytest.approx(
+        1e-6 * 10 ** (loudest["amplitude_db"] / 20), rel=1e-5
+    )
+    assert pd.notna(portrait(table, signals, loudest["hit_id"])["threshold"])
+
+
+def names_in_the_legend(table):
+    return [(each["name"], each["partly"]) for each in table.legend(Choice(colour="cluster"))]
+
+
+def test_noise_on_part_of_a_cluster_is_not_its_name_and_outlasts_naming(run):
+    table, _ = opened(run.folder)
+    part = (run.hits["cluster"] == 1) & (run.hits["time_s"] <= 9)
+    table.label(Labelling(tab="", label="noise", choice=Choice(colour="cluster", group="1", time_s=(None, 9))))
+    assert names_in_the_legend(table) == [("", "")] * 2
+    table.label(Labelling(tab="", label="matrix", cluster="1"))
+    assert ((table.labelled["label"] == "noise") == part).all()
+    assert names_in_the_legend(table) == [("matrix", ""), ("", "")]
+
+
+def test_after_a_rerun_the_legend_names_no_hit_that_lacks_the_name(run):
+    opened(run.folder)[0].label(Labelling(tab="", label="matrix", cluster="1"))
+    moved = run.hits.assign(cluster=run.hits["cluster"].mask(run.hits["time_s"] < 5, 1))
+    table = HitTable(tincry.store.Run(moved, run.summary, run.recipe), run.folder)
+    assert names_in_the_legend(table) == [("", "matrix"), ("", "")]
+
+
+def test_the_loudest_hits_are_always_drawn(run):
+    hits, random = run.hits.sample(20_000, replace=True, random_state=0, ignore_index=True), np.random.default_rng(0)
+    hits = hits.assign(
+        hit_id=hits.index, time_s=random.uniform(0, 100, 20_000), amplitude_db=random.uniform(40, 70, 20_000)
+    )
+    hits.loc[:14, ["time_s", "amplitude_db"]] = 100, 94
+    table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
+    for y in ("amplitude_db", "counts"):
+        assert set(plotted(table, PlotQuestion(choice={}, x={"column": "time_s"}, y={"column": y}))["rows"]) >= {
+            *range(15)
+        }
