@@ -13,7 +13,7 @@ from safetensors import safe_open
 from streams import disturbed
 
 import tincry
-from tincry.explorer.table import HitTable
+from tincry.app.explore.table import HitTable
 from tincry.report import write_report
 from tincry.store import load_run
 from tincry.store.journal import open_journal

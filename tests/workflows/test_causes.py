@@ -11,7 +11,7 @@ from real_sets import one_depth_at_all_positions
 from signals import burst, two_tones
 
 import tincry
-from tincry.explorer.table import HitTable
+from tincry.app.explore.table import HitTable
 from tincry.report import findings
 from tincry.series.view import View
 

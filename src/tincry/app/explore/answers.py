@@ -5,21 +5,21 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from tincry.app.explore.portrait import portrait
+from tincry.app.desk import Desk
 from tincry.app.explore.questions import Choice, HitQuestion, Labelling
 from tincry.app.explore.renaming import Renamer
 from tincry.app.explore.table import HitTable
 from tincry.core.columns import floats
 from tincry.core.errors import InputError
+from tincry.core.parts import stamp_of
 from tincry.core.quantities import quantity
 from tincry.core.settings import Settings
 from tincry.plot import style
-from tincry.store import load_run
+from tincry.store import Run
 from tincry.store.signals import Signals
 from tincry.store.spreadsheet import write_csv
 
@@ -27,8 +27,7 @@ _EXPORTED_ROWS = 20_000
 
 
 class Explorer:
-    def __init__(self, folder: Path, inputs: Path | None) -> None:
-        run = load_run(folder)
+    def __init__(self, run: Run, folder: Path, inputs: Path | None) -> None:
         if run.hits.empty:
             raise InputError(f"{folder} has no hits to look at.")
         self._folder, self.table = folder, HitTable(run, folder)
@@ -36,11 +35,7 @@ class Explorer:
         facts = {key: value for key, value in run.summary.items() if key not in ("clustering", "files")}
         self.run_id = hashlib.sha256(f"{folder.resolve()}{facts}{run.recipe}".encode(errors="replace")).hexdigest()
         self.renamer = Renamer(run, folder)
-        self._signals = Signals(run, inputs, run.folder)
-
-    def warm_up(self) -> None:
-        """Index the first recording and load the compiled code, before the first click."""
-        portrait(self.table, self._signals, int(np.isfinite(floats(self.table.hits, "record_length_s")).argmax()))
+        self.signals = Signals(run, inputs, run.folder)
 
     def about(self, _: Settings) -> dict[str, object]:
         table, sensors = self.table, self.table.run.details.get("sensors", pd.DataFrame(columns=["channel"]))
@@ -61,7 +56,7 @@ class Explorer:
                 name: floats(sensors, name) * quantity(name).unit.per_si for name in ("channel", "x_m", "y_m", "z_m")
             },
             "palette": [style.colour(number) for number in range(9)],
-            "missing": self._signals.missing(),
+            "missing": self.signals.missing(),
             "train": f'tincry train {inputs or "INPUT"} --labels "{folder}" --recipe "{folder / "recipe.toml"}"',
         }
 
@@ -81,7 +76,7 @@ class Explorer:
         if row is None:
             return None
         places = [self.table.values(axis, slice(row, row + 1))[0] for axis in question.axes]
-        return portrait(self.table, self._signals, row) | {"place": place, "count": count, "places": places}
+        return {"row": row, "place": place, "count": count, "places": places}
 
     def label(self, labelling: Labelling) -> int:
         count = self.table.label(labelling)
@@ -112,3 +107,9 @@ class Explorer:
         return StreamingResponse(
             pieces(), 200, {"Content-Disposition": "attachment; filename=selection.csv"}, "text/csv"
         )
+
+
+def explorer_of(desk: Desk, run: Path) -> Explorer:
+    """It is kept until the run is made again. Naming a cluster changes the summary, but not the hits."""
+    key = run, stamp_of(run / "hits.parquet")
+    return desk.kept("explorer", key, lambda: Explorer(desk.run(run), run, desk.moved_inputs))
