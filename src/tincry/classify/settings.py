@@ -13,17 +13,21 @@ from tincry.core.settings import Auto, OneOf, Settings
 
 class ClassifySettings(Settings):
     method: Annotated[str | Estimator, OneOf(tuple(CLASSIFIERS), own_has="fit")] = "ensemble"
+    """Method of classifying."""
     trees: Annotated[int, Field(ge=1, le=2000)] = 100
-    # The strength of the logistic regression's L2 penalty.
+    """Trees."""
     penalty: PositiveFloat = 10.0
-    # How far LDA's covariance is drawn towards a sphere.
+    """Penalty. The strength of the logistic regression's L2 penalty."""
     shrinkage: Annotated[float, Field(ge=0, le=1)] | Auto = "auto"
+    """Shrinkage. How far LDA's covariance is drawn towards a sphere."""
     cnn: CnnSettings = CnnSettings()
-    # With a share, one part of that size is held out in place of folds, and the model never learns from it.
+    """The CNN."""
     test_share: Annotated[float, Field(ge=0, le=0.9)] = 0
+    """Share held out. With one, a single part is held out in place of folds, and the model never learns from it."""
     folds: Annotated[int, Field(ge=2, le=100)] = 10
-    # Where blocks of time are held out, training keeps this far from them.
+    """Most folds."""
     gap_s: NonNegativeFloat | Auto = "auto"
+    """Gap around held-out times (s). Where blocks of time are held out, training keeps this far from them."""
 
 
 def make_classifier(settings: ClassifySettings, seed: int) -> Any:

@@ -19,43 +19,66 @@ LEAST_PER_CLUSTER = 10
 
 class KernelSettings(Settings):
     name: KernelName = "rbf"
+    """Kernel."""
     sigma: Annotated[float, Field(ge=1e-100, le=1e100)] | Auto = "auto"
+    """Width of the kernel."""
     degree: Annotated[int, Field(ge=1, le=10)] = 2
+    """Degree of a polynomial kernel."""
     offset: Annotated[float, Field(ge=0)] = 1.0
+    """Offset of the kernel."""
 
 
 class CoaSettings(Settings):
     packs: Annotated[int, Field(ge=1, le=50)] = 4
+    """Packs."""
     pack_size: Annotated[int, Field(ge=3, le=50)] = 5
+    """Coyotes in a pack."""
     iterations: Annotated[int, Field(ge=1, le=1000)] = 20
+    """Iterations."""
     patience: Annotated[int, Field(ge=1, le=1000)] = 20
+    """Patience. The search ends after so many iterations without a gain."""
     references: Annotated[int, Field(ge=1, le=200)] = 20
+    """Reference sets. For the gap statistic."""
     criterion: Criterion = "modularity"
+    """Criterion. What the search seeks."""
 
 
 class SubsetSettings(Settings):
-    # Each further feature doubles the work.
     pool: Annotated[int, Field(ge=1, le=14)] = 8
+    """Features to choose from. Each further one doubles the work."""
     smallest: Annotated[int, Field(ge=1, le=14)] = 2
+    """Fewest features in a subset."""
 
 
 class ClusterSettings(Settings):
     method: Annotated[str | Estimator, OneOf(tuple(CLUSTERERS), own_has="fit")] = "spectral"
+    """Method of clustering."""
     k: Annotated[int, Field(ge=1, le=50)] | Auto = "auto"
+    """Number of clusters. By default tincry chooses it."""
     max_k: Annotated[int, Field(ge=2, le=50)] = 6
+    """Most clusters. That tincry tries when it chooses."""
     choose_by: Literal[
         "separation", "vote", "silhouette", "davies-bouldin", "calinski-harabasz", "gap", "aic", "bic", "subsets"
     ] = "separation"
-    # The fit, the shares, the starts and the indices stop at a specimen's final break.
+    """Rule for the number of clusters."""
     before_break: bool = True
+    """Stop at the break. The fit, the shares, the starts and the indices end at a specimen's final break."""
     neighbours: Annotated[int, Field(ge=2, le=200)] = 10
+    """Neighbours. In the graph of spectral clustering."""
     restarts: Annotated[int, Field(ge=1, le=1000)] = 10
+    """Restarts. The best fit of so many is kept."""
     start: Start = "k-means++"
+    """Start of k-means."""
     fuzzifier: Annotated[float, Field(gt=1, le=5)] | Auto = "auto"
+    """Fuzzifier. Of fuzzy c-means."""
     covariance: Covariance = "full"
+    """Covariance. Of Gaussian mixtures."""
     kernel: KernelSettings = KernelSettings()
+    """Kernel k-means."""
     coa: CoaSettings = CoaSettings()
+    """The search for a kernel."""
     subsets: SubsetSettings = SubsetSettings()
+    """The vote of subsets."""
 
     @property
     def least_events(self) -> int:
@@ -92,6 +115,10 @@ class FrequencyRule(Settings):
 
 class NamingSettings(Settings):
     names: dict[PositiveInt, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Names by number."""
     library: PathText = ""
+    """Reference library. A model that names the clusters by signals of known kinds."""
     rules: tuple[FrequencyRule, ...] = ()
+    """Names by frequency. Each rule has a name, a low_hz and a high_hz."""
     rule_column: str = "peak_frequency_hz"
+    """Frequency that the rules test."""

@@ -21,7 +21,10 @@ PathText = Annotated[str, Field(json_schema_extra={"format": "path"})]
 
 
 class Settings(BaseModel):
-    """Frozen settings that refuse unknown keys."""
+    """Frozen settings that refuse unknown keys.
+
+    The app shows the docstring below a recipe's setting: its title, with the unit that people type it in, and a hint.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

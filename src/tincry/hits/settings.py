@@ -19,17 +19,25 @@ class DetectSettings(Settings):
     """Detection in continuous recordings. The threshold and PDT also serve waveforms whose file states none."""
 
     threshold_db: Annotated[float, Field(ge=-200, le=300)] | Auto = "auto"
+    """Threshold (dB). Over 1 µV at the sensor. By default it follows the noise."""
     noise_deviations: PositiveFloat = 7.5
-    # The baseline follows hum and drift, and an automatic threshold the noise.
+    """Automatic threshold. In deviations of the noise."""
     floating: bool = True
+    """Floating baseline. The baseline follows hum and drift, and an automatic threshold the noise."""
     bandpass_hz: tuple[NonNegativeFloat, ...] = ()
-    # Filter stored hits and detect them again in their waveforms. By default, if there is a band.
+    """Band (kHz). Its lower and upper edge, or nothing for no filter."""
     stored_hits: bool | Auto = "auto"
+    """Detect stored hits again. Their waveforms are filtered and measured anew. By default, if there is a band."""
     pdt_s: Span | Auto = "auto"
+    """Peak definition time (µs). A hit's peak is final after this long without a higher one."""
     hdt_s: Span | Auto = "auto"
+    """Hit definition time (µs). A hit ends after this long without a crossing."""
     hlt_s: SpanOrZero | Auto = "auto"
+    """Hit lockout time (µs). The channel is deaf for this long after a hit."""
     pretrigger_s: SpanOrZero | Auto = "auto"
+    """Pre-trigger (µs). A hit's waveform starts this early."""
     max_duration_s: Span | Auto = "auto"
+    """Longest hit (ms). A longer one is cut."""
 
     @property
     def acts_on_stored_hits(self) -> bool:
@@ -47,19 +55,23 @@ class SegmentSettings(Settings):
     """With a length, continuous recordings are cut into segments in place of hits."""
 
     length_s: SpanOrZero = 0
+    """Length of a segment (ms). With one, continuous recordings are cut into segments in place of hits."""
     count_window_s: Span = 0.002
+    """Window for counting events (ms)."""
 
 
 class SelectSettings(Settings):
     """Which hits are analysed. The others stay in the table."""
 
     filter: str = ""
+    """Filter. Only these hits are analysed, such as amplitude_db > 45 and not saturated."""
     pulser: bool = False
+    """Analyse sensor-test pulses too."""
 
 
 class EventSettings(Settings):
-    # Hits on other channels within this time of an event's first hit belong to it.
     window_s: Annotated[float, Field(ge=0, le=60)] | Auto = "auto"
+    """Event window (µs). Hits on other channels within this time of an event's first hit belong to it."""
 
 
 class Parametric(Settings):
@@ -72,25 +84,33 @@ class Parametric(Settings):
 
 class LoadSettings(Settings):
     file: PathText = ""
-    # Added to the load file's times to give AE times.
+    """Load file. The testing machine's curve. By default, one that lies beside each recording."""
     offset_s: float | Auto = "auto"
-    # Whether a run ends where the offset of `file` is not certain, or goes on and draws the candidates.
+    """Offset of the load (s). Added to the load file's times to give AE times."""
     stop_if_unsure: bool = True
-    # A table with a row for each source.
+    """Stop if the offset is not certain. Else a run with a given load file goes on, and draws the candidates."""
     specimens: PathText = ""
-    # Labels from the sources' names, such as P{orientation}_{number}.
+    """Table of specimens. A row for each recording."""
     names: str = ""
-    # The kind of test and the size of every specimen for which the table gives none. 0 is no size.
+    """Pattern of names. Gives groups from the recordings' names, such as P{orientation}_{number}."""
     test: str = ""
+    """Kind of test. Tension, compression, three-point bending or four-point bending, where the table gives none."""
     width_mm: NonNegativeFloat = 0
+    """Width (mm). This and the sizes below serve each specimen for which the table gives none. 0 is no size."""
     thickness_mm: NonNegativeFloat = 0
+    """Thickness (mm)."""
     diameter_mm: NonNegativeFloat = 0
+    """Diameter (mm)."""
     area_mm2: NonNegativeFloat = 0
+    """Area (mm²)."""
     gauge_length_mm: NonNegativeFloat = 0
+    """Gauge length (mm)."""
     span_mm: NonNegativeFloat = 0
+    """Span (mm)."""
     inner_span_mm: NonNegativeFloat = 0
-    # By the input's name, such as pa0 or para1.
+    """Inner span (mm)."""
     parametrics: dict[str, Parametric] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Parametric inputs. The name, scale and offset of each, by its own name, such as pa0 or para1."""
 
     @model_validator(mode="before")
     @classmethod
@@ -131,11 +151,15 @@ class HitFeatureSettings(Settings):
     """The columns that every hit with a waveform gets."""
 
     weight: Literal["power", "magnitude"] = "power"
+    """Weight of the spectrum. For the centroid and the other measures of frequency."""
     band_edges_hz: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=2, max_length=101)] = (
         0, 150e3, 300e3, 450e3, 600e3, 900e3, 1200e3,
     )  # fmt: skip
+    """Edges of the partial powers (kHz)."""
     rolloff: Annotated[float, Field(gt=0, le=1)] = 0.95
+    """Roll-off. The share of the spectrum that lies below the roll-off frequency."""
     remove_offset: bool = True
+    """Take a waveform's offset off."""
 
     @field_validator("band_edges_hz")
     @classmethod

@@ -22,27 +22,39 @@ _MATERIALS = {"composite": Constants(0.2, 100, 1, 20), "concrete": Constants(0.1
 
 class IndexSettings(Settings):
     material: Literal["composite", "concrete"] = "composite"
+    """Material. It sets the counts of the historic index and of severity."""
     window_hits: Annotated[int, Field(ge=20, le=100_000)] = 50
+    """Events in a window. For the moving b-value."""
     completeness_db: float | Auto = "auto"
+    """Completeness (dB). The amplitude from which no event is missed."""
     ib_below: NonNegativeFloat = 1.0
+    """Ib-value below the mean. In deviations of the amplitudes."""
     ib_above: PositiveFloat = 1.0
-    # The line between tension and shear, in kHz per ms/V and in kHz. With a slope of 0 there is none.
+    """Ib-value above the mean."""
     crack_slope: NonNegativeFloat = 0.0
+    """Slope between tension and shear. In kHz for each ms/V. With 0 there is no line."""
     crack_intercept_khz: float = 0.0
-    # Emission is renewed at this event of a loading. By default, where it rises significantly over the background.
+    """Intercept between tension and shear (kHz)."""
     onset_hits: PositiveInt | Auto = "auto"
-    # By default, those of the material.
+    """Onset within a loading. Emission is renewed at this event. By default, where it rises over the background."""
     latest_share: Annotated[float, Field(gt=0, le=1)] | Auto = "auto"
+    """Share of latest events. For the historic index. This and the next three are by default the material's."""
     latest_hits: PositiveInt | Auto = "auto"
+    """Most latest events."""
     fewest_latest_hits: PositiveInt | Auto = "auto"
+    """Fewest latest events."""
     severity_hits: Annotated[int, Field(ge=1, le=10_000)] | Auto = "auto"
-    # The borders of the damage zones, as Ohtsu and others set them for reinforced-concrete beams.
+    """Events in the severity."""
     felicity_limit: PositiveFloat = 0.9
+    """Limit of the Felicity ratio. It and the next part the damage zones, as Ohtsu and others set them for beams."""
     calm_limit: PositiveFloat = 0.05
-    # For a fatigue test whose load does not show each cycle. A frequency of 0 is none.
+    """Limit of the calm ratio."""
     cycle_hz: Annotated[float, Field(ge=0, le=100_000)] = 0.0
+    """Frequency of cycles (Hz). For a fatigue test whose load does not show each cycle. 0 is none."""
     cycle_start_s: float | Auto = "auto"
+    """Start of the cycles (s)."""
     cycle_column: str = "auto"
+    """Column that counts the cycles."""
 
     @property
     def constants(self) -> Constants:

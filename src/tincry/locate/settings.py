@@ -11,40 +11,49 @@ Speed = Annotated[float, Field(ge=50, le=30_000)]
 
 
 class LocateSettings(Settings):
-    # A table of channel, x, y and z, or a Vallen .vaex. Without it nothing is located.
     sensors: PathText = ""
-    # A table of source, time_s, x and y: breaks at known positions, to calibrate with or to learn from.
+    """Table of sensors. Their channel, x, y and z, or a Vallen .vaex. Without it nothing is located."""
     positions: PathText = ""
-    # What is calibrated on them. `auto` takes the model that does best on positions left out.
+    """Breaks at known positions. A table of source, time, x and y, to calibrate with or to learn from."""
     model: Literal["speed", "direction", "delays", "places", "map"] | Auto = "auto"
-    # A run that was made with positions, whose calibration serves for this test.
+    """What is calibrated. By default, the model that does best on positions left out."""
     calibration: PathText = ""
-    # One speed, or speeds in equal steps of direction over half a turn, starting along x.
+    """Earlier calibration. A run that was made with known positions, whose calibration serves for this test."""
     speed_m_per_s: Speed | Annotated[tuple[Speed, ...], Field(min_length=2, max_length=180)] | Auto = "auto"
-    # That of a slower mode, on which some hits trigger. `auto` looks for one.
+    """Wave speed (m/s). One, or several in equal steps of direction over half a turn, starting along x."""
     slow_speed_m_per_s: Speed | Auto = "auto"
-    # Events with like waveforms are placed against each other by cross-correlation.
+    """Speed of a slower mode (m/s). Some hits trigger on it. By default tincry looks for one."""
     relative: bool = False
-    # Rays go straight, or along the wall on which the sensors lie. `auto` is straight, unless the times deny it.
+    """Relative location. Events with like waveforms are placed against each other by cross-correlation."""
     shape: Literal["straight", "cylinder", "sphere"] | Auto = "auto"
+    """Shape.
+    Rays go straight, or along the wall on which the sensors lie. By default straight, unless times deny it."""
     diameter_mm: PositiveFloat | Auto = "auto"
+    """Diameter of the wall (mm)."""
     axis: Literal["x", "y", "z"] | Auto = "auto"
-    # Where a cylinder's wall ends along its axis, and what closes it there.
+    """Axis of the cylinder."""
     ends_mm: tuple[float, ...] = ()
+    """Ends of the cylinder (mm). The two places along its axis where its wall ends."""
     caps: Literal["none", "flat", "domed"] = "none"
+    """Caps. What closes the cylinder at its ends."""
     cap_depth_mm: PositiveFloat | Auto = "auto"
-    # A table of the corners and holes of a flat part.
+    """Depth of a domed cap (mm)."""
     outline: PathText = ""
+    """Outline. A table of the corners and holes of a flat part."""
     zones_only: bool = False
+    """Zones only. Each event is given its first sensor, and no place."""
     arrival: Literal["threshold", "onset", "mean"] | Auto = "auto"
+    """Arrival time. The threshold's crossing, the waveform's onset, or their mean."""
     timing_error_s: PositiveFloat | Auto = "auto"
-    # How far past the sensors a source may lie, as a share of their span.
+    """Timing error (µs)."""
     margin: Annotated[float, Field(ge=0, le=10)] = 0.3
-    # Amplitudes fall as distance to the minus this, before any loss. `auto` is 1 in a volume, and else 0.5.
+    """Margin. How far past the sensors a source may lie, as a share of their span."""
     spreading: Annotated[float, Field(ge=0, le=1)] | Auto = "auto"
-    # What `train` learns from the positions, and the distance that parts close from far.
+    """Spreading. Amplitudes fall as distance to the minus this, before any loss. By default 1 in a volume, else 0.5."""
     task: Literal["coordinates", "close-far"] = "coordinates"
+    """What a model learns from positions."""
     close_m: PositiveFloat | Auto = "auto"
+    """Border of close and far (mm)."""
 
     @model_validator(mode="after")
     def _one_geometry(self) -> Self:

@@ -8,19 +8,22 @@ from tincry.core.settings import Names, Settings
 
 
 class PrepareSettings(Settings):
-    # Take the logarithm of features that are never negative and have a long upper tail.
     log: bool = True
-    # Drop a feature that correlates more than this with an earlier one. 1 drops none.
+    """Logarithms. Of features that are never negative and have a long upper tail."""
     max_correlation: Annotated[float, Field(gt=0, le=1)] = 1
+    """Highest correlation. A feature that correlates more with an earlier one is dropped. 1 drops none."""
     scale: Literal["standard", "min-max", "none"] = "standard"
+    """Scaling."""
     join_sensors: bool = True
-    # The number of principal components to keep; 0 for no PCA.
+    """Join an event's sensors. Its hits then count as one."""
     pca: Annotated[int, Field(ge=0)] | Literal["all"] = 0
+    """Principal components. How many to keep, or all. 0 is no PCA."""
     whiten: bool = False
+    """Whiten. Each component gets a variance of 1."""
 
 
 class PathSettings(Settings):
-    # Damp what sensors disagree on, unless their delays show that all sources lie at one place.
     remove: bool = True
-    # Columns whose values each have a path of their own, such as a place, a mounting or `source`.
+    """Take the path out. Damps what sensors disagree on, unless their delays show that all sources lie at one place."""
     by: Names = ()
+    """Columns that stand for a path. Each value has a path of its own, such as a place, a mounting or a source."""

@@ -11,18 +11,21 @@ class ReadSettings(Settings):
     """For files that do not state these. A file that does keeps its own value, with a warning."""
 
     rate_hz: PositiveFloat | Auto = "auto"
-    # Gain between the sensor and the stored samples.
+    """Sampling rate (kHz). For files that state none."""
     gain_db: Annotated[float, Field(ge=-200, le=200)] | Auto = "auto"
-    # Headings of hit tables, load curves and text signals, and what to read in their place.
+    """Gain (dB). Between the sensor and the stored samples, for files that state none."""
     columns: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    # The code page of text that is not Unicode. By default this computer's own.
+    """Headings. Those of hit tables, load curves and text signals, and what to read in their place."""
     encoding: str = "auto"
-    # The array to read from a MATLAB or HDF5 file that holds several.
+    """Encoding. The code page of text that is not Unicode, such as cp1250. By default this computer's own."""
     variable: str = ""
-    # With a type, files named .raw, .bin, .pcm or .dat are bare little-endian samples.
+    """Array. The one to read from a MATLAB or HDF5 file that holds several."""
     raw_type: Literal["", "int8", "int16", "int32", "float32", "float64"] = ""
+    """Type of raw samples. With one, files named .raw, .bin, .pcm or .dat are bare little-endian samples."""
     raw_channels: Annotated[int, Field(ge=1, le=256)] = 1
+    """Channels in a raw file."""
     raw_full_scale_v: PositiveFloat | Auto = "auto"
+    """Full scale of a raw file (V)."""
 
     @field_validator("encoding")
     @classmethod

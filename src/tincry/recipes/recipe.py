@@ -32,33 +32,58 @@ class Setup(Settings):
     """The test in the user's words. A model records it, since it holds only for like specimens and sensors."""
 
     specimen: str = ""
+    """Specimen. In your words. A model records it."""
     sensors: str = ""
+    """Sensors. Their type and coupling, in your words. A model records it."""
 
 
 class Recipe(Settings):
     description: str = ""
+    """Description. A note of your own."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """Seed. The same seed gives the same result."""
     figures: Literal["main", "all"] = "main"
+    """Figures in the report. All adds distributions, correlations, PCA, t-SNE and a self-organising map."""
     keep_parts: bool = True
+    """Keep finished parts. A later run then starts from them."""
     setup: Setup = Setup()
+    """The test."""
     read: ReadSettings = ReadSettings()
+    """Reading files."""
     load: LoadSettings = LoadSettings()
+    """Load and specimens."""
     detect: DetectSettings = DetectSettings()
+    """Detection."""
     segment: SegmentSettings = SegmentSettings()
+    """Segments."""
     measure: HitFeatureSettings = HitFeatureSettings()
+    """Measures of each hit."""
     select: SelectSettings = SelectSettings()
+    """Which hits."""
     events: EventSettings = EventSettings()
+    """Events."""
     features: FeatureSettings = FeatureSettings()
+    """Features."""
     prepare: PrepareSettings = PrepareSettings()
+    """Scaling."""
     path: PathSettings = PathSettings()
+    """The path to the sensors."""
     cluster: ClusterSettings = ClusterSettings()
+    """Clusters."""
     classify: ClassifySettings = ClassifySettings()
+    """Classifier."""
     locate: LocateSettings = LocateSettings()
+    """Location."""
     indices: IndexSettings = IndexSettings()
+    """Damage indices."""
     series: SeriesSettings = SeriesSettings()
+    """Onsets, stages and groups."""
     naming: NamingSettings = NamingSettings()
+    """Names of clusters."""
     watch: WatchSettings = WatchSettings()
+    """Watching."""
     compare: CompareSettings = CompareSettings()
+    """Comparing methods."""
 
     @model_validator(mode="after")
     def _images_go_with_the_cnn(self) -> Self:

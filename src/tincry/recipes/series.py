@@ -8,8 +8,9 @@ from tincry.core.settings import Auto, Names, Settings
 
 
 class SeriesSettings(Settings):
-    # Significant emission starts at this event. By default, where the rate first steps up.
     onset_event: PositiveInt | Auto = "auto"
+    """Event of the onset. Significant emission starts at this one. By default, where the rate first steps up."""
     stages: Annotated[int, Field(ge=1, le=12)] | Auto = "auto"
-    # Columns of the table of specimens. By default, those whose values some specimens share.
+    """Number of stages."""
     group_by: Names = ()
+    """Group by. Columns of the table of specimens. By default, those whose values some specimens share."""

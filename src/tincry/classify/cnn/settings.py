@@ -14,23 +14,35 @@ _MOST_CANDIDATES = 200
 
 class CnnSettings(Settings):
     filters: tuple[Width, Width, Width, Width, Width] = (4, 8, 16, 32, 32)
+    """Filters. In each of the five blocks."""
     dense: Width = 512
+    """Width of the dense layers."""
     dropout: Share = 0.2
+    """Dropout."""
     optimiser: Literal["sgd", "adamw"] = "sgd"
+    """Optimiser."""
     learning_rate: PositiveFloat = 0.0005
+    """Learning rate."""
     one_cycle: bool = False
+    """One-cycle schedule."""
     weight_decay: NonNegativeFloat = 0.0005
+    """Weight decay."""
     batch: Annotated[int, Field(ge=2, le=4096)] = 128
+    """Batch size."""
     epochs: Annotated[int, Field(ge=1, le=10_000)] = 30
-    # Images are moved along time by up to this share of their width.
+    """Epochs."""
     shift: Share = 0
+    """Shift. Images are moved along time by up to this share of their width."""
     validation_share: Annotated[float, Field(gt=0, le=0.5)] = 2 / 9
+    """Share for validation."""
     validate_on: Literal["groups", "events"] = "groups"
-    # Stop after so many epochs without a better validation loss, and keep the best. 0 keeps the last.
+    """Validate on."""
     patience: NonNegativeInt = 10
+    """Patience. Stop after so many epochs without a better validation loss, and keep the best. 0 keeps the last."""
     device: Literal["cpu", "cuda", "mps"] | Auto = "auto"
-    # Values to try for any of the settings above. The lowest validation loss wins.
+    """Device."""
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Grid. Values to try for any of the settings above. The lowest validation loss wins."""
 
     @model_validator(mode="after")
     def _grid_is_sound(self) -> Self:
