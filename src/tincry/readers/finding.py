@@ -111,11 +111,11 @@ def _exports_among(found: list[Found], named: Collection[Path]) -> list[Found]:
 
 
 def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if folder.resolve() in visited or _is_run(folder) or (folder / STUDY_FILE).is_file():
+    if folder.resolve() in visited or is_run(folder) or (folder / STUDY_FILE).is_file():
         return
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):
-        if _is_hidden(path):
+        if is_hidden(path):
             continue
         if path.is_dir():
             yield from _files_in(path, visited)
@@ -123,13 +123,13 @@ def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield path
 
 
-def _is_hidden(path: Path) -> bool:
+def is_hidden(path: Path) -> bool:
     if path.name.startswith("."):
         return True
     return bool(getattr(path.lstat(), "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN)
 
 
-def _is_run(folder: Path) -> bool:
+def is_run(folder: Path) -> bool:
     if not (folder / "hits.parquet").is_file():
         return False
     try:
@@ -140,7 +140,7 @@ def _is_run(folder: Path) -> bool:
 
 
 def _nothing_in(folder: Path, names: list[str]) -> InputError:
-    if _is_run(folder):
+    if is_run(folder):
         return InputError(f"{folder} holds the results of a run. Name the recordings that it was made from.")
     content = f"only {_listed(names)}" if names else "no files"
     return InputError(f"{folder} has nothing to read: it holds {content}. {READABLE}; name a folder with some.")
