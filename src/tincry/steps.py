@@ -72,7 +72,7 @@ def locate_events(hits: Hits, **options: Unpack[Options]) -> Location:
         ```
     """
     check_given(hits, "locate_events", Hits, "the hits of find_hits")
-    with continued_with(hits, options, "locate_events") as continued:
+    with continued_with(hits, options, "locate_events") as continued, continued.jobs.step("Locating events"):
         return recorded(located(continued), "locate_events", hits)
 
 
@@ -137,7 +137,7 @@ def find_indices(found: Hits | Clustering, **options: Unpack[Options]) -> Indice
     """
     check_given(found, "find_indices", Hits | Clustering, "hits or a clustering")
     hits, groups = (found, None) if isinstance(found, Hits) else (found.hits, found.groups)
-    with continued_with(hits, options, "find_indices") as continued:
+    with continued_with(hits, options, "find_indices") as continued, continued.jobs.step("Finding indices"):
         return recorded(measured_indices(continued, groups), "find_indices", hits)
 
 

@@ -28,6 +28,7 @@ from tincry.app.screens import (
     inputs,
     load,
     publish,
+    results,
     runs,
     sensors,
     settings,
@@ -41,7 +42,8 @@ from tincry.core.errors import InputError
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
 _SCREENS = (
-    browse, event, explore, home, inputs, load, publish, runs, sensors, settings, specimens, stream, study, teach, watch
+    browse, event, explore, home, inputs, load, publish, results, runs, sensors, settings, specimens, stream,
+    study, teach, watch
 )  # fmt: skip
 _STATIC = Path(__file__).parent / "static"
 # Windows takes these from a registry that other programs spoil.

@@ -9,14 +9,14 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock, Thread, Timer
 from typing import Any
 
 from tincry.app import worker
 from tincry.core.errors import InputError
-from tincry.store.study import Setup
+from tincry.store.study import Setup, Study
 
 RECORD_FILE, COMMAND_FILE = "task.json", "command.txt"
 # A watch has its last hits and its report to write. Any other command leaves nothing half done if it is killed.
@@ -71,6 +71,9 @@ class _Task:
     total: int = 0
     # When this label was first heard, and how much was done then.
     label_began: tuple[float, int] = (0, 0)
+    # The seconds after the start at which each label was first heard. `earlier` is the record of a like command.
+    steps: dict[str, float] = field(default_factory=dict)
+    earlier: dict[str, Any] = field(default_factory=dict)
 
     @property
     def is_watch(self) -> bool:
@@ -81,13 +84,23 @@ class _Task:
             return {"state": "waiting", "label": "Waiting for the run before it"}
         began, done_then = self.label_began
         spent_s, gained = time.monotonic() - began, self.done - done_then
+        step_left_s = spent_s * (self.total - self.done) / gained if gained > 0 and self.total > 1 else None
         return {
             "state": "running",
             "label": "Stopping" if self.is_cancelled else self.label,
             "share": self.done / self.total if self.total > 1 else None,
             "seconds": time.monotonic() - self.started,
-            "step_left_s": spent_s * (self.total - self.done) / gained if gained > 0 and self.total > 1 else None,
+            "step_left_s": step_left_s,
+            "left_s": self._left_s(spent_s, step_left_s or 0),
         }
+
+    def _left_s(self, spent_s: float, step_left_s: float) -> float | None:
+        """As long as the same steps took the time before, unless this step is seen to take longer."""
+        steps = self.earlier.get("steps", {})
+        if self.label not in steps:
+            return None
+        ended = min((each for each in steps.values() if each > steps[self.label]), default=self.earlier["seconds"])
+        return max(ended - steps[self.label] - spent_s, step_left_s) + self.earlier["seconds"] - ended
 
 
 class Tasks:
@@ -107,6 +120,10 @@ class Tasks:
     def start(self, setup: Setup, arguments: Iterable[object]) -> None:
         """Run `tincry ARGUMENTS --out RUN`."""
         task = _Task(setup, [*map(str, arguments), "--out", str(setup.run)])
+        finished = [
+            record for each in Study(setup.folder.parent).setups if (record := self.about(each))["state"] == "done"
+        ]
+        task.earlier = next((each for each in finished[::-1] if each["arguments"][0] == task.arguments[0]), {})
         with self._lock:
             if setup.run in self._active:
                 raise InputError(f"{setup.run.name} is at work already.")
@@ -176,6 +193,7 @@ def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
             if message[1] != task.label or message[2] < task.done:
                 task.label_began = time.monotonic(), message[2]
             task.label, task.done, task.total = message[1:]
+            task.steps.setdefault(task.label, round(time.monotonic() - task.started, 2))
     except (EOFError, OSError):
         return ("cancelled", "") if task.is_cancelled else ("failed", _CRASHED)
     return message[1], message[2]
@@ -183,5 +201,6 @@ def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
 
 def _keep_record(task: _Task, state: str, message: str = "") -> None:
     seconds = round(time.monotonic() - task.started, 1) if task.started else None
-    record = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds}
+    record: dict[str, Any] = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds}
+    record["steps"] = task.steps
     (task.setup.folder / RECORD_FILE).write_text(json.dumps(record, indent=2), encoding="utf-8")

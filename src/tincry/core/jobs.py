@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock, local
@@ -115,6 +116,13 @@ class Jobs:
                 self.report(label, done, total)
 
         return add
+
+    @contextmanager
+    def step(self, label: str) -> Iterator[None]:
+        """For work that has no parts to count."""
+        self.report(label, 0, 1)
+        yield
+        self.report(label, 1, 1)
 
     def report(self, label: str, done: int, total: int) -> None:
         stop_if_asked()

@@ -44,7 +44,8 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
         for block in blocks
         if isinstance(block, Table)
     ]
-    write_tables(view, tables, folder / "tables")
+    with jobs.step("Writing tables"):
+        write_tables(view, tables, folder / "tables")
     (folder / "methods.txt").write_text(methods.text, encoding="utf-8", errors="replace")
     templates = Environment(
         loader=PackageLoader("tincry.report"),

@@ -222,12 +222,26 @@ def _rename(folder: Path, name: Path) -> None:
 
 def _carry_over_users_files(old: Path, new: Path) -> None:
     """Notes and workbooks that a user saved into a run outlive it, and so do edits to its tables and methods."""
-    own = {*(stored_summary(old) or {}).get("files", []), "summary.json"}
-    for name in sorted(_files_in(old)):
-        if name not in own or (name.startswith(_TO_EDIT) and _is_edited(old, name)):
-            kept = unused_name(new / name)
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(old / name, kept, follow_symlinks=False)
+    for name in _users_files(old):
+        kept = unused_name(new / name)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, kept, follow_symlinks=False)
+
+
+def _users_files(run: Path) -> list[str]:
+    own = {*(stored_summary(run) or {}).get("files", []), "summary.json"}
+    names = sorted(_files_in(run))
+    return [name for name in names if name not in own or (name.startswith(_TO_EDIT) and _is_edited(run, name))]
+
+
+def delete_run(run: Path) -> None:
+    """One that holds files of the user's is refused."""
+    if kept := [name for name in _users_files(run) if Path(name).name not in _LITTER]:
+        raise InputError(f"{run} holds files that you saved or edited, such as {kept[0]}. Move them out first.")
+    if run.exists():
+        # Where a file is in use, this fails before anything is lost.
+        _rename(run, gone := _beside(run, "new"))
+        shutil.rmtree(gone, ignore_errors=True)
 
 
 def _is_edited(run: Path, name: str) -> bool:

@@ -19,6 +19,7 @@ from tincry.core.errors import InputError
 from tincry.core.folders import STUDY_FILE
 from tincry.core.settings import Settings, path_keys, read_toml
 from tincry.recipes.recipe import Recipe
+from tincry.store.folder import JOURNAL_FILE, delete_run
 from tincry.store.spreadsheet import write_csv
 
 STUDY_FORMAT = 1
@@ -129,6 +130,16 @@ class Study:
             copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
             _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
         return setup
+
+    def delete(self, setup: Setup) -> None:
+        """With its run, but not with files that the user saved into that."""
+        for key, path in _paths_in(self.settings).items():
+            if (self.folder / path).is_relative_to(setup.run):
+                raise InputError(f"{setup.run.name} is in use, as {key}. Choose another for that first.")
+        if (setup.run / JOURNAL_FILE).exists():
+            raise InputError(f"{setup.run.name} holds the only journal of a watch. Delete its folder yourself.")
+        delete_run(setup.run)
+        shutil.rmtree(setup.folder)
 
 
 def studies_in(folder: Path) -> list[Study]:

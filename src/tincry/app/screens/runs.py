@@ -20,11 +20,19 @@ class OwnRun(AboutStudy):
 
 
 def analyze(desk: Desk, question: Analysis) -> Path:
+    return _started(desk, question, "analyze", "run")
+
+
+def compare(desk: Desk, question: Analysis) -> Path:
+    return _started(desk, question, "compare", "methods")
+
+
+def _started(desk: Desk, question: Analysis, command: str, kind: str) -> Path:
     study = desk.study(question.study)
     if not study.inputs:
         raise InputError("This study has no recordings yet. Add some under Open.")
-    setup = study.new_setup("run", study.recipe_with(question.changes))
-    desk.tasks.start(setup, ["analyze", *study.inputs, "--recipe", setup.recipe])
+    setup = study.new_setup(kind, study.recipe_with(question.changes))
+    desk.tasks.start(setup, [command, *study.inputs, "--recipe", setup.recipe])
     return setup.run
 
 
@@ -47,4 +55,11 @@ def again(desk: Desk, question: OwnRun) -> None:
     desk.tasks.start_again(setup)
 
 
-ANSWERS = (analyze, cancel, again)
+def delete(desk: Desk, question: OwnRun) -> None:
+    setup = setup_of(desk, question)
+    if desk.tasks.about(setup)["state"] in ("running", "waiting"):
+        raise InputError(f"{question.name} is at work. Cancel it first.")
+    desk.study(question.study).delete(setup)
+
+
+ANSWERS = (analyze, compare, cancel, again, delete)

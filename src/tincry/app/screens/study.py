@@ -46,6 +46,7 @@ def _own_study_of(desk: Desk, run: Path | None) -> Study | None:
 def run_entry(desk: Desk, setup: Setup) -> dict[str, object]:
     task = desk.tasks.about(setup)
     arguments = task.pop("arguments", [""])
+    task.pop("steps", None)
     return task | {
         "name": setup.run.name,
         "run": setup.run,

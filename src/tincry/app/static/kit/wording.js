@@ -1,3 +1,35 @@
-// The server's sentences as the app's user needs them.
+// A message names a setting by its key or its option. Here it gets its title, and leads to where it is set.
 
-export const Worded = ({ text }) => text;
+import { html } from "kit/html.js";
+import { fields, flags } from "kit/schema.js";
+import { linkTo, study } from "kit/state.js";
+
+// Those that have a tab of their own.
+const TABS = [
+  [/^load\.(file|offset_s|parametrics)/, "load"],
+  [/^load\.(specimens|names|test|\w+_mm2?)$/, "specimens"],
+  [/^locate\.(sensors|positions|calibration|speed_m_per_s|outline|shape)$/, "sensors"],
+  [/^detect\.(threshold_db|bandpass_hz)$/, "stream"],
+];
+const NAME = /(?<![\w/\\.-])(?:(?:--set )?([a-z]+(?:\.[a-z_0-9]*[a-z0-9])+)(?![\w/\\])|(--[a-z][a-z-]+)(?: [A-Z_]{1,9}\b)?)/g;
+
+function Name({ name }) {
+  const tab = TABS.find(([keys]) => keys.test(name))?.[1];
+  const link = name.startsWith("read.") ? linkTo("open") : linkTo("setup", tab ? { tab } : { tab: "settings", find: name });
+  return study.value ? html`<a href=${link}>${fields[name].title}</a>` : `“${fields[name].title}”`;
+}
+
+// The longest start of a dotted name that is a setting.
+const settingIn = (dotted) => (Object.hasOwn(fields, dotted) ? dotted : dotted.includes(".") && settingIn(dotted.replace(/\.[^.]*$/, "")));
+
+export function Worded({ text }) {
+  const pieces = [];
+  let end = 0;
+  for (const found of text.matchAll(NAME)) {
+    const name = found[2] ? flags[found[2]] : settingIn(found[1]);
+    if (!name || !fields[name]?.sections.length) continue;
+    pieces.push(text.slice(end, found.index), html`<${Name} name=${name} />`, found[1]?.slice(name.length));
+    end = found.index + found[0].length;
+  }
+  return [...pieces, text.slice(end)];
+}
