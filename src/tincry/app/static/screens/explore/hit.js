@@ -1,57 +1,81 @@
 // The side panel: one hit's signal, its features and the other sensors of its event.
 
-import { CONFIG, INK, axis, byId, element, layout, show } from "./common.js";
+import { html, stylesheet } from "kit/html.js";
+import { Await, Note, useAnswer } from "kit/parts.js";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { Picture } from "./hit-picture.js";
+import * as plots from "./hit-plots.js";
 
-const curve = (points, more = {}) => ({ ...points, mode: "lines", line: { color: INK, width: 0.8 }, hoverinfo: "x+y", ...more });
-const guide = (color, place) => ({ type: "line", line: { color, width: 1, dash: "dot" }, ...place });
-const note = (text, color, place) => ({ text, font: { color }, showarrow: false, bgcolor: "#ffffffcc", ...place });
+await stylesheet("./hit.css", import.meta.url);
 
-function waveform(hit) {
-  const shapes = [guide("#009e73", { x0: hit.onset, x1: hit.onset, yref: "paper", y0: 0, y1: 1 })];
-  const annotations = [note("onset", "#009e73", { x: hit.onset, yref: "paper", y: 0, xanchor: "left", yanchor: "bottom" })];
-  if (hit.threshold) {
-    shapes.push(...[1, -1].map((sign) => guide("#d55e00", { xref: "paper", x0: 0, x1: 1, y0: sign * hit.threshold, y1: sign * hit.threshold })));
-    annotations.push(note("threshold", "#d55e00", { xref: "paper", x: 1, y: hit.threshold, xanchor: "right", yanchor: "bottom" }));
-  }
-  return [[curve(hit.waveform)], { xaxis: axis(`Time (${hit.time_unit})`), yaxis: axis(`Signal (${hit.volt_unit})`), shapes, annotations }];
-}
+// The slower plots wait until the user has stayed on a hit for so long.
+const PAUSE_MS = 120;
 
-function scalogram(hit) {
-  const image = { ...hit.scalogram, type: "heatmap", colorscale: "Cividis", zmin: -45, zmax: 0, showscale: false, hovertemplate: "%{y:.3~g} kHz: %{z} dB<extra></extra>" };
-  return [[image], { xaxis: axis(`Time (${hit.time_unit})`), yaxis: axis("Frequency (kHz)", { type: "log", dtick: "D2", tickformat: "~g" }) }];
-}
+const withShare = (text, share) => (share === undefined ? text : `${text} · ${Math.round(100 * share)}% sure`);
 
-function spectrum(hit) {
-  return [[curve(hit.spectrum)], { xaxis: axis("Frequency (kHz)"), yaxis: axis("Spectrum (dB)") }];
-}
-
-// On one scale, one above the other, so that their sizes compare.
-function imfs(hit) {
-  const gap = 1.6 * Math.max(...hit.imfs.map((each) => Math.max(...each.y.map(Math.abs))));
-  const names = hit.imfs.map((_, at) => (at < hit.imfs.length - 1 ? `IMF ${at + 1}` : "Rest"));
-  const traces = hit.imfs.map((each, at) => curve({ x: each.x, y: each.y.map((value) => value - at * gap) }, { hoverinfo: "skip" }));
-  return [traces, { xaxis: axis(`Time (${hit.time_unit})`), yaxis: axis("", { tickvals: names.map((_, at) => -at * gap), ticktext: names }) }];
-}
-
-export async function showHit(hit, open) {
+function Tags({ hit }) {
   const { label, label_origin: origin } = hit.label;
-  show(byId("hit-title"), hit.title);
-  show(byId("hit-label"), label && (origin === "cluster" ? `${label} (from its cluster)` : label));
-  show(byId("problem"), hit.problem);
-  byId("place").textContent = hit.place === null ? "Outside the selection" : `${(hit.place + 1).toLocaleString("en")} of ${hit.count.toLocaleString("en")}`;
-  const sensors = hit.event.map((each) => {
-    const facts = [`Ch ${each.channel}`, each.delay_us === null ? "" : `+${each.delay_us.toFixed(1)} µs`, each.amplitude_db === null ? "" : `${each.amplitude_db.toFixed(0)} dB`];
-    const className = each.row === hit.row ? "quiet chosen" : "quiet";
-    return element("button", { className, title: "A hit of the same event", onclick: () => open({ row: each.row }) }, facts.filter(Boolean).join(" · "));
-  });
-  byId("event").replaceChildren(...(sensors.length > 1 ? sensors : []));
-  byId("features").replaceChildren(...hit.features.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
-  for (const [name, build] of Object.entries({ waveform, scalogram, spectrum, imfs })) {
-    byId(name).hidden = !hit[name];
-    if (hit[name]) {
-      const [traces, look] = build(hit);
-      await Plotly.react(byId(name), traces, layout(look), { ...CONFIG, doubleClick: "autosize" });
-    }
-  }
-  byId("hit").dataset.row = hit.row;
+  const { predicted, confidence, unfamiliar, cluster, cluster_confidence: membership, left_out: leftOut } = hit.answers;
+  const isPredicted = predicted !== undefined;
+  return html`
+    ${isPredicted && html`<span class="tag answer">${withShare(`Predicted: ${predicted}`, confidence)}</span>`}
+    ${!isPredicted && cluster !== undefined && html`<span class="tag answer">${withShare(`Cluster ${cluster}`, membership)}</span>`}
+    ${unfamiliar && html`<span class="tag warn" title="It is unlike the hits that the model learnt from">Unfamiliar</span>`}
+    ${leftOut && !isPredicted && cluster === undefined && html`<span class="tag warn">Left out: ${leftOut}</span>`}
+    ${label && html`<span class="tag good label">${origin === "cluster" ? `${label} (from its cluster)` : label}</span>`}`;
+}
+
+function Sensor({ sensor, isShown, onOpen }) {
+  const { row, channel, delay_us: delay, amplitude_db: amplitude } = sensor;
+  const facts = [`Ch ${channel}`, delay !== null && `+${delay.toFixed(1)} µs`, amplitude !== null && `${amplitude.toFixed(0)} dB`];
+  return html`<button aria-pressed=${isShown} title="A hit of the same event" onClick=${() => onOpen(row)}>${facts.filter(Boolean).join(" · ")}</button>`;
+}
+
+function useSettled(row) {
+  const [settled, setSettled] = useState();
+  useEffect(() => {
+    const timer = setTimeout(setSettled, PAUSE_MS, row);
+    return () => clearTimeout(timer);
+  }, [row]);
+  return settled;
+}
+
+function Scalogram({ run, hit, isWanted }) {
+  const { answer, problem } = useAnswer("event/scalogram", isWanted && { run, row: hit.row });
+  const figure = useMemo(() => (answer?.row === hit.row ? plots.scalogram(hit, answer.image) : null), [answer, hit.row]);
+  return html`<${Picture} name="scalogram" label="scalogram" figure=${figure} problem=${problem} />`;
+}
+
+function Imfs({ run, hit, isWanted }) {
+  const { answer, problem } = useAnswer("event/imfs", isWanted && { run, row: hit.row });
+  const figure = useMemo(() => (answer?.row === hit.row ? plots.imfs(hit, answer.imfs) : null), [answer, hit.row]);
+  return html`<${Picture} name="imfs" label="intrinsic mode functions" figure=${figure} problem=${problem} />`;
+}
+
+function Signal({ run, hit, isSettled, onDrawn }) {
+  const waveform = useMemo(() => plots.waveform(hit), [hit.row]);
+  const spectrum = useMemo(() => (isSettled ? plots.spectrum(hit) : null), [hit.row, isSettled]);
+  return html`
+    <${Picture} name="waveform" label="waveform" figure=${waveform} on=${{ drawn: onDrawn }} />
+    ${hit.has_detail && html`<${Scalogram} run=${run} hit=${hit} isWanted=${isSettled} />`}
+    <${Picture} name="spectrum" label="spectrum" figure=${spectrum} />
+    ${hit.has_detail && html`<${Imfs} run=${run} hit=${hit} isWanted=${isSettled} />`}`;
+}
+
+// `version` changes when the labels have. `onMoved` is called when the user has corrected the onsets of an event.
+export default function HitPanel({ run, row, version, onOpen }) {
+  const asked = useAnswer("event/hit", Number.isInteger(row) && { run, row }, version);
+  const [drawn, setDrawn] = useState();
+  const settled = useSettled(row);
+  const shown = asked.answer;
+  if (!Number.isInteger(row)) return html`<div class="hit-panel"><p class="empty soft">Choose a hit to see its signal.</p></div>`;
+  return html`<div class="hit-panel" data-row=${shown?.waveform ? drawn : shown?.row}>
+    <${Await} asked=${asked} what="Reading the hit">${(hit) => html`
+      <header><h2>${hit.title}</h2><${Tags} hit=${hit} /></header>
+      ${hit.event.length > 1 && html`<div class="sensors">${hit.event.map((each) => html`<${Sensor} sensor=${each} isShown=${each.row === hit.row} onOpen=${onOpen} />`)}</div>`}
+      <${Note} text=${hit.problem} />
+      ${hit.waveform && html`<${Signal} run=${run} hit=${hit} isSettled=${settled === hit.row} onDrawn=${() => setDrawn(hit.row)} />`}
+      <table class="features" aria-label="The hit's values">${hit.features.map(([name, value]) => html`<tr><td>${name}</td><td>${value}</td></tr>`)}</table>`}
+    <//>
+  </div>`;
 }
