@@ -7,8 +7,17 @@ import sys
 import venv
 from pathlib import Path
 
+
+def fail(message):
+    print(message, file=sys.stderr)
+    # The window that a double click opens would close before this is read.
+    if os.name == "nt" and not sys.argv[1:]:
+        input("Press Enter to close this window.")
+    sys.exit(1)
+
+
 if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("tincry needs Python 3.11 or newer.")
+    fail("tincry needs Python 3.11 or newer.")
 
 root = Path(__file__).resolve().parent
 python = root / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -23,7 +32,7 @@ if not (stamp.exists() and stamp.read_bytes() == wanted):
     if not python.exists():
         venv.create(root / ".venv", with_pip=True)
     if subprocess.call([python, "-m", "pip", "install", "-q", "-e", ".[test]" if testing else "."], cwd=root):
-        sys.exit("The installation failed: see the message above.")
+        fail("The installation failed: see the message above.")
     stamp.write_bytes(wanted)
 
 if testing:
@@ -34,4 +43,6 @@ if os.name != "nt":
 # Windows cannot replace a process. The command hears Ctrl+C itself, and must be waited for while it saves.
 for number in (signal.SIGINT, signal.SIGBREAK):
     signal.signal(number, lambda *_: None)
-sys.exit(subprocess.call(command))
+if (status := subprocess.call(command)) and not sys.argv[1:]:
+    fail("tincry has stopped: see the message above.")
+sys.exit(status)

@@ -3,8 +3,8 @@
 import json
 import multiprocessing
 import os
+import re
 import shlex
-import subprocess
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -33,9 +33,12 @@ def command_line(arguments: Iterable[object]) -> str:
     if os.name != "nt":
         return shlex.join(words)
     # Windows' shells also read & | ^ ; and brackets outside quotes.
-    return " ".join(
-        word if word.replace("-", "").isalnum() else subprocess.list2cmdline([f"{word} "])[:-2] + '"' for word in words
-    )
+    return " ".join(word if word.replace("-", "").isalnum() else _quoted_for_windows(word) for word in words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Backslashes count double before a quote."""
+    return '"' + re.sub(r'(\\*)("|\Z)', lambda found: found[1] * 2 + '\\"' * bool(found[2]), word) + '"'
 
 
 class _Worker:

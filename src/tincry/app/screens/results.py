@@ -76,7 +76,7 @@ def _changed_settings(runs: tuple[Run, Run]) -> list[list[str]]:
 
 
 def _specimens_of(runs: tuple[Run, Run]) -> dict[str, object] | None:
-    tables = [each.details.get("specimens", pd.DataFrame(columns=["source"])) for each in runs]
+    tables = [each.details.get("specimen_results", pd.DataFrame(columns=["source"])) for each in runs]
     tables = [
         each.drop_duplicates("source").set_index("source").reindex(columns=list(_OF_SPECIMENS)) for each in tables
     ]

@@ -58,12 +58,17 @@ export const shownRun = computed(() => place.value.run ?? study.value?.runs.find
 
 export const settingOf = (key) => key.split(".").reduce((table, name) => table?.[name], study.value?.recipe);
 
-// Asks about the open study, and then reads it again.
+let lastTold = Promise.resolve();
+
+// Asks about the open study, and then reads it again. These take turns, so a run starts only once what was typed before it is saved.
 export async function tell(name, question = {}) {
-  const answer = await ask(name, { study: study.value.name, ...question });
+  const whole = { study: study.value.name, ...question };
+  const answer = await (lastTold = lastTold.catch(() => {}).then(() => ask(name, whole)));
   await refreshStudy();
   return answer;
 }
+
+export const allTold = () => lastTold.catch(() => {});
 
 // Saves settings by their dotted keys. Null gives one its default.
 export const change = (changes) => tell("study/change", { changes });

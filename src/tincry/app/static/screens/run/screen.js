@@ -5,7 +5,7 @@ import { counted, duration, fileName, html, stylesheet, when } from "kit/html.js
 import { Action, Command, Dialog, Empty } from "kit/parts.js";
 import { Progress } from "kit/progress.js";
 import { Setting, ownTexts } from "kit/setting.js";
-import { go, isAtWork, linkTo, place, study, tell } from "kit/state.js";
+import { allTold, go, isAtWork, linkTo, place, study, tell } from "kit/state.js";
 import { Contrast } from "./contrast.js";
 import { Findings } from "./findings.js";
 
@@ -14,7 +14,14 @@ await stylesheet("./run.css", import.meta.url);
 const KINDS = { analyze: "Analysis", compare: "Methods compared", train: "Model", predict: "Prediction", watch: "Watch" };
 const STATES = { waiting: ["Waiting", ""], running: ["Running", ""], failed: ["Failed", "bad"], cancelled: ["Cancelled", "warn"], interrupted: ["Interrupted", "warn"] };
 
-const start = async (command) => go("run", { run: null, shown: fileName(await tell(`runs/${command}`)) });
+async function start(command) {
+  await allTold();
+  await new Promise(requestAnimationFrame);
+  // What could not be saved would silently be left out.
+  const refused = document.querySelector('[aria-invalid="true"]');
+  if (refused) return refused.focus();
+  go("run", { run: null, shown: fileName(await tell(`runs/${command}`)) });
+}
 
 function Start() {
   const { inputs } = study.value;
