@@ -51,8 +51,7 @@ def test_what_a_field_shows_reads_back_as_the_same_value():
         given |= settings_beyond_default(load_recipe(recipe))
     for key, value in [*given.items(), *((key, each.default) for key, each in fields().items())]:
         if (field := fields()[key]).kind in ("number", "text", "table") and field.text_of(value):
-            assert field.value_of(field.text_of(value)) == pytest.approx(value) or field.kind == "table", key
-    assert all(fields()[key].value_of(fields()[key].text_of(given[key])) == given[key] for key in list(given)[:2])
+            assert field.value_of(field.text_of(value)) == (value if field.kind == "table" else pytest.approx(value))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,17 @@ const readTexts = latest(async () => (ownTexts.value = study.peek() ? await ask(
 const savedRecipe = computed(() => JSON.stringify(study.value?.recipe));
 effect(() => void (savedRecipe.value, readTexts()));
 
+let lastSaving;
+
+// Before work is started. A field that was refused, and would silently be left out, gets the focus.
+export async function areSettingsSaved() {
+  await lastSaving;
+  await new Promise((drawn) => setTimeout(drawn));
+  const refused = document.querySelector('.setting [aria-invalid="true"]');
+  refused?.focus();
+  return !refused;
+}
+
 function Typed({ name, field, save, ...more }) {
   const [draft, setDraft] = useState(null);
   const enter = (text) => tell("settings/enter", { key: name, text }).then(readTexts).then(() => setDraft((now) => (now === text ? null : now)));
@@ -51,22 +62,24 @@ function Path({ field, value, set, id }) {
 export function Setting({ name }) {
   const [field, value, id] = [fields[name], settingOf(name), useId()];
   const [problem, setProblem] = useState("");
-  const save = (saving) => saving.then(() => setProblem(""), (error) => setProblem(error.message));
+  const save = (saving) => (lastSaving = saving.then(() => setProblem(""), (error) => setProblem(error.message)));
   const set = (given) => save(change({ [name]: given }));
+  const [resets, setResets] = useState(0);
+  const reset = () => set(null).then(() => setResets(resets + 1));
   const isOwn = JSON.stringify(value) !== JSON.stringify(field.default);
   const controls = {
     switch: () => html`<input type="checkbox" id=${id} checked=${value} onChange=${({ target }) => set(target.checked)} />`,
     choice: () => html`<${Choice} id=${id} field=${field} value=${value} set=${set} />`,
     choices: () => html`<${Choices} id=${id} field=${field} value=${value} set=${set} />`,
     path: () => html`<${Path} id=${id} field=${field} value=${value} set=${set} />`,
-    typed: () => html`<${Typed} id=${id} name=${name} field=${field} save=${save} aria-invalid=${Boolean(problem)} />`,
+    typed: () => html`<${Typed} key=${resets} id=${id} name=${name} field=${field} save=${save} aria-invalid=${Boolean(problem)} />`,
   };
   const control = (controls[field.kind] ?? controls.typed)();
   return html`<div class="field setting" data-setting=${name}>
     <div class="title">
       ${field.kind === "switch" && control}
       <label for=${id}>${field.title}${field.unit && ` (${field.unit})`}</label>
-      ${isOwn && html`<button type="button" class="plain" title="Back to the default" onClick=${() => set(null)}>Reset</button>`}
+      ${(isOwn || problem) && html`<button type="button" class="plain" title="Back to the default" onClick=${reset}>Reset</button>`}
     </div>
     ${field.kind !== "switch" && control}
     ${problem ? html`<small class="problem" role="alert"><${Worded} text=${problem} /></small>` : field.hint && html`<small>${field.hint}</small>`}

@@ -68,8 +68,6 @@ export async function tell(name, question = {}) {
   return answer;
 }
 
-export const allTold = () => lastTold.catch(() => {});
-
 // Saves settings by their dotted keys. Null gives one its default.
 export const change = (changes) => tell("study/change", { changes });
 

@@ -4,8 +4,8 @@ import { useState } from "preact/hooks";
 import { counted, duration, fileName, html, stylesheet, when } from "kit/html.js";
 import { Action, Command, Dialog, Empty } from "kit/parts.js";
 import { Progress } from "kit/progress.js";
-import { Setting, ownTexts } from "kit/setting.js";
-import { allTold, go, isAtWork, linkTo, place, study, tell } from "kit/state.js";
+import { Setting, areSettingsSaved, ownTexts } from "kit/setting.js";
+import { go, isAtWork, linkTo, place, study, tell } from "kit/state.js";
 import { Contrast } from "./contrast.js";
 import { Findings } from "./findings.js";
 
@@ -15,12 +15,7 @@ const KINDS = { analyze: "Analysis", compare: "Methods compared", train: "Model"
 const STATES = { waiting: ["Waiting", ""], running: ["Running", ""], failed: ["Failed", "bad"], cancelled: ["Cancelled", "warn"], interrupted: ["Interrupted", "warn"] };
 
 async function start(command) {
-  await allTold();
-  await new Promise(requestAnimationFrame);
-  // What could not be saved would silently be left out.
-  const refused = document.querySelector('[aria-invalid="true"]');
-  if (refused) return refused.focus();
-  go("run", { run: null, shown: fileName(await tell(`runs/${command}`)) });
+  if (await areSettingsSaved()) go("run", { run: null, shown: fileName(await tell(`runs/${command}`)) });
 }
 
 function Start() {
