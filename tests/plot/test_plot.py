@@ -37,6 +37,7 @@ def test_each_figure_draws_in_the_place_of_the_users_axes_or_says_that_the_run_l
         assert min(each.get_position().x0 for each in others) > place.x0 - 0.06
     blocks = [block for _, build in SECTIONS for block in build(viewed(run))]
     assert {block.function.__name__ for block in blocks if isinstance(block, Plot)} <= shown
+    assert set(plot.available(run)) == shown
     assert not pyplot.get_fignums()
 
 

@@ -10,7 +10,7 @@ from typer import Argument, Option, echo
 from tincry.core.errors import InputError
 
 # Two numbers, of which one may be left out. Between them a colon, so that a comma can be a decimal one.
-_LIMITS = re.compile(r"(?P<axis>[^=]+)=(?P<low>[^:]*):(?P<high>[^:]*)")
+_LIMITS = re.compile(r"(?P<axis>.+)=(?P<low>[^:]*):(?P<high>[^:]*)")
 
 
 def plot(
@@ -65,7 +65,8 @@ def plot(
         "page": page and _page(page), "of": of, "by": by, "hit_id": hit_id, "event_id": event_id,
     }  # fmt: skip
     options = {name: value for name, value in given.items() if value is not None}
-    from tincry.plot.export import available, dashed, save
+    from tincry.plot import available, save
+    from tincry.plot.export import dashed
 
     if figure is None:
         if out or options:

@@ -10,8 +10,8 @@ column of the hits.
 
 from typing import TYPE_CHECKING
 
+from tincry.plot.catalogue import available as available
 from tincry.plot.export import Saved as Saved
-from tincry.plot.export import available as available
 from tincry.plot.export import save as save
 from tincry.plot.figures.activity import *  # noqa: F403
 from tincry.plot.figures.amplitudes import *  # noqa: F403

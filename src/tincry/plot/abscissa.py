@@ -14,7 +14,7 @@ from tincry.series.loads import Load, is_one_loading, load_axis, loads, unsure_s
 from tincry.series.view import Clock, View
 
 TIME = "time_s"
-_WORDS = {
+AXES = {
     "time": TIME,
     "load": "load_n",
     "stress": "stress_pa",
@@ -78,10 +78,10 @@ def along(view: View, whole: Clock, load: Load | None) -> Along:
 def column_for(view: View, against: str) -> str:
     """The column that a word or a column's name stands for."""
     columns = [str(name) for name in view.run.hits.select_dtypes("number")]
-    known = {_plain(name): name for name in [*columns, *_WORDS.values()]} | _WORDS | _OTHER_WORDS
+    known = {_plain(name): name for name in [*columns, *AXES.values()]} | AXES | _OTHER_WORDS
     if against not in columns and _plain(against) not in known:
         raise InputError(
-            f"There is no axis {against!r}. {suggest(against, _WORDS)} Any column of numbers in hits.csv will also do."
+            f"There is no axis {against!r}. {suggest(against, AXES)} Any column of numbers in hits.csv will also do."
         )
     return against if against in columns else known[_plain(against)]
 
@@ -111,7 +111,7 @@ def tell_of_left_out(
     view: View, figure: Canvas | None, clocks: Sequence[Clock], kept: Sequence[Pair], column: str
 ) -> None:
     """Note on the page which specimens lack `column`. Refuse if all do, or one that the user has named."""
-    word = next((word for word, own in _WORDS.items() if own == column), column)
+    word = next((word for word, own in AXES.items() if own == column), column)
     having = {clock.source for clock, _ in kept}
     without = dict.fromkeys(clock.source for clock in clocks if clock.source not in having)
     if lacking := listed(without):

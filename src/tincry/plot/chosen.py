@@ -15,6 +15,10 @@ _COMMON = {"sensors", "outline", "expected_errors", "known_positions"}
 _MOST_LISTED = 20
 
 
+class Pooled(InputError):
+    """The figure sums up all specimens."""
+
+
 class Chosen(View):
     """It refuses a table that pools the specimens, of which a figure would show more than was chosen."""
 
@@ -33,16 +37,20 @@ class Chosen(View):
 
     def detail(self, name: str, clock: Clock | None = None) -> pd.DataFrame:
         if name in self._pooled:
-            raise InputError(
+            raise Pooled(
                 "This figure sums up all specimens of the run, so none can be chosen. To leave some out, analyse "
                 "the series again with the column exclude in the specimen table."
             )
         return super().detail(name, clock)
 
 
+def specimen_names(view: View) -> list[str]:
+    return list(dict.fromkeys(clock.source for clock in view.clocks))
+
+
 def only(view: View, asked: Sequence[str]) -> View:
     """`asked` are names, patterns such as `P45_*`, or lists of those with commas."""
-    names = list(dict.fromkeys(clock.source for clock in view.clocks))
+    names = specimen_names(view)
     for name, reason in view.summary.get("excluded", {}).items():
         if name in asked:
             raise InputError(f"The table of specimens excludes {name}{f' ({reason})' if reason else ''} from this run.")

@@ -3,8 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -16,7 +15,7 @@ from tincry.plot import files
 from tincry.plot.chosen import only
 from tincry.plot.fonts import installed_font
 from tincry.plot.layout import Heights, Page, arrange
-from tincry.plot.limits import Limits, set_limits
+from tincry.plot.limits import AxesByLabel, Limits, ranges, set_limits
 from tincry.plot.mapping.turnable import turnable_page
 from tincry.plot.public import FIGURES, NoSuchPage, page_of, view_of
 from tincry.plot.style import FONT, FONT_SIZE, font_scale, house_style
@@ -37,26 +36,17 @@ class Saved:
         paths: The files: one, unless all pages were asked for.
         pages: How many pages the figure has at this width.
         notes: What the reader of the figure should know, such as that a specimen has no stress and is left out.
+        limits: By the label of each axis that takes limits, the range that it shows.
     """
 
     paths: list[Path]
     pages: int
     notes: list[str]
-
-
-def available(run: RunTables | str | Path) -> dict[str, str]:
-    """The figures that a run, or a run folder, has the data for: each name with a sentence on what it shows."""
-    view, found = _opened(run), {}
-    with house_style():
-        for name, draw in sorted(FIGURES.items()):
-            with suppress(InputError):
-                draw(view, Page())
-                found[name] = (inspect.getdoc(draw) or "").partition("\n")[0]
-    return found
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 def save(
-    run: RunTables | str | Path,
+    run: RunTables | View | str | Path,
     figure: str,
     out: str | Path,
     *,
@@ -96,11 +86,12 @@ def save(
     _check_range("height", 100 if height_mm is None else height_mm, 20, 1000, "mm")
     _check_range("font size", font_size, 4, 40, "points")
     _check_range("resolution", dpi, 50, 2400, "dpi")
-    font, view, out = installed_font(font), _opened(run), Path(out)
+    font, view, out = installed_font(font), opened(run), Path(out)
     is_turnable = name == "specimen_map" and out.suffix.lower() == ".html"
     files.check_target(out, view.summary, is_turnable)
     view = only(view, [specimens] if isinstance(specimens, str) else specimens)
     draw, notes = partial(FIGURES[name], view, **options), list[str]()
+    shown: dict[str, tuple[float, float]] = {}
     with house_style(width_mm / _MM_PER_INCH, font, font_size):
         pages = _count_pages(name, draw)
         if page == "all":
@@ -116,13 +107,14 @@ def save(
                 text = turnable_page(page_of(placed_layouts(view), each, "placed events"))
                 files.write(path, text.encode(errors="replace"))
                 continue
-            drawn = _laid_out(partial(draw, page=each) if each else draw, limits or {}, height_mm)
+            drawn, by_label = _laid_out(partial(draw, page=each) if each else draw, limits or {}, height_mm)
             files.write(path, files.encoded(drawn, out.suffix.lower(), dpi))
             notes += drawn.notes
-    return Saved(list(targets.values()), pages, list(dict.fromkeys(notes)))
+            shown |= ranges(by_label)
+    return Saved(list(targets.values()), pages, list(dict.fromkeys(notes)), shown)
 
 
-def _opened(run: RunTables | str | Path) -> View:
+def opened(run: RunTables | View | str | Path) -> View:
     return view_of(load_run(run) if isinstance(run, str | Path) else run)
 
 
@@ -138,15 +130,16 @@ def dashed(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _options_of(name: str) -> list[str]:
-    return list(inspect.signature(FIGURES[name]).parameters)[2:]
+def options_of(name: str) -> dict[str, Any]:
+    """A figure's own, with their defaults."""
+    return {each.name: each.default for each in list(inspect.signature(FIGURES[name]).parameters.values())[2:]}
 
 
 def _check_options(name: str, options: Mapping[str, object]) -> None:
-    for option in (each for each in options if each not in _options_of(name)):
-        others = listed((dashed(each) for each in sorted(FIGURES) if option in _options_of(each)), most=20)
+    for option in (each for each in options if each not in options_of(name)):
+        others = listed((dashed(each) for each in sorted(FIGURES) if option in options_of(each)), most=20)
         shared = list(inspect.signature(save).parameters)[3:-1]
-        advice = f"It is for {others}." if others else suggest(option, [*shared, *_options_of(name)])
+        advice = f"It is for {others}." if others else suggest(option, [*shared, *options_of(name)])
         raise InputError(f"The figure {dashed(name)} has no option {option!r}. {advice}")
 
 
@@ -158,26 +151,26 @@ def _check_range(what: str, value: float, low: float, high: float, unit: str) ->
 def _count_pages(name: str, draw: Callable[..., None]) -> int:
     """A figure that is asked for a page which it lacks says how many it has, before it draws anything."""
     try:
-        if "page" in _options_of(name):
+        if "page" in options_of(name):
             draw(Page(), page=-1)
     except NoSuchPage as refusal:
         return refusal.pages
     return 1
 
 
-def _laid_out(draw: Callable[[Page], None], limits: Limits, height_mm: float | None) -> Page:
-    def attempt(stretch: float, height_in: float | None) -> tuple[Page, Heights]:
+def _laid_out(draw: Callable[[Page], None], limits: Limits, height_mm: float | None) -> tuple[Page, AxesByLabel]:
+    def attempt(stretch: float, height_in: float | None) -> tuple[Page, AxesByLabel, Heights]:
         draw(page := Page())
-        set_limits(page, limits)
-        return page, arrange(page, stretch, height_in)
+        by_label = set_limits(page, limits)
+        return page, by_label, arrange(page, stretch, height_in)
 
-    page, usual = attempt(1, None)
+    page, by_label, usual = attempt(1, None)
     widths = [axes.get_position(original=True).width * page.get_figwidth() for axes in page.grid.rows[0]]
     if min(widths) < _LEAST_WIDTH_IN * font_scale():
         raise InputError("At this width the text leaves no room for the figure. Make it wider, or the font smaller.")
     if height_mm is None:
-        return page
+        return page, by_label
     if height_mm < (least_mm := round((usual.rest + usual.least) * _MM_PER_INCH)):
         raise InputError(f"At this width and font size, this figure needs a height of at least {least_mm} mm.")
     # Labels were wrapped for the usual height, so the figure is drawn again.
-    return attempt((height_mm / _MM_PER_INCH - usual.rest) / usual.panels, height_mm / _MM_PER_INCH)[0]
+    return attempt((height_mm / _MM_PER_INCH - usual.rest) / usual.panels, height_mm / _MM_PER_INCH)[:2]

@@ -11,7 +11,7 @@ from matplotlib import font_manager
 
 from tincry.core.errors import InputError
 from tincry.core.words import listed
-from tincry.plot.style import FONT
+from tincry.plot.style import DRAWING, FONT
 
 _USUAL_FONTS = ("Arial", "Helvetica", "Times New Roman", "Calibri", "Liberation Sans", "Liberation Serif", FONT)
 _QUICK = "DejaVu Sans for tincry"
@@ -24,7 +24,7 @@ def installed_font(name: str) -> str:
     if name.strip().lower() not in fonts:
         # Matplotlib lists the fonts once, and misses those that were installed since.
         for path in set(font_manager.findSystemFonts()) - {each.fname for each in manager.ttflist}:
-            with suppress(OSError, RuntimeError):
+            with DRAWING, suppress(OSError, RuntimeError):
                 manager.addfont(path)
         fonts = {each.lower(): each for each in sorted(font_manager.get_font_names())}
     if name.strip().lower() not in fonts:
@@ -35,6 +35,12 @@ def installed_font(name: str) -> str:
     return fonts[name.strip().lower()]
 
 
+def font_names() -> tuple[list[str], list[str]]:
+    """The installed fonts that journals ask for, and the others."""
+    names = set(font_manager.get_font_names()) - {_QUICK}
+    return [each for each in _USUAL_FONTS if each in names], sorted(names.difference(_USUAL_FONTS), key=str.lower)
+
+
 @cache
 def quick_font() -> str:
     """The usual font with only the letters of our labels; others still come from the whole one.
@@ -43,7 +49,7 @@ def quick_font() -> str:
     a PDF of one panel takes 0.19 s with it, and 0.05 s with this.
     """
     path = Path(mpl.get_cachedir(), f"tincry-font-1-{mpl.__version__}.ttf")
-    with suppress(OSError):
+    with DRAWING, suppress(OSError):
         if not path.exists():
             _cut_down(Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), draft := path.with_name(uuid4().hex))
             # Another process may be reading it.

@@ -11,9 +11,10 @@ from tincry.plot import drawing
 from tincry.plot.layout import Page
 
 Limits = Mapping[str, Sequence[float | None]]
+AxesByLabel = dict[str, list[Axis]]
 
 
-def set_limits(page: Page, limits: Limits) -> None:
+def set_limits(page: Page, limits: Limits) -> AxesByLabel:
     """A key is `x`, `y`, or words of a label. An end that is None stays as it is."""
     by_label = _axes_by_label(page)
     for name, ends in limits.items():
@@ -24,11 +25,20 @@ def set_limits(page: Page, limits: Limits) -> None:
         _check(label, by_label[label], -math.inf if low is None else low, math.inf if high is None else high)
         for axis in by_label[label]:
             _set(axis, low, high)
+    return by_label
 
 
-def _axes_by_label(page: Page) -> dict[str, list[Axis]]:
+def ranges(by_label: AxesByLabel) -> dict[str, tuple[float, float]]:
+    """What the axes of each label show between them."""
+    ends = {
+        label: [float(end) for axis in axes for end in axis.get_view_interval()] for label, axes in by_label.items()
+    }
+    return {label: (min(own), max(own)) for label, own in ends.items()}
+
+
+def _axes_by_label(page: Page) -> AxesByLabel:
     """A panel without a label of its own is read by that of the next below it."""
-    found: dict[str, list[Axis]] = {}
+    found: AxesByLabel = {}
     for column in zip(*page.grid.rows, strict=True):
         below = ""
         for panel in (each for each in column[::-1] if each in page.axes and each.axison):

@@ -16,7 +16,7 @@ from tincry.core.results import RunTables
 from tincry.core.words import counted
 from tincry.plot.drawing import ACROSS, Canvas, across
 from tincry.plot.layout import Page, arrange
-from tincry.plot.style import WIDTH_IN, house_style
+from tincry.plot.style import DRAWING, WIDTH_IN, house_style
 from tincry.series.overview import viewed
 from tincry.series.view import View
 
@@ -45,7 +45,7 @@ def public(draw: Callable[Concatenate[View, Canvas, More], None]) -> PlotFunctio
         view = view_of(run)
         if ax is not None:
             # Names of files and labels stay text, whatever dollar signs they hold.
-            with mpl.rc_context({"text.parse_math": False}):
+            with DRAWING, mpl.rc_context({"text.parse_math": False}):
                 draw(view, ax, *args, **kwargs)
             if isinstance(ax, Axes):
                 return ax

@@ -53,7 +53,8 @@ _SIZES = {
     "font.size": 8, "axes.titlesize": 8, "xtick.labelsize": 7, "ytick.labelsize": 7, "legend.fontsize": 7.5,
     "xtick.major.size": 2.5, "ytick.major.size": 2.5, "xtick.major.pad": 3, "ytick.major.pad": 3,
 }  # fmt: skip
-_DRAWING = threading.Lock()
+# Matplotlib's settings and its list of fonts are global, so one thread draws at a time.
+DRAWING = threading.RLock()
 
 
 def colour(cluster: int) -> str:
@@ -75,11 +76,11 @@ def font_scale() -> float:
 
 @contextmanager
 def house_style(width_in: float = WIDTH_IN, font: str = FONT, font_size: float = FONT_SIZE) -> Iterator[None]:
-    """Our style, whatever the user's. Matplotlib's settings are global, so one thread draws at a time."""
+    """Our style, whatever the user's. It holds `DRAWING`."""
     installed = set(font_manager.get_font_names())
     fonts = list(dict.fromkeys([font, FONT, *(name for name in _FALLBACK_FONTS if name in installed)]))
     sizes = {name: size * font_size / FONT_SIZE for name, size in _SIZES.items()}
-    with _DRAWING, mpl.rc_context(), warnings.catch_warnings():
+    with DRAWING, mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_RC | sizes | {"font.family": fonts, "figure.figsize": (width_in, width_in)})
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")

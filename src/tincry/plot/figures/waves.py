@@ -48,11 +48,10 @@ def mode_arrivals(
         if pd.isna(distance_m):
             raise InputError(f"This run has no distance for hit_id {hit_id}. Give distance_m, in metres.")
         require_positive(distance_m=distance_m)
-    image = _image(signal, rate_hz, curves)
     unit, scale, kept = time_unit(len(signal) / rate_hz), volt_unit(signal), drawing.thin(signal)
     [[above], [below]] = drawing.panels(ax, [0.7, 2.6])
     above.plot(kept / rate_hz * unit.per_si, signal[kept] * scale.per_si, color=INK, lw=0.6)
-    drawing.time_frequency(view, below, image, "cividis", -SHOWN_DB, 0)
+    drawing.time_frequency(view, below, _image(signal, rate_hz, curves), "cividis", -SHOWN_DB, 0)
     above.set(title=f"hit_id {hit_id}", ylabel=f"Signal ({scale.name})", xlim=below.get_xlim())
     above.tick_params(labelbottom=False)
     if curves is not None and distance_m:

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
@@ -36,6 +38,12 @@ def write_workbook(sheets: Sequence[Sheet], path: Path) -> None:
     for sheet in sheets:
         _fill(book.create_sheet(sheet.name), sheet.table.head(_MOST_ROWS))
     book.save(path)
+
+
+def rows_of_sheet(path: Path, name: str, most: int | None = None) -> list[tuple[Any, ...]]:
+    """From its headings on. Unlike a CSV file, a sheet tells the text 007 from a number."""
+    with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+        return list(islice(book[name].values, most))
 
 
 def _fill(sheet: Any, table: pd.DataFrame) -> None:
