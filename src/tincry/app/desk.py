@@ -61,6 +61,11 @@ class Desk:
     def run(self, folder: Path) -> Run:
         return self.kept("run", (folder, stamp_of(folder / "summary.json")), lambda: load_run(folder))
 
+    def inputs_of(self, run: Run) -> list[Path]:
+        """Where its recordings are now."""
+        files = [Path(file["path"]) for source in run.summary["sources"] for file in source["files"]]
+        return [self.moved_inputs] if self.moved_inputs else files
+
     def dataset(self, study: Study) -> Dataset:
         """The study's inputs as the readers give them."""
         recipe = study.recipe

@@ -38,12 +38,7 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: p
         most = max(min(settings.max_k, len(rows) // LEAST_PER_CLUSTER, len(np.unique(rows, axis=0))), 2)
         models = {k: fit_with_keys(make_clusterer(settings, k, seed), rows, keys) for k in range(2, most + 1)}
     else:
-        given = fit_with_keys(make_clusterer(settings, None if settings.k == "auto" else settings.k, seed), rows, keys)
-        if not 1 <= given.n_clusters <= MOST_CLASSES:
-            raise InputError(
-                f"{name_of_choice(settings.method)} found {given.n_clusters} clusters. It takes 1 to "
-                f"{MOST_CLASSES}. Change its parameters; it sees the features scaled."
-            )
+        given = fit_given(rows, settings, seed, keys)
         models = {given.n_clusters: given}
     gaps = {k: separation(rows, model.labels_, seed, keys) for k, model in models.items()}
     scores = pd.DataFrame({"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in gaps)
@@ -63,6 +58,17 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: p
         return Choice(models[min(ballots, key=lambda k: (-ballots[k], k))], scores, votes, rule)
     rule = rule if rule in votes else "silhouette"
     return Choice(models[votes[rule]], scores, votes, rule)
+
+
+def fit_given(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: pd.DataFrame | None) -> Any:
+    """With the number of clusters that the settings, or the user's own estimator, give."""
+    given = fit_with_keys(make_clusterer(settings, None if settings.k == "auto" else settings.k, seed), rows, keys)
+    if not 1 <= given.n_clusters <= MOST_CLASSES:
+        raise InputError(
+            f"{name_of_choice(settings.method)} found {given.n_clusters} clusters. It takes 1 to "
+            f"{MOST_CLASSES}. Change its parameters; it sees the features scaled."
+        )
+    return given
 
 
 def _indices(rows: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, float]:

@@ -87,18 +87,18 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
     with one_thread():
         space, rows = fit_space(sample, recipe.prepare, recipe.cluster.k)
         choice = fit_clusters(rows.values, recipe.cluster, recipe.seed, rows.keys)
-        model, view = choice.model, _view_of(space, rows.values)
+        model, view = choice.model, view_of(space, rows.values)
         hits.jobs.report("Clustering", 1, 3)
-        numbers = _numbers_by_frequency(sample, model.labels_[rows.events], model.n_clusters)
+        numbers = numbers_by_frequency(sample, model.labels_[rows.events], model.n_clusters)
         verdict, scores = judged(sample, space, model, rows, numbers)
         if verdict.word == "none" and not keeps_any_split:
             # An arbitrary split would be read as a finding wherever it showed.
             model, numbers, scores = KMeans(1, random_state=0).fit(rows.values), np.ones(1, int), scores.iloc[:0]
-        path, path_tables = path_record(sample, space, rows, _as_chosen(choice.model), numbers[model.labels_])
+        path, path_tables = path_record(sample, space, rows, as_chosen(choice.model), numbers[model.labels_])
     hits.jobs.report("Clustering", 2, 3)
     familiarity = Familiarity().fit(rows.values)
     usual = _NEW_TEST_MARGIN * usual_distance(familiarity.distances())
-    clusters = Clusters(space, _as_chosen(model), view, numbers, familiarity, usual)
+    clusters = Clusters(space, as_chosen(model), view, numbers, familiarity, usual)
     hits, projection = clusters.assign(hits, features.table)
     if bands := list(band_frequencies(space.preparation_.names_).values()):
         hits = hits.deciding({"prepare.band_hz": [min(bands), max(bands)]})
@@ -144,15 +144,15 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         path=path,
     )
     hits = hits.deciding({"cluster.k": summary["k"]} if recipe.cluster.k == "auto" else {})
-    return Clustering(_by_event(hits), plain(summary), tables, sample, clusters)
+    return Clustering(by_event(hits), plain(summary), tables, sample, clusters)
 
 
-def _as_chosen(model: Any) -> Any:
+def as_chosen(model: Any) -> Any:
     """Of a search, the clusterer that it found."""
     return getattr(model, "chosen_", model)
 
 
-def _view_of(space: Space, rows: np.ndarray) -> Projection:
+def view_of(space: Space, rows: np.ndarray) -> Projection:
     """The components to draw the hits on. Rows that are components already keep them, and their shares of the whole."""
     view = Projection(len(AXES)).fit(rows)
     if space.projection_:
@@ -160,7 +160,7 @@ def _view_of(space: Space, rows: np.ndarray) -> Projection:
     return view
 
 
-def _numbers_by_frequency(sample: Features, labels: np.ndarray, count: int) -> np.ndarray:
+def numbers_by_frequency(sample: Features, labels: np.ndarray, count: int) -> np.ndarray:
     """Each label's number, from the lowest median frequency up."""
     hits = sample.hits.all.loc[sample.table.index]
     known = model_columns(hits, [name for name in _FREQUENCIES if name in hits]).dropna(axis=1, how="all")
@@ -169,7 +169,7 @@ def _numbers_by_frequency(sample: Features, labels: np.ndarray, count: int) -> n
     return ranks.to_numpy(int)
 
 
-def _by_event(hits: Hits) -> Hits:
+def by_event(hits: Hits) -> Hits:
     """A hit that lacks the features takes the cluster of its event, if that has one. The others are left out."""
     table, columns = hits.all, ["cluster", "cluster_confidence", "second_cluster"]
     lacking = table.index[table["left_out"].isna() & table["cluster"].isna()]

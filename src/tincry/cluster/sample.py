@@ -61,6 +61,10 @@ def fit_space(sample: Features, settings: PrepareSettings, k: int | str) -> tupl
     shifts_of = partial(group_shifts, seed=recipe.seed) if recipe.path.by else None
     space = Space(**settings.model_dump(), without_path=without_path).fit(sample.table, keys, shifts_of)
     rows = space.transform(sample.table, sample.keys)
+    check_distinct(rows, k)
+    return space, rows
+
+
+def check_distinct(rows: Rows, k: int | str) -> None:
     if (distinct := len(np.unique(rows.values, axis=0))) < max(k if isinstance(k, int) else 2, 2):
         raise TooFew(f"These hits have only {counted(distinct, 'distinct set')} of features: too few to cluster.")
-    return space, rows

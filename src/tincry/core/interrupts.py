@@ -6,16 +6,31 @@ of those. So the request is noted too, and raised again at the next safe place.
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 
 _asked = threading.Event()
+_is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
 
 
 def stop_if_asked() -> None:
     if _asked.is_set():
         raise KeyboardInterrupt
+    if not _is_wanted.get()():
+        raise CancelledError
+
+
+@contextmanager
+def only_while(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """Within this, and in this thread alone, `stop_if_asked` raises `CancelledError` once the work is not wanted."""
+    token = _is_wanted.set(is_wanted)
+    try:
+        yield
+    finally:
+        _is_wanted.reset(token)
 
 
 @contextmanager

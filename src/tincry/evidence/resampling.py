@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
+from tincry.core.interrupts import stop_if_asked
 from tincry.evidence.separation import separation
 from tincry.prepare.projection import leading_components
 from tincry.prepare.space import fit_with_keys
@@ -65,6 +66,7 @@ def _some(keys: pd.DataFrame | None, positions: np.ndarray) -> pd.DataFrame | No
 
 
 def _refit(model: Any, rows: np.ndarray, keys: pd.DataFrame | None, random: np.random.Generator) -> np.ndarray:
+    stop_if_asked()
     if len(np.unique(rows, axis=0)) < model.n_clusters:
         return np.unique(rows, axis=0, return_inverse=True)[1]
     # A search for the kernel is not repeated: the kernel that it chose is.

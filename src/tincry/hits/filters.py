@@ -1,6 +1,7 @@
 """Filters such as `amplitude_db > 45 and channel in (1, 2)`. They are parsed and walked, never run."""
 
 import ast
+import math
 import operator
 import re
 from functools import reduce
@@ -10,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.errors import InputError, suggest
+from tincry.core.outlines import logarithms, within
 
-_LONGEST = 2000
+LONGEST = 2000
 _COMPARISONS = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -34,8 +36,8 @@ def matches(hits: pd.DataFrame, expression: str) -> np.ndarray:
     """
     if not expression.strip():
         return np.ones(len(hits), bool)
-    if len(expression) > _LONGEST:
-        raise InputError(f"The filter is longer than {_LONGEST} characters. Shorten it.")
+    if len(expression) > LONGEST:
+        raise InputError(f"The filter is longer than {LONGEST} characters. Shorten it.")
     columns = {str(name): hits[name] for name in hits}
     quoted: dict[str, str] = {}
 
@@ -66,6 +68,27 @@ class _Walk:
                 return reduce(operator.and_, map(self.compare, [left, *rights], ops, rights))
             case ast.Name() if pd.api.types.is_bool_dtype(column := self.value(node)):
                 return column.fillna(False).to_numpy(bool)
+            case ast.Call(ast.Name("inside"), [x, y, *corners], []) if len(corners) >= 3:
+                across, up = zip(*map(self.corner, corners), strict=True)
+                (xs, lefts), (ys, heights) = self.on_axis(x, np.array(across)), self.on_axis(y, np.array(up))
+                return within(xs, ys, np.c_[lefts, heights])
+        raise ValueError
+
+    def corner(self, node: ast.expr) -> list[float]:
+        pair = [self.value(each) for each in node.elts] if isinstance(node, ast.Tuple) else []
+        if len(pair) != 2 or not all(isinstance(each, int | float) and math.isfinite(each) for each in pair):
+            raise InputError("needs two numbers for each corner: inside(time_s, counts, (0, 5), (9, 5), (9, 80)).")
+        return [float(each) for each in pair]
+
+    def on_axis(self, node: ast.expr, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places of a column's values, and of the corners."""
+        match node:
+            case ast.Call(ast.Name("log"), [ast.Name() as name], []):
+                if corners.min() <= 0:
+                    raise InputError("has a corner that is not above 0 on a logarithmic axis.")
+                return logarithms(self.on_axis(name, corners)[0]), logarithms(corners)
+            case ast.Name() if isinstance(column := self.value(node), pd.Series) and not _is_text(column):
+                return column.to_numpy(float, na_value=np.nan), corners
         raise ValueError
 
     def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> np.ndarray:

@@ -82,13 +82,8 @@ class Run(RunTables):
     def features(self) -> pd.DataFrame:
         """The numbers that the model saw, before scaling: a row for each of the specimen's hits that has them."""
         recipe = self._found.recipe if self._found is not None else self._recipe_of_features()
-        settings, table = (
-            self.model.settings.features if self.model else recipe.features,
-            self.hits.set_index("hit_id", drop=False),
-        )
-        table = table.rename_axis(None).assign(left_out=lambda own: own["left_out"].mask(own["selected"]))
-        hits = Hits(table, Dataset(waveforms=self.waveforms if settings.sets else None), recipe, Jobs())
-        hits = replace(hits, segments=len(table) if "segments" in self.summary else None)
+        settings = self.model.settings.features if self.model else recipe.features
+        hits = hits_again(self, recipe, self.waveforms if settings.sets else None)
         return (features_of(*usable_hits(hits, settings)[:2], settings) if self.model else best_features(hits)).table
 
     def _recipe_of_features(self) -> Recipe:
@@ -140,6 +135,14 @@ class Run(RunTables):
 
         sentences = [*findings(self), *(f"Note: {each}" for each in self.summary["warnings"])]
         return f"<b>{escape(repr(self)[1:-1])}</b><ul>{''.join(f'<li>{escape(each)}</li>' for each in sentences)}</ul>"
+
+
+def hits_again(run: RunTables, recipe: Recipe, waveforms: Waveforms | None) -> Hits:
+    """A run's hits, to make their features again. Those that only its fit left out are back in."""
+    table = run.hits.set_index("hit_id", drop=False).rename_axis(None)
+    table = table.assign(left_out=table["left_out"].mask(table["selected"]))
+    segments = len(table) if "segments" in run.summary else None
+    return Hits(table, Dataset(waveforms=waveforms), recipe, Jobs(), segments=segments)
 
 
 def run_of(command: str, hits: Hits, *findings: Findings, model: Model | None = None) -> Run:

@@ -88,9 +88,9 @@ class Study:
     def recipe(self) -> Recipe:
         return self.recipe_with({})
 
-    def recipe_with(self, changes: Mapping[str, Any]) -> Recipe:
-        """With whole paths, and with `changes` as for `change`, but not saved."""
-        values = _changed(self.settings, changes)
+    def recipe_with(self, changes: Mapping[str, Any], instead: Mapping[str, Any] | None = None) -> Recipe:
+        """With whole paths, and with `changes` as for `change`, but not saved. `instead` replaces its own settings."""
+        values = _changed(self.settings if instead is None else _changed({}, instead), changes)
         whole = {key: str(self.folder / path) for key, path in _paths_in(values).items()}
         return Recipe.checked(_changed(values, whole), "Settings")
 
@@ -124,9 +124,8 @@ class Study:
             taken = [re.fullmatch(rf"{kind}-(\d+)(\..*)?", each.name, re.IGNORECASE) for each in self.folder.iterdir()]
             number = max((int(each[1]) for each in taken if each), default=0) + 1
             (setup := Setup(self.folder / f"{kind}-{number}{SETUP}")).folder.mkdir()
-            own = {
-                key: path for key, path in _paths_in(values).items() if path.parent == self.folder and path.is_file()
-            }
+            homes = {self.folder, *(each.folder for each in self.setups)}
+            own = {key: path for key, path in _paths_in(values).items() if path.parent in homes and path.is_file()}
             copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
             _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
         return setup

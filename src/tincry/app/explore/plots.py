@@ -1,50 +1,68 @@
 """What one plot shows: a sample of points and, where there are more hits than points, their density."""
 
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
 import numpy as np
 
-from tincry.app.explore.questions import PlotQuestion
+from tincry.app.explore.questions import Axis, Choice, Filters, Plot
 from tincry.app.explore.table import HitTable
 from tincry.core.columns import floats
+from tincry.core.outlines import logarithms
 from tincry.plot.drawing import thin
 
 _MOST_POINTS, _RARE_POINTS, _TOP_POINTS = 1500, 500, 200
 _BINS = 100, 60
 
 
-def plotted(table: HitTable, question: PlotQuestion) -> dict[str, object]:
-    choice, x, y = question.choice, table.values(question.x), table.values(question.y)
-    visible, selected = table.filtered(choice) & ~np.isnan(x + y), table.selected(choice)
-    if question.view:
-        left, right, bottom, top = question.view
+@dataclass(frozen=True)
+class _Scene:
+    """What neither the selection nor the colouring changes."""
+
+    visible: np.ndarray
+    drawn: np.ndarray
+    backdrop: dict[str, object]
+
+
+class Plots:
+    def __init__(self, table: HitTable) -> None:
+        self._table, self._scene = table, lru_cache(12)(partial(_scene, table))
+
+    def plotted(self, plot: Plot, choice: Choice, selected: np.ndarray | None) -> dict[str, object]:
+        """`selected` has the selection's rows, shuffled. Some of them are drawn, however few they are among all."""
+        table, scene = self._table, self._scene(plot, choice.filters)
+        drawn = scene.drawn
+        if selected is not None:
+            drawn = np.union1d(drawn, selected[scene.visible[selected]][:_RARE_POINTS])
+        points = {"rows": drawn, "x": table.values(plot.x)[drawn], "y": table.values(plot.y)[drawn]}
+        points["codes"] = table.groups(choice).codes[drawn]
+        return scene.backdrop | points | {"plot": plot.model_dump()}
+
+
+def _scene(table: HitTable, plot: Plot, filters: Filters) -> _Scene:
+    x, y = table.values(plot.x), table.values(plot.y)
+    visible = table.filtered(filters) & ~np.isnan(x + y)
+    if plot.zoom:
+        left, right, bottom, top = plot.zoom
         visible &= (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
-    rows = table.shuffled[visible[table.shuffled]]
-    answer: dict[str, object] = {"count": len(rows), "load": _load(table, question)}
-    drawn = rows[:_MOST_POINTS]
+    rows = np.flatnonzero(visible)
+    x, y, drawn = x[rows], y[rows], table.shuffled[visible[table.shuffled]][:_MOST_POINTS].copy()
+    backdrop: dict[str, object] = {"count": len(rows), "load": _load(table, plot.x, filters.source)}
+    backdrop["extent"] = [x.min(), x.max(), y.min(), y.max()] if len(rows) else None
     if len(rows) > _MOST_POINTS:
-        (across, xs), (up, ys) = _binned(x[visible], _BINS[0]), _binned(y[visible], _BINS[1])
+        (across, xs), (up, ys) = _binned(x, _BINS[0]), _binned(y, _BINS[1])
         cells = up * _BINS[0] + across
         counts, member = np.bincount(cells, minlength=np.prod(_BINS)), np.zeros(np.prod(_BINS), int)
-        member[cells] = np.flatnonzero(visible)
+        member[cells] = rows
         # One hit from each of the emptiest cells: a random sample would miss the outliers that people look for.
         filled = np.flatnonzero(counts)
         drawn = np.union1d(drawn, member[filled[np.argsort(counts[filled], kind="stable")[:_RARE_POINTS]]])
         # Hits that are as loud as each other share a cell, and none of them may be missing.
-        for values in (floats(table.hits, "amplitude_db")[rows], y[rows]):
+        for values in (floats(table.hits, "amplitude_db")[rows], y):
             drawn = np.union1d(drawn, rows[np.argpartition(-values, _TOP_POINTS)[:_TOP_POINTS]])
-        if selected is not None:
-            drawn = np.union1d(drawn, rows[selected[rows]][:_RARE_POINTS])
-        answer["density"] = {
-            "x": xs,
-            "y": ys,
-            "z": np.log10(np.where(counts, counts, np.nan)).reshape(_BINS[::-1]).round(2),
-        }
-    return answer | {
-        "rows": drawn,
-        "x": x[drawn],
-        "y": y[drawn],
-        "codes": table.groups(choice.colour).codes[drawn],
-        "selected": None if selected is None else selected[drawn],
-    }
+        levels = logarithms(counts).reshape(_BINS[::-1]).round(2)
+        backdrop["density"] = {"x": xs, "y": ys, "z": levels}
+    return _Scene(visible, drawn, backdrop)
 
 
 def _binned(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -53,10 +71,10 @@ def _binned(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return np.minimum((values - low) * (count / span), count - 1).astype(int), np.linspace(low, low + span, count + 1)
 
 
-def _load(table: HitTable, question: PlotQuestion) -> dict[str, np.ndarray] | None:
+def _load(table: HitTable, x: Axis, source: str | None) -> dict[str, np.ndarray] | None:
     """In kilonewtons, beside a timeline of one recording."""
-    curves, source = table.run.details.get("parametrics"), question.choice.source
-    if question.x.column != "time_s" or question.x.log or curves is None or "load_n" not in curves:
+    curves = table.run.details.get("parametrics")
+    if x.column != "time_s" or x.log or curves is None or "load_n" not in curves:
         return None
     if source is None and len(table.run.summary["sources"]) > 1:
         return None

@@ -4,10 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from tincry.app.questions import AboutRun
+from tincry.core.columns import MOST_CLASSES
 from tincry.core.settings import Settings
 
 Span = tuple[float | None, float | None]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+K = Annotated[int, Field(ge=2, le=MOST_CLASSES)]
+Corners = Annotated[tuple[tuple[float, float], ...], Field(min_length=2, max_length=2000)]
 
 
 class Axis(Settings):
@@ -18,48 +22,94 @@ class Axis(Settings):
 
 
 class Region(Settings):
+    """Two corners make a box, and more a lasso."""
+
     x: Axis
     y: Axis
-    corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=3, max_length=2000)]
+    corners: Corners
 
 
-class Choice(Settings):
-    """The filters, and the selection within them: a region of one plot, or one group of the colouring."""
+class Colouring(Settings):
+    """With `k`, the clusters of that preview."""
+
+    colour: str = ""
+    k: K | None = None
+
+
+class Group(Colouring):
+    """An empty name means the hits that are in no group."""
+
+    name: str
+
+
+class Filters(Settings):
+    """`removed` shows the hits that the run's own filter removed, too."""
 
     source: str | None = None
     channel: int | None = None
     cluster: str | None = None
     time_s: Span = (None, None)
     amplitude_db: Span = (None, None)
-    colour: str = ""
-    region: Region | None = None
-    group: str | None = None
+    removed: bool = False
+
+    @property
+    def spans(self) -> dict[str, Span]:
+        return {"time_s": self.time_s, "amplitude_db": self.amplitude_db}
 
 
-class PlotQuestion(Settings):
-    choice: Choice
+class Choice(Colouring):
+    """The filters, and the selection within them: the hits in any of its parts."""
+
+    filters: Filters = Filters()
+    selection: Annotated[tuple[Region | Group, ...], Field(max_length=100)] = ()
+
+
+class Plot(Settings):
     x: Axis
     y: Axis
     # Left, right, bottom and top, once the user has zoomed.
-    view: tuple[float, float, float, float] | None = None
+    zoom: tuple[float, float, float, float] | None = None
 
 
-class HitQuestion(Settings):
-    """The hit `step` places from `row` in the selection, or without a row its first."""
+class AboutHits(AboutRun):
+    """`run_id` is of the run as the page found it."""
 
-    choice: Choice
+    run_id: str = ""
+    choice: Choice = Choice()
+
+
+class View(AboutHits):
+    plots: Annotated[tuple[Plot, ...], Field(max_length=8)] = ()
+
+
+class Step(View):
+    """To the hit `step` places from `row` in the selection, or without a row to its first."""
+
     row: int | None = None
     step: int = 0
     order: Literal["time", "confidence", "amplitude"] = "time"
-    # The plots' axes, on which the hit is to be marked.
-    axes: Annotated[tuple[Axis, ...], Field(max_length=16)] = ()
 
 
-class Labelling(Settings):
+class Labelling(AboutHits):
     """Of one `row`, of a `cluster`, or else of the selection."""
 
     tab: Text
     label: Text = ""
-    choice: Choice = Choice()
     row: int | None = None
     cluster: str | None = None
+
+
+class Preview(AboutHits):
+    k: K
+
+
+class Filtering(AboutHits):
+    """Whether the chosen hits are kept, or else left out."""
+
+    keep: bool
+
+
+class Rerun(AboutHits):
+    study: str
+    k: K | Literal["auto"] | None = None
+    filter: str | None = None

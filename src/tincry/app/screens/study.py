@@ -66,8 +66,7 @@ def adopt(desk: Desk, question: AboutRun) -> str:
     if study := _own_study_of(desk, question.run):
         return study.name
     run = desk.run(question.run)
-    inputs = [Path(file["path"]) for source in run.summary["sources"] for file in source["files"]]
-    study = Study.created(desk.folder, question.run.name, [desk.moved_inputs] if desk.moved_inputs else inputs)
+    study = Study.created(desk.folder, question.run.name, desk.inputs_of(run))
     study.change(settings_beyond_default(recipe_without_code(run.recipe)[0]))
     copy_labels(question.run, study.folder / "run")
     return study.name

@@ -26,7 +26,7 @@ _MOST_CYCLES, _MOST_BLOCKS = 10_000, 50
 _ROUND_SIZES = np.outer(10 ** np.arange(18), [1, 2, 5]).ravel()
 PHASE_HITS = [f"{phase}_hits" for phase in PHASES]
 # The hits' columns, and their names where the user has a column of the first name.
-_COLUMNS = {name: f"{name}_found" for name in ("cycle", "phase", "cycle_position")}
+CYCLE_COLUMNS = {name: f"{name}_found" for name in ("cycle", "phase", "cycle_position")}
 
 
 class Recording(NamedTuple):
@@ -46,7 +46,7 @@ def with_cycles(hits: Hits, recordings: list[Recording]) -> tuple[Hits, list[tup
     """The hits with their cycles, if any recording has some, and the pieces of the tables."""
     settings = hits.recipe.indices
     # The columns of an earlier count are no counter.
-    table = hits.all.drop(columns=list(hits.result_columns & {*_COLUMNS, *_COLUMNS.values()}))
+    table = hits.all.drop(columns=list(hits.result_columns & {*CYCLE_COLUMNS, *CYCLE_COLUMNS.values()}))
     counter, times_s, is_counted = counter_column(table, settings), floats(table, "time_s"), hits.counted.to_numpy()
     numbers = floats(table, counter or "")
     loads = table.select_dtypes("number").reindex(columns=["time_s", "load_n", "stress_pa"])
@@ -77,14 +77,14 @@ def with_cycles(hits: Hits, recordings: list[Recording]) -> tuple[Hits, list[tup
     if not pieces:
         return hits, pieces
     phases = pd.Series(pd.Categorical.from_codes(phase, pd.Index(PHASES)), table.index).astype("str")
-    names = (other if name in table else name for name, other in _COLUMNS.items())
+    names = (other if name in table else name for name, other in CYCLE_COLUMNS.items())
     columns = zip(names, (pd.Series(cycle, table.index, "Int64"), phases, position), strict=True)
     return hits.with_results(**dict(columns)), pieces
 
 
 def cycle_column(hits: pd.DataFrame, name: str) -> str:
     """Where tincry's `cycle`, `phase` or `cycle_position` stands."""
-    return _COLUMNS[name] if _COLUMNS[name] in hits else name
+    return CYCLE_COLUMNS[name] if CYCLE_COLUMNS[name] in hits else name
 
 
 def _tables(
