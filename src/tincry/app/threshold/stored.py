@@ -1,0 +1,130 @@
+"""Hits that an instrument stored."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from tincry.app.desk import Desk
+from tincry.app.questions import AboutStudy
+from tincry.core.columns import floats
+from tincry.core.data import NO_WAVEFORMS, Dataset
+from tincry.core.errors import InputError
+from tincry.hits.preview.extremes import Trace, column_width
+from tincry.hits.preview.stored import amplitude_floor, outcome_of, spectra_of, waveforms_of, with_amplitude_floor
+from tincry.hits.redetection import band_passed
+
+# Of hits that share a cell of this grid and their fate, one is drawn.
+_GRID = (300, 60)
+_ALL_DRAWN = 3000
+
+
+class AboutHits(AboutStudy):
+    """Without a channel, those of all."""
+
+    source: str
+    channel: int | None = None
+
+
+class AboutHit(AboutStudy):
+    hit_id: int
+
+
+class Floor(AboutStudy):
+    floor_db: Annotated[float, Field(ge=-200, le=300)] | None
+
+
+def entries(dataset: Dataset) -> list[dict[str, object]]:
+    if dataset.hits.empty:
+        return []
+    has_waveform = dataset.hits["hit_id"].isin((dataset.waveforms or NO_WAVEFORMS).index.index)
+    return [
+        {
+            "source": source,
+            "is_stream": False,
+            "channels": np.sort(own["channel"].dropna().unique().astype(int)),
+            "hits": len(own),
+            "waveforms": has_waveform[own.index].sum(),
+        }
+        for source, own in dataset.hits[["source", "channel"]].groupby("source", sort=False, observed=True)
+    ]
+
+
+def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
+    study = desk.study(question.study)
+    dataset, recipe = desk.dataset(study), study.recipe
+    rows = _rows(dataset, question)
+    outcome = outcome_of(dataset, rows, recipe)
+    table, stated_db = outcome.hits.all, floats(rows, "threshold_db")
+    has_times = bool(np.isfinite(floats(table, "time_s")).any())
+    points = pd.DataFrame(
+        {
+            "hit_id": table.index,
+            "at": floats(table, "time_s") if has_times else pd.Index(rows["hit_id"]).get_indexer(table.index) + 1,
+            "amplitude_db": floats(table, "amplitude_db"),
+            "is_kept": table["selected"].to_numpy(),
+            "has_waveform": table.index.isin(waveforms_of(dataset, rows).index.index),
+        }
+    )
+    floor_db, other_filter = amplitude_floor(recipe.select.filter)
+    return {
+        "points": _visible(points.dropna()).to_dict("list"),
+        "has_times": has_times,
+        "hits": len(rows),
+        "looked_at": len(table),
+        "kept": table["selected"].sum(),
+        "left_out": table["left_out"].value_counts().to_dict(),
+        "stated_db": np.nanmedian(stated_db) if np.isfinite(stated_db).any() else None,
+        "floor_db": floor_db,
+        "other_filter": other_filter,
+        "filter_waits": outcome.filter_waits,
+        "is_again": recipe.detect.acts_on_stored_hits and bool(dataset.waveforms),
+    }
+
+
+def _visible(points: pd.DataFrame) -> pd.DataFrame:
+    if len(points) <= _ALL_DRAWN:
+        return points
+    places = points[["at", "amplitude_db"]]
+    cells = ((places - places.min()) / (places.max() - places.min()) * _GRID).round()
+    return points[~cells.assign(is_kept=points["is_kept"]).duplicated()]
+
+
+def stored_spectra(desk: Desk, question: AboutHits) -> dict[str, object] | None:
+    dataset = desk.dataset(desk.study(question.study))
+    waveforms = waveforms_of(dataset, _rows(dataset, question))
+    return spectra_of(waveforms)._asdict() if waveforms else None
+
+
+def waveform(desk: Desk, question: AboutHit) -> dict[str, object]:
+    """As stored, and as the band leaves it. Times count from the trigger."""
+    study = desk.study(question.study)
+    waveforms, detect = desk.dataset(study).waveforms or NO_WAVEFORMS, study.recipe.detect
+    if question.hit_id not in waveforms:
+        raise InputError("This hit has no waveform.")
+    own = waveforms.select([question.hit_id])
+    rate_hz, pretrigger = own.index[["rate_hz", "pretrigger"]].fillna(0).iloc[0]
+    versions = {"before": own}
+    if detect.acts_on_stored_hits and detect.bandpass_hz:
+        versions["after"] = band_passed(own, own.index.index, detect.bandpass_hz)
+    signals = {name: each[question.hit_id] for name, each in versions.items()}
+    width = column_width(len(signals["before"]))
+    traces = {name: Trace.of(each - np.median(each), width) for name, each in signals.items()}
+    return {name: each.timed(-pretrigger / rate_hz, rate_hz)._asdict() for name, each in traces.items()} | {
+        "width": width
+    }
+
+
+def set_floor(desk: Desk, question: Floor) -> None:
+    """The rest of the filter stays."""
+    study = desk.study(question.study)
+    study.change({"select.filter": with_amplitude_floor(study.recipe.select.filter, question.floor_db) or None})
+
+
+def _rows(dataset: Dataset, question: AboutHits) -> pd.DataFrame:
+    known = dataset.hits.reindex(columns=["source", "channel"])
+    is_own = (known["source"] == question.source) & (question.channel is None or known["channel"] == question.channel)
+    if not is_own.any():
+        raise InputError(f"{question.source} has no such hits. Choose another recording or channel.")
+    return dataset.hits[is_own]

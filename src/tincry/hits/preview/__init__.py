@@ -1,0 +1,1 @@
+"""What a threshold and a band would do, worked out by the detector itself before any run."""
