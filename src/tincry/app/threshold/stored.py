@@ -110,10 +110,12 @@ def waveform(desk: Desk, question: AboutHit) -> dict[str, object]:
         versions["after"] = band_passed(own, own.index.index, detect.bandpass_hz)
     signals = {name: each[question.hit_id] for name, each in versions.items()}
     width = column_width(len(signals["before"]))
-    traces = {name: Trace.of(each - np.median(each), width) for name, each in signals.items()}
-    return {name: each.timed(-pretrigger / rate_hz, rate_hz)._asdict() for name, each in traces.items()} | {
-        "width": width
+    traces = {
+        name: Trace.of(each - np.median(each), width).timed(-pretrigger / rate_hz, rate_hz)._asdict()
+        for name, each in signals.items()
     }
+    is_given = detect.acts_on_stored_hits and detect.threshold_db != "auto"
+    return {**traces, "width": width, "threshold_db": detect.threshold_db if is_given else None}
 
 
 def set_floor(desk: Desk, question: Floor) -> None:
