@@ -12,7 +12,14 @@ from tincry.core.columns import floats
 from tincry.core.data import NO_WAVEFORMS, Dataset
 from tincry.core.errors import InputError
 from tincry.hits.preview.extremes import Trace, column_width
-from tincry.hits.preview.stored import amplitude_floor, outcome_of, spectra_of, waveforms_of, with_amplitude_floor
+from tincry.hits.preview.stored import (
+    amplitude_floor,
+    outcome_of,
+    spectra_of,
+    stated_threshold_db,
+    waveforms_of,
+    with_amplitude_floor,
+)
 from tincry.hits.redetection import band_passed
 
 # Of hits that share a cell of this grid and their fate, one is drawn.
@@ -56,7 +63,7 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
     dataset, recipe = desk.dataset(study), study.recipe
     rows = _rows(dataset, question)
     outcome = outcome_of(dataset, rows, recipe)
-    table, stated_db = outcome.hits.all, floats(rows, "threshold_db")
+    table = outcome.hits.all
     has_times = bool(np.isfinite(floats(table, "time_s")).any())
     points = pd.DataFrame(
         {
@@ -75,7 +82,7 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
         "looked_at": len(table),
         "kept": table["selected"].sum(),
         "left_out": table["left_out"].value_counts().to_dict(),
-        "stated_db": np.nanmedian(stated_db) if np.isfinite(stated_db).any() else None,
+        "stated_db": stated_threshold_db(dataset, rows),
         "floor_db": floor_db,
         "other_filter": other_filter,
         "filter_waits": outcome.filter_waits,
@@ -100,7 +107,8 @@ def stored_spectra(desk: Desk, question: AboutHits) -> dict[str, object] | None:
 def waveform(desk: Desk, question: AboutHit) -> dict[str, object]:
     """As stored, and as the band leaves it. Times count from the trigger."""
     study = desk.study(question.study)
-    waveforms, detect = desk.dataset(study).waveforms or NO_WAVEFORMS, study.recipe.detect
+    dataset, detect = desk.dataset(study), study.recipe.detect
+    waveforms = dataset.waveforms or NO_WAVEFORMS
     if question.hit_id not in waveforms:
         raise InputError("This hit has no waveform.")
     own = waveforms.select([question.hit_id])
@@ -115,7 +123,8 @@ def waveform(desk: Desk, question: AboutHit) -> dict[str, object]:
         for name, each in signals.items()
     }
     is_given = detect.acts_on_stored_hits and detect.threshold_db != "auto"
-    return {**traces, "width": width, "threshold_db": detect.threshold_db if is_given else None}
+    stated_db = stated_threshold_db(dataset, dataset.hits[dataset.hits["hit_id"] == question.hit_id])
+    return {**traces, "width": width, "threshold_db": detect.threshold_db if is_given else stated_db}
 
 
 def set_floor(desk: Desk, question: Floor) -> None:

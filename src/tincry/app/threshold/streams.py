@@ -64,15 +64,16 @@ def view(desk: Desk, question: AboutView) -> dict[str, object]:
     preview, start_s, stop_s = _preview(desk, question), question.start_s, question.stop_s
     drawn_s = preview.track.time_of(preview.outline.done)
     seen, hits, middle_s = preview.view(start_s, stop_s), preview.chosen.hits, (start_s + stop_s) / 2
-    # One mark in each column is all that can be seen.
+    # Hits that begin in the same column share a mark.
     columns = np.floor((seen.hits[:, 0] - start_s) * COLUMNS / max(stop_s - start_s, 1e-12))
+    firsts, counts = np.unique(columns, return_index=True, return_counts=True)[1:]
     return {
         "start_s": start_s,
         "stop_s": stop_s,
         "signal": seen.signal._asdict(),
         "width": seen.width,
         "automatic": seen.automatic,
-        "marks": seen.hits[np.unique(columns, return_index=True)[1]],
+        "marks": np.c_[seen.hits[firsts, 0], seen.hits[firsts + counts - 1, 1]],
         "hits": len(seen.hits),
         "is_close": seen.is_close,
         "is_settled": seen.is_settled,

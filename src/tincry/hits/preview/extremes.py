@@ -45,10 +45,9 @@ class Extremes:
         found, first = Trace.of(samples, self._width), start // self._width
         self._low[first : first + len(found.at)], self._high[first : first + len(found.at)] = found.low, found.high
 
-    def between(self, start: int, stop: int, least_width: int) -> Trace:
-        """Columns of whole bins that cover these samples. They stay in their places as the view is panned."""
-        bins = -(-least_width // self._width)
-        width = bins * self._width
+    def between(self, start: int, stop: int, width: int) -> Trace:
+        """Columns that cover these samples, and stay in their places as the view is panned. `width` is whole bins."""
+        bins = width // self._width
         own = slice(start // width * bins, -(-stop // width) * bins)
         return _reduced(self._low[own], self._high[own], bins, start // width * width, self._width, self._n_samples)
 

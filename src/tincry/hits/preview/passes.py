@@ -158,7 +158,9 @@ class Detection(Pass):
         """Without waiting for the pass. They can differ from its hits only where no pause comes in the run-up."""
         (channel, threshold), first = self.levels(at), max(start - _RUN_UP, 0)
         state, filter_state = np.array(DetectorState(first)), channel.settled_at(context(channel, first, stop)[0])
-        return np.concatenate(self._timed(at, detect_until(channel, threshold, self.settings, state, filter_state, stop)))
+        return np.concatenate(
+            self._timed(at, detect_until(channel, threshold, self.settings, state, filter_state, stop))
+        )
 
     def thresholds_at(self, at: int, samples: np.ndarray) -> np.ndarray:
         """At rising samples that lie close together, without waiting for the pass."""

@@ -9,7 +9,8 @@ from scipy.signal import periodogram
 from tincry.core.data import to_db
 
 WINDOW = 1024
-_SHORTEST = 32
+_SHORTEST, _FEWEST_CYCLES = 32, 2
+_SMOOTHING_OCTAVES = 1 / 12
 
 
 class Spectra(NamedTuple):
@@ -36,4 +37,9 @@ def _mean_db(pieces: Sequence[np.ndarray], rate_hz: float) -> np.ndarray | None:
     if not sounding:
         return None
     densities = np.array([periodogram(each, rate_hz, "hann", WINDOW)[1][1:] for each in sounding])
-    return to_db(np.sqrt(1e3 * densities.clip(1e-40))).mean(axis=0)
+    lines = np.arange(1, WINDOW // 2 + 1)
+    are_near = np.abs(np.log2(lines / lines[:, None])) <= _SMOOTHING_OCTAVES / 2
+    smoothed = densities @ are_near / are_near.sum(axis=0)
+    levels = to_db(np.sqrt(1e3 * smoothed.clip(1e-40))).mean(axis=0)
+    # A piece says nothing of waves that are about as long as itself.
+    return np.where(lines * np.median([len(each) for each in sounding]) >= _FEWEST_CYCLES * WINDOW, levels, np.nan)

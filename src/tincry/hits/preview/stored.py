@@ -26,13 +26,12 @@ _FLOOR = re.compile(r"\s*amplitude_db >= (-?\d+(?:\.\d+)?)(?: and \((.*)\))?\s*"
 
 
 class Outcome(NamedTuple):
-    """The `hits` as a run measures them, with `left_out`. They `are_a_sample` if there were too many waveforms.
+    """The `hits` as a run measures them, with `left_out`. They are a sample if there are too many waveforms.
 
     The `filter_waits` if it names what only a whole run knows, such as the load. Then only its least amplitude counts.
     """
 
     hits: Hits
-    are_a_sample: bool
     filter_waits: bool
 
 
@@ -41,7 +40,9 @@ def outcome_of(dataset: Dataset, rows: pd.DataFrame, recipe: "Recipe") -> Outcom
     is_again = recipe.detect.acts_on_stored_hits and bool(dataset.waveforms)
     is_stated = np.isfinite(floats(rows, "amplitude_db")).all()
     waveforms = waveforms_of(dataset, rows) if is_again or not is_stated else NO_WAVEFORMS
-    share = min(_MOST_WAVEFORMS / len(waveforms), _MOST_SAMPLES / waveforms.index["n_samples"].sum()) if waveforms else 1
+    share = (
+        min(_MOST_WAVEFORMS / len(waveforms), _MOST_SAMPLES / waveforms.index["n_samples"].sum()) if waveforms else 1
+    )
     if share < 1:
         rows = rows.iloc[spread(len(rows), int(np.ceil(share * len(rows))))]
         waveforms = waveforms_of(dataset, rows)
@@ -58,12 +59,20 @@ def outcome_of(dataset: Dataset, rows: pd.DataFrame, recipe: "Recipe") -> Outcom
         passes = np.ones(len(rows), bool) if floor_db is None else floats(hits.all, "amplitude_db") >= floor_db
         filter_waits = True
     hits = hits.deselecting(hits.all.index[~passes], LeftOut.FILTERED)
-    return Outcome(hits, share < 1, filter_waits)
+    return Outcome(hits, filter_waits)
 
 
 def waveforms_of(dataset: Dataset, rows: pd.DataFrame) -> Waveforms:
     waveforms = dataset.waveforms or NO_WAVEFORMS
     return waveforms.select(waveforms.index.index.intersection(pd.Index(rows["hit_id"])))
+
+
+def stated_threshold_db(dataset: Dataset, rows: pd.DataFrame) -> float:
+    """The median of those that the file gives these hits, or else their waveforms. NaN without any."""
+    of_hits = pd.Series(floats(rows, "threshold_db")).dropna()
+    if of_hits.empty:
+        of_hits = pd.Series(floats(waveforms_of(dataset, rows).index, "record_threshold_db")).dropna()
+    return of_hits.median()
 
 
 def spectra_of(waveforms: Waveforms) -> Spectra:

@@ -18,8 +18,9 @@ _HIT_PLACES, _NOISE_PLACES, _WINDOWS_IN_A_PLACE = 16, 6, 8
 
 
 class View(NamedTuple):
-    """`width` is the samples in a column. `automatic` and `hits` are as in `Detection`, and may yet change unless
-    they are `settled`.
+    """`width` is the samples in a column. `automatic` and `hits` are as a `Detection`'s thresholds and hits.
+
+    Unless the view `is_settled`, its hits are those found so far, or if it `is_close`, those of a look at it alone.
     """
 
     signal: Trace
@@ -74,11 +75,12 @@ class StreamPreview:
     def view(self, start_s: float, stop_s: float) -> View:
         pieces = list(self.track.pieces(start_s, stop_s))
         is_close, is_settled = self._is_close(pieces), self.chosen.settled_s > stop_s
-        widths = [column_width((stop_s - start_s) * self.track.stretches[at].rate_hz) for at, _, _ in pieces]
+        rate_hz = max((self.track.stretches[at].rate_hz for at, _, _ in pieces), default=0)
+        unit = 1 if is_close else self.outline.bin_width
+        width = -(-column_width((stop_s - start_s) * rate_hz) // unit) * unit
         # Thresholds come first, as their read holds the signal's.
         automatic = self._automatic_near(pieces) if is_close else self._automatic_between(start_s, stop_s)
-        signal = Trace.joined([self._trace(*each, width, is_close) for each, width in zip(pieces, widths, strict=True)])
-        width = max(*widths, 1 if is_close else self.outline.bin_width) if widths else 1
+        signal = Trace.joined([self._trace(*each, width, is_close) for each in pieces])
         return View(signal, width, automatic, self._hits(start_s, stop_s), is_close, is_settled)
 
     def spectra(self, start_s: float, stop_s: float) -> Spectra:
@@ -146,8 +148,8 @@ class StreamPreview:
 def _places(pieces: list[tuple[int, int, int]]) -> list[tuple[int, int]]:
     """Stretches and samples in them, spread over the pieces."""
     chosen = [pieces[each] for each in spread(len(pieces), _NOISE_PLACES)]
-    return [
-        (at, each)
-        for at, start, stop in chosen
-        for each in range(start, stop, max((stop - start) * len(chosen) // _NOISE_PLACES + 1, _WINDOWS_IN_A_PLACE * WINDOW))
-    ]
+    places = []
+    for at, start, stop in chosen:
+        step = max((stop - start) * len(chosen) // _NOISE_PLACES + 1, _WINDOWS_IN_A_PLACE * WINDOW)
+        places += [(at, each) for each in range(start, stop, step)]
+    return places

@@ -59,7 +59,7 @@ function Path({ field, value, set, id }) {
   return html`<div class="row"><button type="button" id=${id} onClick=${choose}>Choose…</button><span class="soft" title=${value}>${value ? fileName(value) : "None"}</span></div>`;
 }
 
-export function Setting({ name }) {
+export function Setting({ name, hint = fields[name].hint }) {
   const [field, value, id] = [fields[name], settingOf(name), useId()];
   const [problem, setProblem] = useState("");
   const save = (saving) => (lastSaving = saving.then(() => setProblem(""), (error) => setProblem(error.message)));
@@ -82,6 +82,6 @@ export function Setting({ name }) {
       ${(isOwn || problem) && html`<button type="button" class="plain" title="Back to the default" onClick=${reset}>Reset</button>`}
     </div>
     ${field.kind !== "switch" && control}
-    ${problem ? html`<small class="problem" role="alert"><${Worded} text=${problem} /></small>` : field.hint && html`<small>${field.hint}</small>`}
+    ${problem ? html`<small class="problem" role="alert"><${Worded} text=${problem} /></small>` : hint && html`<small>${hint}</small>`}
   </div>`;
 }

@@ -5,18 +5,20 @@ import { axis } from "kit/chart.js";
 import { figure, html } from "kit/html.js";
 import { Await } from "kit/parts.js";
 import { change, settingOf } from "kit/state.js";
-import { COLOURS, Handle, Key, Plot, clamp, percent, shareOf, valueAt } from "./stream-plot.js";
+import { COLOURS, Handle, Key, Plot, clamp, dbRange, percent, shareOf, valueAt } from "./stream-plot.js";
 
 const STEP = 1.1;
+const ROOM_FOR_LABELS = 0.25;
 
 function figureOf({ frequency_hz: frequencies, hits_db: hits, noise_db: noise }) {
   const x = frequencies.map((each) => each / 1e3);
   const line = (y, color) => ({ x, y, mode: "lines", line: { color, width: 1.3 } });
+  const [bottom, top] = dbRange([...(hits ?? []), ...(noise ?? [])]);
   const tickvals = [-3, -2, -1, 0, 1, 2, 3, 4, 5].flatMap((power) => [1, 2, 5].map((each) => each * 10 ** power));
   return {
     traces: [line(noise ?? [], COLOURS.faint), line(hits ?? [], COLOURS.hit)],
     xaxis: axis("Frequency (kHz)", { type: "log", range: [x[0], x.at(-1)].map(Math.log10), tickvals, ticktext: tickvals.map((each) => figure(each)) }),
-    yaxis: axis("Level (dB)"),
+    yaxis: axis("Level (dB)", { range: [bottom, top + ROOM_FOR_LABELS * (top - bottom)] }),
   };
 }
 

@@ -52,8 +52,8 @@ function useSurvey(about, version) {
 
 function Count({ survey, channel }) {
   if (survey.problem) return html`<${Note} kind="bad" text=${survey.problem} />`;
-  const automatic = survey.automatic_db === null ? "The channel is silent." : `The automatic threshold is about ${survey.automatic_db?.toFixed(1)} dB.`;
-  return html`<div class="tally" role="status">
+  const automatic = survey.automatic_db === null ? "The channel is silent." : `The median of the automatic threshold is ${survey.automatic_db?.toFixed(1)} dB.`;
+  return html`<div class="tally counting" role="status">
     <div class="figure-value">${survey.share ? counted(survey.hits, "hit") : "Counting…"}${!survey.isDone && survey.share > 0 && " so far"}</div>
     ${survey.isDone
       ? html`<small>A run finds just these on channel ${channel}. ${automatic}</small>`
@@ -85,7 +85,7 @@ function Tools({ asked, zoom }) {
 
 function Caption({ view, survey }) {
   const band = settingOf("detect.bandpass_hz").length ? "filtered and " : "";
-  const columns = view?.width > 1 ? `the extremes of every ${figure(view.width, 3)} samples` : "every sample";
+  const columns = view?.width > 1 ? `the extremes of every ${figure(view.width, 9)} samples` : "every sample";
   return html`<div class="row">
     <small class="space">${view && `The signal ${band}less its baseline: ${columns}.`} ${survey.stretches > 1 && `It has ${counted(survey.stretches - 1, "gap")}.`}</small>
     <small>Wheel or <kbd>+</kbd> <kbd>−</kbd> zooms, drag or <kbd>←</kbd> <kbd>→</kbd> pans, <kbd>N</kbd> <kbd>P</kbd> go from hit to hit.</small>

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Chart } from "kit/chart.js";
 import { html } from "kit/html.js";
 
-export const COLOURS = { signal: "#0067a3", hit: "#009e73", threshold: "#d55e00", faint: "#9aa5b1" };
+export const COLOURS = { signal: "#0067a3", area: "#5b9fcc", hit: "#009e73", threshold: "#d55e00", faint: "#9aa5b1" };
 const MARGIN = { l: 58, r: 16, t: 8, b: 36 };
 const KEYS_REST_MS = 400;
 const ARROWS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1 };

@@ -4,8 +4,9 @@ import { useMemo } from "preact/hooks";
 import { axis } from "kit/chart.js";
 import { figure, html } from "kit/html.js";
 import { change, settingOf } from "kit/state.js";
-import { COLOURS, Handle, Plot, areaTrace, clamp, dbRange, follow, fromDb, levelScale, peaksOf, percent } from "./stream-plot.js";
-import { pointerIn, shareOf, timeUnit, toDb, valueAt, voltTrace, voltUnit } from "./stream-plot.js";
+import {
+  COLOURS, Handle, Plot, areaTrace, clamp, dbRange, follow, fromDb, levelScale, peaksOf, percent, pointerIn, shareOf, timeUnit, toDb, valueAt, voltTrace, voltUnit,
+} from "./stream-plot.js";
 
 const WHEEL_PIXELS_TO_DOUBLE = 150;
 const PIXELS_IN_A_LINE = 33;
@@ -28,14 +29,14 @@ function inDecibels(x, signal, levelsDb) {
   const floor = levelsDb.length ? Math.min(...levelsDb) - MOST_UNDER_THRESHOLD_DB : -Infinity;
   const range = dbRange([...peaks.map((each) => each && Math.max(each, floor)), ...levelsDb]);
   const tops = peaks.map((each) => (each === null ? null : Math.max(each, range[0])));
-  return { range, title: "Amplitude (dB)", trace: areaTrace(x, x.map(() => range[0]), tops, COLOURS.signal), levels: [toDb] };
+  return { range, title: "Amplitude (dB)", trace: areaTrace(x, x.map(() => range[0]), tops, COLOURS.area), levels: [toDb] };
 }
 
 function inVolts(x, signal, levelsDb, width) {
   const top = 1.15 * Math.max(...peaksOf(signal), ...levelsDb.map(fromDb)) || 1e-3;
   const [unit, perVolt] = voltUnit(top);
   const levels = [(volts) => volts * perVolt, (volts) => -volts * perVolt];
-  return { range: [-top * perVolt, top * perVolt], perVolt, title: `Signal (${unit})`, trace: voltTrace(x, signal, width, perVolt, COLOURS.signal), levels };
+  return { range: [-top * perVolt, top * perVolt], perVolt, title: `Signal (${unit})`, trace: voltTrace(x, signal, width, perVolt, width > 1 ? COLOURS.area : COLOURS.signal), levels };
 }
 
 // A mark over each hit, and a shade behind it while they are few.
@@ -67,8 +68,9 @@ function Threshold({ drawn: { scale, automaticDb }, isInDb }) {
   const value = isAutomatic ? automaticDb : given;
   if (value === undefined) return null;
   function text(decibels, isMoved) {
+    if (isAutomatic && !isMoved) return "Drag to fix the threshold";
     const [unit, perVolt] = voltUnit(fromDb(decibels));
-    return `${isAutomatic && !isMoved ? "Automatic" : "Threshold"} ${decibels.toFixed(1)} dB${isInDb ? "" : ` = ${figure(fromDb(decibels) * perVolt, 3)} ${unit}`}`;
+    return `Threshold ${decibels.toFixed(1)} dB${isInDb ? "" : ` = ${figure(fromDb(decibels) * perVolt, 3)} ${unit}`}`;
   }
   const mirrored = (decibels) => !isInDb && !isAutomatic && html`<div class="mirror" style="top: ${percent(scale.shareOf(decibels))}"></div>`;
   const save = (decibels) => change({ "detect.threshold_db": decibels });

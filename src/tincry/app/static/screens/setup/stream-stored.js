@@ -1,6 +1,6 @@
 // Hits that an instrument stored: they can be left out by amplitude, or filtered and detected again in their waveforms.
 
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { axis } from "kit/chart.js";
 import { counted, figure, html } from "kit/html.js";
 import { Await, Empty, Field, Note, useAnswer } from "kit/parts.js";
@@ -19,6 +19,8 @@ const FATES = {
 const setFloor = (decibels) => tell("stream/set_floor", { floor_db: decibels });
 const setThreshold = (decibels) => change({ "detect.threshold_db": decibels });
 const givenThreshold = () => (settingOf("detect.threshold_db") === "auto" ? null : settingOf("detect.threshold_db"));
+// The loudest are often clipped.
+const loudAmong = (hits) => [...hits].sort((a, b) => a.amplitude_db - b.amplitude_db)[Math.floor(0.9 * hits.length)];
 const rowsOf = (points) => points.hit_id.map((_, i) => Object.fromEntries(Object.entries(points).map(([name, values]) => [name, values[i]])));
 
 function amplitudesOf(found, hits) {
@@ -89,7 +91,7 @@ function Tally({ found, isBusy }) {
   const isSample = found.looked_at < found.hits;
   const amount = (count) => (isSample ? `${figure((100 * count) / found.looked_at, 2)}%` : count.toLocaleString("en"));
   return html`<div class="tally" role="status" aria-busy=${isBusy}>
-    <div class="figure-value">${isSample && "About "}${amount(found.kept)} of ${counted(found.hits, "hit")} kept</div>
+    <div class="figure-value">${isSample && "About "}${amount(found.kept)} of ${found.hits.toLocaleString("en")} kept</div>
     ${Object.entries(found.left_out).map(([reason, count]) => html`<small>${amount(count)} ${FATES[reason] ?? reason}.</small>`)}
     ${isSample && html`<small>From ${counted(found.looked_at, "hit")} spread over the test. A run measures them all.</small>`}
     ${found.other_filter && html`<small>The study's filter also asks for ${found.other_filter}${found.filter_waits ? ", which only a run can tell" : ""}.</small>`}
@@ -97,9 +99,11 @@ function Tally({ found, isBusy }) {
 }
 
 function Floor({ value }) {
+  const input = useRef();
+  useEffect(() => void (input.current.value = value ?? ""), [value]);
   const onChange = ({ target }) => target.reportValidity() && setFloor(target.value === "" ? null : target.valueAsNumber);
-  return html`<${Field} label="Least amplitude (dB)" hint="Weaker hits are left out of the analysis. The others keep their values.">
-    <input key=${value} type="number" step="any" min="-200" max="300" placeholder="none" defaultValue=${value ?? ""} onChange=${onChange} />
+  return html`<${Field} label="Least amplitude (dB)" hint="Weaker hits are left out of the analysis.">
+    <input ref=${input} type="number" step="any" min="-200" max="300" placeholder="none" onChange=${onChange} />
   <//>`;
 }
 
@@ -127,7 +131,8 @@ export function Stored({ entry, entries, about, choice }) {
   const hits = useMemo(() => (found ? rowsOf(found.points) : []), [found]);
   const [pickedId, setPickedId] = useState(null);
   const shown = hits.filter((each) => each.has_waveform);
-  const picked = shown.find((each) => each.hit_id === pickedId) ?? shown[0];
+  const picked = shown.find((each) => each.hit_id === pickedId) ?? loudAmong(shown);
+  useEffect(() => setPickedId(picked?.hit_id), [picked?.hit_id]);
   const pick = (hit) => setPickedId(hit.hit_id);
   const stored = settingOf("detect.stored_hits");
   const isAgain = stored === "auto" ? settingOf("detect.bandpass_hz").length > 0 : stored;
@@ -136,11 +141,12 @@ export function Stored({ entry, entries, about, choice }) {
   const hasWaveforms = entry.waveforms > 0 && spectra.answer !== null && (!found || picked);
   return html`<div class="split threshold">
     <div class="card stack">
-      <p class="soft">The instrument has found these hits already. Here you can leave out weak ones${entry.waveforms ? ", or filter their waveforms" : ""}.</p>
+      <p class="soft">These hits are found already. Leave out weak ones${entry.waveforms ? ", or filter their waveforms" : ""}.</p>
       ${choice}
       <${Tally} found=${found} isBusy=${asked.isBusy} />
       <${Floor} value=${found?.floor_db} />
       ${entries.some((each) => each.waveforms) && html`<${Again} isOn=${isAgain} entries=${entries} />`}
+      <${Note} kind="" text=${!found?.is_again && givenThreshold() !== null && `The study's threshold of ${givenThreshold()} dB leaves out none of these hits.`} />
       ${!entry.waveforms && html`<small>These hits have no waveforms, so a band or another threshold cannot be tried on them.</small>`}
     </div>
     <div class="panes">

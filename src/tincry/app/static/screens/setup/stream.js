@@ -36,7 +36,7 @@ function Recordings({ entries }) {
         </select>
       <//>
     </div>
-    ${(entries.length > 1 || channels.length > 1) && html`<small>What you set here holds for every recording and channel.</small>`}
+    ${(entries.length > 1 || channels.length > 1) && html`<small>Settings hold for all recordings and channels.</small>`}
     <${Note} text=${!entry.is_calibrated && UNCALIBRATED} />`;
   const about = { study: study.value.name, source: entry.source, channel };
   if (entry.is_stream) return html`<${Continuous} key="stream" entry=${entry} about=${{ ...about, section: entry.section }} choice=${choice} />`;
