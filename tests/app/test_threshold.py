@@ -49,13 +49,13 @@ def test_a_threshold_is_dragged_and_a_hit_seen_sample_by_sample(app, page, strea
     expect(tally).to_contain_text(f"{len(hits)} hitsA run finds just these")
 
     page.get_by_label("Volts").check()
-    page.get_by_role("group", name="Zoom and pan").press("n")
+    (area := page.get_by_role("group", name="Zoom and pan")).press("n")
     expect(page.get_by_text("1 hit in view", exact=True)).to_be_visible()
-    chart.hover(force=True)
+    area.hover()
     page.mouse.wheel(0, -2000)
     page.wait_for_function("chart => chart.data[1].x.length < 30", arg=chart.element_handle())
     start_s, volts = chart.evaluate("chart => [Number(chart.dataset.start), chart.data[1].y.slice(0, -1)]")
-    hit = hits.table[hits.table["time_s"] < start_s].iloc[-1]
+    hit = hits.table.loc[(hits.table["time_s"] - start_s).abs().idxmin()]
     first = int(start_s * RATE_HZ) - hit["record"] + int(hits.waveforms.index["pretrigger"][hit["hit_id"]])
     per_volt = 1e3 if "(mV)" in chart.inner_text() else 1e6
     expected = hits.waveforms[hit["hit_id"]][first : first + len(volts)]

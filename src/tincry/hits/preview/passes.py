@@ -155,12 +155,11 @@ class Detection(Pass):
         self.settled_s = self.track.time_of(self.done + stop - start) if is_last or not len(unended) else unended[0, 0]
 
     def hits_near(self, at: int, start: int, stop: int) -> np.ndarray:
-        """Without waiting for the pass. They can differ from its hits only where no pause comes in the run-up."""
+        """Up to `stop`, without waiting for the pass. They can differ from its own only if the run-up has no pause."""
         (channel, threshold), first = self.levels(at), max(start - _RUN_UP, 0)
         state, filter_state = np.array(DetectorState(first)), channel.settled_at(context(channel, first, stop)[0])
-        return np.concatenate(
-            self._timed(at, detect_until(channel, threshold, self.settings, state, filter_state, stop))
-        )
+        part = detect_until(channel, threshold, self.settings, state, filter_state, stop)
+        return np.concatenate(self._timed(at, part))
 
     def thresholds_at(self, at: int, samples: np.ndarray) -> np.ndarray:
         """At rising samples that lie close together, without waiting for the pass."""

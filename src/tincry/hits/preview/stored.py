@@ -40,11 +40,9 @@ def outcome_of(dataset: Dataset, rows: pd.DataFrame, recipe: "Recipe") -> Outcom
     is_again = recipe.detect.acts_on_stored_hits and bool(dataset.waveforms)
     is_stated = np.isfinite(floats(rows, "amplitude_db")).all()
     waveforms = waveforms_of(dataset, rows) if is_again or not is_stated else NO_WAVEFORMS
-    share = (
-        min(_MOST_WAVEFORMS / len(waveforms), _MOST_SAMPLES / waveforms.index["n_samples"].sum()) if waveforms else 1
-    )
-    if share < 1:
-        rows = rows.iloc[spread(len(rows), int(np.ceil(share * len(rows))))]
+    excess = max(len(waveforms) / _MOST_WAVEFORMS, np.nansum(floats(waveforms.index, "n_samples")) / _MOST_SAMPLES)
+    if excess > 1:
+        rows = rows.iloc[spread(len(rows), int(np.ceil(len(rows) / excess)))]
         waveforms = waveforms_of(dataset, rows)
     hits = measured(Hits(rows, Dataset(rows, waveforms or None), recipe, Jobs(1)), stored=len(rows))
     if is_again:

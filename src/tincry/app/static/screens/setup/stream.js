@@ -14,7 +14,7 @@ const UNCALIBRATED = "This recording's gain is not known, so its volts and dB ar
 function titleOf(entry, entries) {
   const namesakes = entries.filter((each) => each.source === entry.source);
   if (!entry.is_stream) return namesakes.length > 1 ? `${entry.source}, stored hits` : entry.source;
-  if (namesakes.filter((each) => each.is_stream).length > 1) return `${entry.source}, section ${entry.section + 1}`;
+  if (namesakes.filter((each) => each.is_stream).length > 1) return `${entry.source}, section ${entry.section}`;
   return namesakes.length > 1 ? `${entry.source}, stream` : entry.source;
 }
 
