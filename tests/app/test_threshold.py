@@ -64,7 +64,7 @@ def test_a_threshold_is_dragged_and_a_hit_seen_sample_by_sample(app, page, strea
 
 def test_a_band_beyond_the_recording_is_refused_in_words(app, stream):
     study = app.study([stream], settings={"detect.bandpass_hz": [3e6, 4e6]})
-    with pytest.raises(Refused, match="does not suit a signal"):
+    with pytest.raises(Refused, match="up to 1,000 kHz, and the band is 3,000 to 4,000 kHz"):
         app.ask("stream/survey", study=study.name, source="stream", channel=2)
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
+from tincry.app.threshold.band import require_fitting
 from tincry.core.columns import floats
 from tincry.core.data import NO_WAVEFORMS, Dataset
 from tincry.core.errors import InputError
@@ -62,6 +63,9 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
     study = desk.study(question.study)
     dataset, recipe = desk.dataset(study), study.recipe
     rows = _rows(dataset, question)
+    waveforms, is_again = waveforms_of(dataset, rows), recipe.detect.acts_on_stored_hits and bool(dataset.waveforms)
+    if is_again and waveforms:
+        require_fitting(recipe.detect.bandpass_hz, waveforms.index["rate_hz"].unique())
     outcome = outcome_of(dataset, rows, recipe)
     table = outcome.hits.all
     has_times = bool(np.isfinite(floats(table, "time_s")).any())
@@ -71,7 +75,7 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
             "at": floats(table, "time_s") if has_times else pd.Index(rows["hit_id"]).get_indexer(table.index) + 1,
             "amplitude_db": floats(table, "amplitude_db"),
             "is_kept": table["selected"].to_numpy(),
-            "has_waveform": table.index.isin(waveforms_of(dataset, rows).index.index),
+            "has_waveform": table.index.isin(waveforms.index.index),
         }
     )
     floor_db, other_filter = amplitude_floor(recipe.select.filter)
@@ -86,7 +90,7 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
         "floor_db": floor_db,
         "other_filter": other_filter,
         "filter_waits": outcome.filter_waits,
-        "is_again": recipe.detect.acts_on_stored_hits and bool(dataset.waveforms),
+        "is_again": is_again,
     }
 
 

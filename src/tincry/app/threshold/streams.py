@@ -7,6 +7,7 @@ from pydantic import FiniteFloat
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
+from tincry.app.threshold.band import require_fitting
 from tincry.core.data import Dataset, Recording
 from tincry.core.errors import InputError
 from tincry.hits.preview.extremes import COLUMNS
@@ -48,6 +49,7 @@ def entries(dataset: Dataset) -> list[dict[str, object]]:
 def survey(desk: Desk, question: AboutTrack) -> dict[str, object]:
     """Go on through the recording for a moment, and tell what is known of the whole of it."""
     preview, until = _preview(desk, question), monotonic() + _TURN_S
+    require_fitting(preview.chosen.settings.bandpass_hz, (each.rate_hz for each in preview.track.stretches))
     while preview.share_done < 1 and monotonic() < until:
         preview.advance()
     share, track = preview.share_done, preview.track

@@ -47,11 +47,11 @@ function useSurvey(about, version) {
   const share = asked.answer?.share ?? 0;
   useEffect(() => void (asked.answer && !asked.isBusy && share < 1 && asked.again()), [asked.answer, asked.isBusy]);
   const isDone = share === 1 && !asked.isBusy;
-  return { ...asked.answer, problem: asked.problem, isDone, share: share === 1 && !isDone ? 0 : share };
+  return { ...asked.answer, problem: asked.problem, again: asked.again, isDone, share: share === 1 && !isDone ? 0 : share };
 }
 
 function Count({ survey, channel }) {
-  if (survey.problem) return html`<${Note} kind="bad" text=${survey.problem} />`;
+  if (survey.problem) return null;
   const automatic = survey.automatic_db === null ? "The channel is silent." : `The median of the automatic threshold is ${survey.automatic_db?.toFixed(1)} dB.`;
   return html`<div class="tally counting" role="status">
     <div class="figure-value">${survey.share ? counted(survey.hits, "hit") : "Counting…"}${!survey.isDone && survey.share > 0 && " so far"}</div>
@@ -113,8 +113,8 @@ export function Continuous({ entry, about, choice }) {
     </div>
     <div class="panes">
       <section class="card pane signal">
-        <${Tools} asked=${view} zoom=${zoom} />
-        <${Await} asked=${view} what="Reading the signal">${(answer) => html`<${Signal} view=${answer} zoom=${zoom} isInDb=${scale.value === "dB"} />`}<//>
+        <${Tools} asked=${survey.problem ? {} : view} zoom=${zoom} />
+        <${Await} asked=${survey.problem ? survey : view} what="Reading the signal">${(answer) => html`<${Signal} view=${answer} zoom=${zoom} isInDb=${scale.value === "dB"} />`}<//>
         <${Overview} signal=${survey.signal} zoom=${zoom} />
         <${Caption} view=${view.answer} survey=${survey} />
       </section>

@@ -18,6 +18,7 @@ const FATES = {
 };
 const setFloor = (decibels) => tell("stream/set_floor", { floor_db: decibels });
 const setThreshold = (decibels) => change({ "detect.threshold_db": decibels });
+export const actsOnStoredHits = () => (settingOf("detect.stored_hits") === "auto" ? settingOf("detect.bandpass_hz").length > 0 : settingOf("detect.stored_hits"));
 const givenThreshold = () => (settingOf("detect.threshold_db") === "auto" ? null : settingOf("detect.threshold_db"));
 // The loudest are often clipped.
 const loudAmong = (hits) => [...hits].sort((a, b) => a.amplitude_db - b.amplitude_db)[Math.floor(0.9 * hits.length)];
@@ -134,8 +135,7 @@ export function Stored({ entry, entries, about, choice }) {
   const picked = shown.find((each) => each.hit_id === pickedId) ?? loudAmong(shown);
   useEffect(() => setPickedId(picked?.hit_id), [picked?.hit_id]);
   const pick = (hit) => setPickedId(hit.hit_id);
-  const stored = settingOf("detect.stored_hits");
-  const isAgain = stored === "auto" ? settingOf("detect.bandpass_hz").length > 0 : stored;
+  const isAgain = actsOnStoredHits();
   const none = html`<${Empty} title="These hits have no amplitudes" text="If the file has a column of them, say so under Open." />`;
   const draw = () => (hits.length ? html`<${Amplitudes} found=${found} hits=${hits} picked=${picked} pick=${pick} />` : none);
   const hasWaveforms = entry.waveforms > 0 && spectra.answer !== null && (!found || picked);
@@ -146,7 +146,7 @@ export function Stored({ entry, entries, about, choice }) {
       <${Tally} found=${found} isBusy=${asked.isBusy} />
       <${Floor} value=${found?.floor_db} />
       ${entries.some((each) => each.waveforms) && html`<${Again} isOn=${isAgain} entries=${entries} />`}
-      <${Note} kind="" text=${!found?.is_again && givenThreshold() !== null && `The study's threshold of ${givenThreshold()} dB leaves out none of these hits.`} />
+      ${!isAgain && givenThreshold() !== null && html`<${Setting} name="detect.threshold_db" hint="It leaves out none of these hits unless they are detected again." />`}
       ${!entry.waveforms && html`<small>These hits have no waveforms, so a band or another threshold cannot be tried on them.</small>`}
     </div>
     <div class="panes">
@@ -160,8 +160,8 @@ export function Stored({ entry, entries, about, choice }) {
         <${Await} asked=${asked} what="Measuring the hits">${draw}<//>
       </section>
       ${hasWaveforms && html`<div class="pair">
-        <${Band} asked=${spectra} of="" alongside=${stored === false ? { "detect.stored_hits": null } : {}} />
-        <${Waveform} study=${about.study} version=${version} hits=${hits} picked=${picked} pick=${pick} />
+        <${Band} asked=${spectra} of="" alongside=${settingOf("detect.stored_hits") === false ? { "detect.stored_hits": null } : {}} />
+        ${!asked.problem && html`<${Waveform} study=${about.study} version=${version} hits=${hits} picked=${picked} pick=${pick} />`}
       </div>`}
     </div>
   </div>`;

@@ -4,12 +4,13 @@ import { html, stylesheet } from "kit/html.js";
 import { Await, Empty, Field, Note, useAnswer } from "kit/parts.js";
 import { linkTo, remembered, settingOf, study } from "kit/state.js";
 import { Continuous } from "./stream-continuous.js";
-import { Stored } from "./stream-stored.js";
+import { Stored, actsOnStoredHits } from "./stream-stored.js";
 
 await stylesheet("./stream.css", import.meta.url);
 
 const chosen = remembered("threshold-recording", {});
 const UNCALIBRATED = "This recording's gain is not known, so its volts and dB are only relative.";
+const STORED_TOO = "The stored hits of this study are detected again with these settings too. Choose their recording to see how they fare.";
 
 function titleOf(entry, entries) {
   const namesakes = entries.filter((each) => each.source === entry.source);
@@ -37,7 +38,8 @@ function Recordings({ entries }) {
       <//>
     </div>
     ${(entries.length > 1 || channels.length > 1) && html`<small>Settings hold for all recordings and channels.</small>`}
-    <${Note} text=${!entry.is_calibrated && UNCALIBRATED} />`;
+    <${Note} text=${!entry.is_calibrated && UNCALIBRATED} />
+    <${Note} text=${entry.is_stream && actsOnStoredHits() && entries.some((each) => each.waveforms) && STORED_TOO} />`;
   const about = { study: study.value.name, source: entry.source, channel };
   if (entry.is_stream) return html`<${Continuous} key="stream" entry=${entry} about=${{ ...about, section: entry.section }} choice=${choice} />`;
   return html`<${Stored} key="stored" entry=${entry} entries=${entries} about=${about} choice=${choice} />`;
