@@ -68,7 +68,7 @@ function Threshold({ drawn: { scale, automaticDb }, isInDb }) {
   const value = isAutomatic ? automaticDb : given;
   if (value === undefined) return null;
   function text(decibels, isMoved) {
-    if (isAutomatic && !isMoved) return "Drag to fix the threshold";
+    if (isAutomatic && !isMoved) return "Drag for a fixed threshold";
     const [unit, perVolt] = voltUnit(fromDb(decibels));
     return `Threshold ${decibels.toFixed(1)} dB${isInDb ? "" : ` = ${figure(fromDb(decibels) * perVolt, 3)} ${unit}`}`;
   }
