@@ -11,6 +11,7 @@ from tincry.core.data import Dataset, Source
 from tincry.core.errors import InputError
 from tincry.core.quantities import quantity
 from tincry.core.words import listed
+from tincry.hits.load.laying import load_file_of
 from tincry.hits.load.sizes import Unfit, factors_of
 from tincry.hits.load.specimens import specimens_of
 from tincry.hits.settings import LoadSettings
@@ -27,8 +28,8 @@ def describe(dataset: Dataset, settings: ReadSettings, load: LoadSettings) -> It
         for heading, fact in _facts(dataset, source, dataset.hits.iloc[rows_of.get(source.name, [])]):
             yield f"  {heading.lower() + ':':<14} {fact}"
         own = specimens.settings.loc[source.name].dropna().to_dict()
-        if path := load.file or own.get("load_file") or source.load_file:
-            yield f"  {'load:':<14} {_load_facts(Path(path), settings)}"
+        if path := load_file_of(source, load, own):
+            yield f"  {'load:':<14} {_load_facts(path, settings)}"
         for heading, fact in _specimen_facts(own, specimens.labels.loc[source.name].dropna().to_dict(), specimens):
             yield f"  {heading + ':':<14} {fact}"
         yield ""

@@ -55,6 +55,23 @@ def found_hits(inputs: Any, recipe: "Recipe", jobs: Jobs, out: str | Path | None
     return completed(hits, grouping)
 
 
+def heard_by(source: str, dataset: Dataset, recipe: "Recipe", jobs: Jobs) -> Hits:
+    """One source's hits, with as little work as gives them their times and strengths. Its parametrics are `curves`."""
+    rows = dataset.hits[dataset.hits["source"] == source]
+    states_strength = all(name in rows and rows[name].count() == len(rows) for name in ("amplitude_db", "energy_aj"))
+    waveforms = dataset.waveforms
+    if waveforms and (recipe.detect.acts_on_stored_hits or not states_strength):
+        waveforms = waveforms.select(waveforms.index.index.intersection(pd.Index(rows["hit_id"])))
+    else:
+        waveforms = None
+    streams = tuple(each for each in dataset.recordings if each.source == source)
+    own = replace(dataset, hits=rows, waveforms=waveforms, recordings=streams, parametrics=None)
+    hits = Hits(rows, own, recipe, jobs.suiting(dataset.is_in_files))
+    hits = measured(_cut(hits) if streams else hits, stored=len(rows), is_running=True)
+    curves = hits.curves if dataset.parametrics is None else dataset.parametrics
+    return replace(hits, dataset=dataset, curves=curves[curves["source"] == source].reset_index(drop=True))
+
+
 def measured(hits: Hits, stored: int, is_running: bool = False) -> Hits:
     """The dataset's hits with every column. The first `stored` come from files, and the rest were cut from streams."""
     dataset, detect = hits.dataset, hits.recipe.detect

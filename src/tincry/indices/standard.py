@@ -116,11 +116,11 @@ def _sentry(test: Test) -> Result:
     return Result({}, thinned(test.events[["time_s", "place"]].assign(sentry=values).dropna(), "sentry"))
 
 
-def thinned(course: pd.DataFrame, column: str) -> pd.DataFrame:
+def thinned(course: pd.DataFrame, column: str, most: int = _MOST_POINTS) -> pd.DataFrame:
     """The extremes of each short stretch, which draw the same line."""
-    if len(course) <= _MOST_POINTS:
+    if len(course) <= most:
         return course
-    stretches = course[column].groupby(np.arange(len(course)) * (_MOST_POINTS // 2) // len(course))
+    stretches = course[column].groupby(np.arange(len(course)) * (most // 2) // len(course))
     return course.loc[np.unique([*stretches.idxmin(), *stretches.idxmax(), course.index[-1]])]
 
 

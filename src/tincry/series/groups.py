@@ -31,7 +31,7 @@ def compared_groups(results: pd.DataFrame, columns: pd.DataFrame, asked: Sequenc
     columns = columns.reindex(columns=columns.columns.union(["source"], sort=False)).set_index("source")
     columns = columns[columns.index.isin(results["source"])]
     means, tests, pairs = [], [], []
-    for by in _groupings(columns, asked):
+    for by in groupings(columns, asked):
         names = results["source"].map(columns[by].astype("str"))
         members = {name: (names == name).to_numpy(bool) for name in in_order(columns[by])}
         for measure in measures_of(results):
@@ -75,7 +75,7 @@ def _corrected(means: pd.DataFrame, tests: pd.DataFrame, pairs: pd.DataFrame) ->
     return {"group_means": means, "group_tests": tests, "group_pairs": pairs}
 
 
-def _groupings(columns: pd.DataFrame, asked: Sequence[str]) -> list[str]:
+def groupings(columns: pd.DataFrame, asked: Sequence[str]) -> list[str]:
     if asked:
         return [asked_for(name, columns) for name in dict.fromkeys(asked)]
     varied = [

@@ -1,19 +1,22 @@
 """Each source's curve from the testing machine, laid on the clock of its hits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tincry.core.columns import INPUT, loading_column, rows_by_source
+from tincry.core.data import Source
 from tincry.core.errors import InputError
 from tincry.core.summary import LoadEntry, OffsetCandidate
 from tincry.hits.load.breaks import energies_of
 from tincry.hits.load.by_load import has_load, require_recorded_load
 from tincry.hits.load.candidates import candidate_offsets
 from tincry.hits.load.offset import Match, match_by_channel, offset_by_break
+from tincry.hits.settings import LoadSettings
 from tincry.hits.table import Hits
 from tincry.readers.side.load_curves import LoadCurve, read_load_curve
 
@@ -45,23 +48,28 @@ class _Unsure(InputError):
         )
 
 
-def laid_curves(hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame) -> Laid:
+def load_file_of(source: Source, settings: LoadSettings, specimen: Mapping[Any, Any]) -> Path | None:
+    """`specimen` has the settings that its row gives."""
+    return Path(named) if (named := settings.file or specimen.get("load_file")) else source.load_file
+
+
+def laid_curves(hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame, only: Mapping[str, LoadCurve] | None = None) -> Laid:
+    """`only` limits it to some sources, whose curves have been read."""
     settings, sources = hits.recipe.load, [each for each in hits.dataset.sources if each.name in specimens.index]
     rows_of, inputs_of, laid = rows_by_source(hits.all), rows_by_source(inputs), Laid()
     is_series = sum(bool(each.load_file) or pd.notna(specimens.at[each.name, "load_file"]) for each in sources) > 1
     for_all = np.nan if settings.offset_s == "auto" else settings.offset_s
-    for source in sources:
+    for source in (each for each in sources if only is None or each.name in only):
         specimen = specimens.loc[source.name].dropna().to_dict()
-        named = settings.file or specimen.get("load_file")
-        if not (path := named or source.load_file):
+        if not (path := load_file_of(source, settings, specimen)):
             continue
         # Each specimen has its own offset, so in a series one for all serves only where the data show none.
         offsets = specimen.get("load_offset_s", np.nan if is_series else for_all), for_all
         own, own_inputs = hits.all.iloc[rows_of.get(source.name, [])], inputs.iloc[inputs_of.get(source.name, [])]
         try:
-            curve = read_load_curve(Path(path), hits.recipe.read)
+            curve = only[source.name] if only else read_load_curve(path, hits.recipe.read)
             if len(own):
-                _lay(laid, curve, Path(path), *offsets, own, own_inputs)
+                _lay(laid, curve, path, *offsets, own, own_inputs)
         except _Unsure as error:
             if settings.file and settings.stop_if_unsure:
                 raise InputError(f"{error} To see each drawn, add --set load.stop_if_unsure=false.") from None
@@ -70,7 +78,7 @@ def laid_curves(hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame) -> La
             laid.candidates += error.candidates
         except InputError as error:
             # A file that merely lay there must not stop the analysis.
-            if named:
+            if settings.file or "load_file" in specimen:
                 raise
             laid.notes.append(f"{source.name} is shown without its load. {error}")
     return laid

@@ -48,6 +48,7 @@ SIZES = (
     Column("span_m", METRES, also=("support span", "outer span", "span length", "stützweite")),
     Column("inner_span_m", METRES, also=("load span", "loading span")),
 )
+SOUGHT = (_SOURCE, *_TIMING, *SIZES)
 _GAIN = Column("gain_db", DECIBELS, also=("preamplifier gain", "preamp gain"))
 _EXCLUDE = Column("exclude", also=("excluded",))
 _SENSORS = Column("sensors", also=("sensor file", "sensors file", "sensor layout"))
@@ -104,7 +105,11 @@ def kind_of_test(text: str) -> str | None:
 
 
 def read_specimens(path: str, sources: Sequence[Source], encoding: str = "auto") -> SpecimenTable:
-    raw = raw_table(path, [_SOURCE, *_TIMING, *SIZES], encoding)
+    return specimens_in(raw_table(path, SOUGHT, encoding), sources)
+
+
+def specimens_in(raw: RawTable, sources: Sequence[Source]) -> SpecimenTable:
+    path = raw.origin
     table = side_columns(raw, [_SOURCE, *_TIMING])
     if "load_file" in table and not table["load_file"].str.contains(".", regex=False).any():
         # Such as tension or bending: the user's own column.

@@ -48,7 +48,8 @@ def raw_table(table: SideTable, wanted: Sequence[Column], encoding: str, keeps_t
     if isinstance(table, pd.DataFrame):
         return RawTable.of(table, origin)
     with open_cells(Path(table), wanted, None, encoding, keeps_text) as cells:
-        return RawTable(origin, cells.headings, frame_of(cells, origin, MOST_CELLS), cells.separator)
+        headings = as_text(pd.Series(cells.headings, dtype="str")).fillna("").tolist()
+        return RawTable(origin, headings, frame_of(cells, origin, MOST_CELLS), cells.separator)
 
 
 def name_of(table: SideTable) -> str:

@@ -4,11 +4,14 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { TabulatorFull } from "tabulator";
 import { blockOf, numberOf, shown, textOf } from "kit/cells.js";
 import { html, stylesheet } from "kit/html.js";
+import { toast } from "kit/parts.js";
 
 await Promise.all([stylesheet("../vendor/tabulator.css", import.meta.url), stylesheet("./grid.css", import.meta.url)]);
 
 const MOST_ROWS = 5000;
 const STEPS = { Enter: [1, 0], Tab: [0, 1], ArrowDown: [1, 0], ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1] };
+// Marks what a blank cell shows in grey.
+const HINT = "\0";
 const KEYS = "Arrow keys move. Type to fill a cell, or press F2. Tab leaves the table at the end of a row.";
 
 const span = (text, className = "") => Object.assign(document.createElement("span"), { textContent: text, className });
@@ -74,11 +77,12 @@ class Sheet {
     this.draw();
   }
 
-  definitionOf({ title, name, isNumber, isFixed, hint = "", width }, index) {
+  definitionOf({ title, name, isNumber, isFixed, width }, index) {
     const formatter = (cell) => {
-      const text = cell.getValue();
+      const text = shown(cell.getValue());
       cell.getElement().tabIndex = -1;
-      return text ? span(text, isNumber && typeof numberOf(text) === "string" ? "wrong" : "") : span(hint, "hint");
+      if (text.startsWith(HINT)) return span(text.slice(1), "hint");
+      return span(text, isNumber && typeof numberOf(text) === "string" ? "wrong" : "");
     };
     const editor = isFixed ? undefined : (cell, onRendered, _, cancel) => this.editor(cell, index, onRendered, cancel);
     const look = { hozAlign: isNumber ? "right" : "left", cssClass: isFixed ? "fixed" : undefined, minWidth: width ?? (isNumber ? 64 : 96) };
@@ -87,8 +91,9 @@ class Sheet {
 
   draw() {
     const lines = [...this.rows, ...(this.props.grows ? [{}] : [])];
-    const data = lines.map((row, id) => ({ id, ...Object.fromEntries(this.columns.map(({ name }, index) => [fieldOf(index), shown(row[name])])) }));
-    const shape = JSON.stringify([this.columns, data.length]);
+    const textAt = ({ name, hints }, id) => shown(lines[id][name]) || (hints?.[id] ? HINT + hints[id] : "");
+    const data = lines.map((_, id) => ({ id, ...Object.fromEntries(this.columns.map((column, index) => [fieldOf(index), textAt(column, id)])) }));
+    const shape = JSON.stringify([this.columns.map(({ hints, ...look }) => look), data.length]);
     if (shape === this.shape) return this.table.getRows().forEach((row, id) => JSON.stringify(row.getData()) === JSON.stringify(data[id]) || row.update(data[id]));
     const { top, left } = this.shape ? this.selection : { top: 0, left: this.columns.findIndex((each) => !each.isFixed) };
     const hadFocus = this.table.element.contains(document.activeElement);
@@ -157,7 +162,7 @@ class Sheet {
 
   editor(cell, left, onRendered, close) {
     const [top, isTyped] = [cell.getData().id, this.isTyped];
-    const input = (this.input = Object.assign(document.createElement("input"), { value: isTyped ? "" : cell.getValue(), ariaLabel: this.columns[left].title }));
+    const input = (this.input = Object.assign(document.createElement("input"), { value: isTyped ? "" : shown(this.rows[top]?.[this.columns[left].name]), ariaLabel: this.columns[left].title }));
     const finish = (isKept, next) => {
       if (this.input !== input) return;
       this.input = null;
@@ -242,11 +247,14 @@ class Sheet {
 
   async paste(text, selection) {
     const block = blockOf(text);
-    if (!(this.props.onPaste && (await this.props.onPaste(text, block, selection)))) this.write(block, selection);
+    if (this.props.onPaste && (await this.props.onPaste(text, block, selection))) return;
+    const room = [(this.props.grows ? MOST_ROWS : this.rows.length) - selection.top, this.columns.length - selection.left];
+    if (block.length > room[0] || block[0].length > room[1]) toast("The block is larger than the table from that cell on. What did not fit was left out.", "warn");
+    this.write(block, selection);
   }
 }
 
-// It fills a `.stack` or a `.screen`. A column has `name`, `title`, `isNumber`, `isFixed`, a least `width`, and a `hint` that its blank cells show.
+// It fills a `.stack` or a `.screen`. A column has `name`, `title`, `isNumber`, `isFixed`, a least `width`, and `hints`, by row, that its blank cells show.
 // `onChange(rows, columns)` gives new rows, in which a cell of a column of numbers is a number, null if blank, or else the text that is no number.
 // `onPick(row, column)` gives the indices of the selection. `onPaste(text, block, selection)` gives true, or a promise of it, if it has dealt with a paste.
 export function Grid(props) {

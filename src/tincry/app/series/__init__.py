@@ -1,0 +1,1 @@
+"""What the tabs for the specimens and their load work with."""
