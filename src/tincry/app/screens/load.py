@@ -4,14 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-import pandas as pd
 from pydantic import FiniteFloat
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
 from tincry.app.series.loads import Loads, Specimen, has_times
 from tincry.app.series.pictures import dots_of, line_of
-from tincry.app.series.sheet import editing, save_sheet, sheet_in
+from tincry.app.series.sheet import edit_sheet
 from tincry.core.columns import loading_column
 from tincry.core.errors import InputError
 from tincry.hits.settings import Parametric
@@ -97,7 +96,9 @@ def _machine(specimen: Specimen) -> dict[str, object]:
         return {}
     found = specimen.by_itself
     offset_s = found.entry and found.entry["offset_s"]
-    sure = [{"offset_s": offset_s, "found_by": found.entry["offset_by"]}] if found.entry and offset_s is not None else []
+    sure = (
+        [{"offset_s": offset_s, "found_by": found.entry["offset_by"]}] if found.entry and offset_s is not None else []
+    )
     line = line_of(curve.table, loading_column(curve.table))
     return {"machine": line, "is_sure": bool(sure), "candidates": sure or found.candidates}
 
@@ -126,14 +127,10 @@ def hits(desk: Desk, question: Span) -> dict[str, object]:
 def _set_cells(loads: Loads, source: str, cells: dict[str, object], settings: list[str]) -> None:
     """Those `settings` of `[load]` would override the cells of a single recording, so they go."""
     loads.of(source)
-    with editing:
-        sheet = sheet_in(loads.study, loads.dataset.sources)
-        for heading, value in cells.items():
-            sheet[heading] = sheet.get(heading, pd.Series(dtype="str"))
-            sheet.loc[source, heading] = None if value is None else str(value)
-        save_sheet(loads.study, loads.dataset.sources, sheet)
-        if len(loads.names) == 1:
-            loads.study.change(dict.fromkeys(f"load.{name}" for name in settings))
+    texts = {heading: {source: "" if value is None else str(value)} for heading, value in cells.items()}
+    edit_sheet(loads.study, loads.dataset.sources, texts)
+    if len(loads.names) == 1:
+        loads.study.change(dict.fromkeys(f"load.{name}" for name in settings))
 
 
 def set_offset(desk: Desk, question: Offset) -> None:

@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
-from tincry.app.series.sheet import KEY, NUMBERS, TITLES, editing, in_the_grids_words, is_own, save_sheet, sheet_in
+from tincry.app.series.sheet import KEY, NUMBERS, TITLES, edit_sheet, in_the_grids_words, is_own, sheet_in
 from tincry.core.columns import in_one_spelling
 from tincry.core.data import Source
 from tincry.core.errors import InputError
@@ -22,10 +22,13 @@ from tincry.recipes.recipe import Recipe
 from tincry.series.groups import groupings, in_order
 
 
-class Cells(AboutStudy):
-    """The whole table, by heading and then by source. Rows that it does not name are kept, unless `drops_others`."""
+class Edit(AboutStudy):
+    """Only what changes, so that the rest may change elsewhere. `cells` are by heading, and then by source."""
 
-    cells: list[tuple[str, dict[str, str]]]
+    cells: tuple[tuple[str, dict[str, str]], ...] = ()
+    renamed: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    removed: tuple[str, ...] = ()
+    # The rows of recordings that the study does not have.
     drops_others: bool = False
 
 
@@ -59,18 +62,17 @@ def _cells(sheet: pd.DataFrame) -> list[tuple[Any, dict[Any, str]]]:
     return [(heading, column.fillna("").to_dict()) for heading, column in sheet.items()]
 
 
-def save(desk: Desk, question: Cells) -> None:
+def save(desk: Desk, question: Edit) -> None:
     study = desk.study(question.study)
     sources = desk.dataset(study).sources
-    headings = ["source", *(heading.strip() for heading, _ in question.cells)]
-    if len(set(headings)) < len(headings) or not all(headings):
-        raise InputError("Each column needs a name of its own, and none may be called source.")
-    with editing:
-        sheet = pd.DataFrame(dict(question.cells), [source.name for source in sources], dtype="str")
-        others = sheet_in(study, sources).iloc[len(sources) :]
-        if len(others) and not question.drops_others:
-            sheet = pd.concat([sheet, others.reindex(columns=sheet.columns)])
-        save_sheet(study, sources, sheet)
+    if {"", "source"} & {each.strip() for each in (*dict(question.cells), *question.renamed.values())}:
+        raise InputError("A column needs a name, and it cannot be source.")
+
+    def reshaped(sheet: pd.DataFrame) -> pd.DataFrame:
+        kept = sheet.drop(columns=[*question.removed, *question.renamed.values()], errors="ignore")
+        return kept.rename(columns=question.renamed).iloc[: len(sources) if question.drops_others else None]
+
+    edit_sheet(study, sources, dict(question.cells), reshaped)
 
 
 def paste(desk: Desk, question: Paste) -> dict[str, object] | None:

@@ -1,9 +1,9 @@
 """A study's table of specimens, as the page edits it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
-from threading import RLock
+from threading import Lock
 
 import pandas as pd
 
@@ -34,8 +34,7 @@ TITLES = {
 }
 NUMBERS = [name for name in TITLES if name.endswith(("_mm", "_mm2", "_s", "_db"))]
 _FILES = ("load_file", "sensors")
-# Held from reading a sheet to saving it.
-editing = RLock()
+_editing = Lock()
 
 
 def is_own(study: Study) -> bool:
@@ -52,12 +51,27 @@ def sheet_in(study: Study, sources: Sequence[Source]) -> pd.DataFrame:
     return sheet_of(read_specimens(path, sources, recipe.read.encoding))
 
 
-def save_sheet(study: Study, sources: Sequence[Source], sheet: pd.DataFrame) -> None:
+def edit_sheet(
+    study: Study,
+    sources: Sequence[Source],
+    cells: Mapping[str, Mapping[str, str]],
+    reshaped: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy,
+) -> None:
+    """Save it as the study's own. `cells` are by heading and then by source, and a blank one clears its place."""
+    with _editing:
+        sheet = reshaped(sheet_in(study, sources))
+        for heading, texts in cells.items():
+            sheet[heading] = pd.Series(texts, dtype="str").reindex(sheet.index).fillna(sheet.get(heading, ""))
+        _save(study, sources, sheet)
+
+
+def _save(study: Study, sources: Sequence[Source], sheet: pd.DataFrame) -> None:
     sheet = sheet.astype("str").replace("", None)
     settings = [name for name in TITLES if name in sheet and sheet[name].count()]
     sheet = sheet[[*settings, *(name for name in sheet if name not in TITLES)]].copy()
     if sheet.columns.empty:
-        return study.change({KEY: None})
+        study.change({KEY: None})
+        return
     for name in sheet.columns.intersection(NUMBERS):
         # As text, a negative number would get the apostrophe that guards against formulas.
         if (numbers := pd.to_numeric(sheet[name], errors="coerce")).count() == sheet[name].count():
@@ -66,7 +80,6 @@ def save_sheet(study: Study, sources: Sequence[Source], sheet: pd.DataFrame) -> 
         for source in (each for each in sources if pd.notna(sheet[name].get(each.name))):
             sheet.loc[source.name, name] = _whole_path(str(sheet.loc[source.name, name]), source, study)
     study.save_table(KEY, sheet.rename_axis("source").reset_index())
-    return None
 
 
 def _whole_path(name: str, source: Source, study: Study) -> str:

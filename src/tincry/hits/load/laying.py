@@ -53,7 +53,9 @@ def load_file_of(source: Source, settings: LoadSettings, specimen: Mapping[Any, 
     return Path(named) if (named := settings.file or specimen.get("load_file")) else source.load_file
 
 
-def laid_curves(hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame, only: Mapping[str, LoadCurve] | None = None) -> Laid:
+def laid_curves(
+    hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame, only: Mapping[str, LoadCurve] | None = None
+) -> Laid:
     """`only` limits it to some sources, whose curves have been read."""
     settings, sources = hits.recipe.load, [each for each in hits.dataset.sources if each.name in specimens.index]
     rows_of, inputs_of, laid = rows_by_source(hits.all), rows_by_source(inputs), Laid()

@@ -1,7 +1,6 @@
 """The table of specimens as a sheet to edit: text by source, under one heading and in one unit for each setting."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 
@@ -60,13 +59,8 @@ def pasted_sheet(
 
     What it does not name is counted from the `corner`: a place among the `sources`, and one among the `headings`.
     """
-    text = text.replace("\r\n", "\n").strip("\n")
-    cells = in_text(StringIO(text), Path(PASTED), SOUGHT) if text.strip() else None
-    if cells and headings_for(_SOURCE, cells.headings) and len(cells.headings) > 1 and "\n" in text:
-        raw = RawTable(PASTED, cells.headings, frame_of(cells, PASTED, MOST_CELLS), cells.separator)
-    elif (completed := _completed(text, sources, headings, corner)) is not None:
-        raw = completed
-    else:
+    text = text.replace("\r\n", "\n").rstrip("\n")
+    if not text.strip() or not (raw := _whole(text) or _completed(text, sources, headings, corner)):
         return None
     table = specimens_in(raw, sources)
     if table.settings[list(_IN_MILLIMETRES)].eq(0).any(axis=None):
@@ -78,20 +72,29 @@ def pasted_sheet(
     return sheet.rename(columns=lambda heading: spellings.get(key_of(heading)) or heading), table.notes
 
 
+def _whole(text: str) -> RawTable | None:
+    """A block that is a table of specimens as it stands."""
+    try:
+        cells = in_text(StringIO(text), Path(PASTED), SOUGHT)
+    except InputError:
+        return None
+    if "\n" not in text or len(cells.headings) < 2 or not headings_for(_SOURCE, cells.headings):
+        return None
+    return RawTable(PASTED, cells.headings, frame_of(cells, PASTED, MOST_CELLS), cells.separator)
+
+
 def _completed(
     text: str, sources: Sequence[Source], headings: Sequence[str], corner: tuple[int, int]
 ) -> RawTable | None:
     """A block that has only its headings, or only its names, is given the other."""
-    block = pd.DataFrame([row for _, row in rows_of(StringIO(text), "\t", Path(PASTED), 1)]).fillna("").astype("str")
-    if block.empty:
-        return None
-    block = block.map(str.strip).set_axis(pd.RangeIndex(1, len(block) + 1, name="line"))
+    *rows, _ = (dict(enumerate(map(str.strip, row))) for _, row in rows_of(StringIO(text), "\t", Path(PASTED), 1))
+    block = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="line")).fillna("").astype("str")
     first = block.iloc[0].tolist()
     are_names = match_sources(block[0], sources, PASTED).notna() & (block.shape[1] > 1)
     # Recordings may be called 1, 2, 3, and so may thicknesses.
     has_names = are_names.mean() >= 0.5 and not block[0][are_names].str.fullmatch(r"[\d.,]+").all()
     known = [*SOUGHT[1:], *map(Column, filter(key_of, headings))]
-    has_headings = len(block) > 1 and any(headings_for(column, first) for column in known)
+    has_headings = len(block) > 1 and any(first) and any(headings_for(column, first) for column in known)
     if has_names and not are_names.iloc[0] and not any(cell[:1].isdigit() for cell in first):
         has_headings = True
     if has_headings:
@@ -102,9 +105,12 @@ def _completed(
     elif has_headings:
         titles, names = first, [source.name for source in sources][corner[0] :]
         if len(block) > len(names):
-            raise InputError(f"{PASTED} has {len(block)} rows, and there is room for {len(names)}. Copy their names too.")
+            raise InputError(
+                f"{PASTED} has {len(block)} rows, and there is room for {len(names)}. Copy their names too."
+            )
         block.insert(0, "source", names[: len(block)])
     else:
         return None
-    raw = RawTable(PASTED, ["source", *titles], block.assign(surplus=""), "\t")
-    return replace(raw, cells=raw.cells.set_axis(range(len(titles) + 2), axis=1))
+    return RawTable(
+        PASTED, ["source", *titles], block.assign(surplus="").set_axis(range(len(titles) + 2), axis=1), "\t"
+    )

@@ -59,11 +59,12 @@ export const shownRun = computed(() => place.value.run ?? study.value?.runs.find
 export const settingOf = (key) => key.split(".").reduce((table, name) => table?.[name], study.value?.recipe);
 
 let lastTold = Promise.resolve();
+export const whenSaved = () => lastTold.catch(() => {});
 
 // Asks about the open study, and then reads it again. These take turns, so a run starts only once what was typed before it is saved.
 export async function tell(name, question = {}) {
   const whole = { study: study.value.name, ...question };
-  const answer = await (lastTold = lastTold.catch(() => {}).then(() => ask(name, whole)));
+  const answer = await (lastTold = whenSaved().then(() => ask(name, whole)));
   await refreshStudy();
   return answer;
 }

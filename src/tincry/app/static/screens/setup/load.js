@@ -5,7 +5,7 @@ import { choosePaths } from "kit/chooser.js";
 import { counted, figure, fileName, html, stylesheet } from "kit/html.js";
 import { Action, Await, Busy, Empty, Problem, useAnswer } from "kit/parts.js";
 import { ask } from "kit/server.js";
-import { linkTo, place, study, tell } from "kit/state.js";
+import { linkTo, place, study, tell, whenSaved } from "kit/state.js";
 import { NumberField, Scale } from "./load-inputs.js";
 import { NoRecordings, TABLE_ENDINGS } from "./specimens.js";
 
@@ -39,7 +39,7 @@ function useStates(version) {
       setListing((old) => ({ answer: { names, states: [...all, ...(old.answer?.states.slice(all.length) ?? [])] } }));
       if (all.length < names.length) await read(all);
     }
-    read([]).catch((error) => isWanted && setListing({ problem: error.message }));
+    whenSaved().then(() => read([])).catch((error) => isWanted && setListing({ problem: error.message }));
     return () => (isWanted = false);
   }, [version]);
   return listing;

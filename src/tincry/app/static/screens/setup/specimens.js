@@ -1,13 +1,13 @@
 // The tab Specimens: a row for each recording, and beside it what tincry makes of the rows.
 
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { shown } from "kit/cells.js";
 import { choosePaths } from "kit/chooser.js";
 import { Grid } from "kit/grid.js";
 import { counted, figure, fileName, html, stylesheet } from "kit/html.js";
 import { Action, Await, Empty, Note, toast, useAnswer } from "kit/parts.js";
 import { ask } from "kit/server.js";
-import { change, linkTo, settingOf, study, tell } from "kit/state.js";
+import { change, linkTo, settingOf, study, tell, whenSaved } from "kit/state.js";
 import { AddColumn, RenameColumn } from "./specimens-columns.js";
 import { Faults, Groups, Sizes } from "./specimens-side.js";
 
@@ -49,7 +49,8 @@ function Sheet({ table, onReplaced }) {
   const { names } = table;
   // Each heading's cells, by recording.
   const [cells, setCells] = useState(() => new Map(table.cells));
-  const [[saves, edition], setCounts] = useState([0, 0]);
+  const [saves, setSaves] = useState(0);
+  const [edition, setEdition] = useState(0);
   const [[row, column], setPick] = useState([0, 1]);
   const [dialog, setDialog] = useState(null);
   const now = useRef();
@@ -59,20 +60,18 @@ function Sheet({ table, onReplaced }) {
   const rows = names.map((source) => ({ source, ...Object.fromEntries([...cells].map(([heading, own]) => [heading, own[source]])) }));
   const picked = columns[column];
 
-  // With `isNewEdition` the grid forgets what can be undone, as that was under other headings.
-  async function save(changed, { isNewEdition = false, ...more } = {}) {
+  // The page shows `changed` at once, and the server is told the `edit`. If that fails, the page shows what is saved.
+  async function save(changed, edit) {
     setCells((now.current = changed));
-    if (isNewEdition) setPick([0, 1]);
-    setCounts(([saved, editions]) => [saved, editions + isNewEdition]);
-    await tell("specimens/save", { cells: [...changed], ...more });
-    setCounts(([saved, editions]) => [saved + 1, editions]);
+    await tell("specimens/save", edit).catch((error) => (onReplaced(), Promise.reject(error)));
+    setSaves((count) => count + 1);
   }
-  const withCells = (more) => new Map([...now.current, ...more.map(([heading, own]) => [heading, { ...now.current.get(heading), ...own }])]);
+  const fill = (more) => save(new Map([...now.current, ...more.map(([heading, own]) => [heading, { ...now.current.get(heading), ...own }])]), { cells: more });
 
   function onChange(changed) {
-    const cellsOf = (name) => Object.fromEntries(changed.map((each) => [each.source, shown(each[name])]));
-    const kept = columns.filter(({ name, isFixed }) => !isFixed && (now.current.has(name) || changed.some((each) => shown(each[name]))));
-    save(new Map(kept.map(({ name }) => [name, cellsOf(name)])));
+    const newIn = (name) => changed.map((each) => [each.source, shown(each[name])]).filter(([source, text]) => text !== shown(now.current.get(name)?.[source]));
+    const filled = columns.filter(({ name, isFixed }) => !isFixed && newIn(name).length);
+    fill(filled.map(({ name }) => [name, Object.fromEntries(newIn(name))]));
   }
 
   async function onPaste(text, block, { top, left }) {
@@ -81,16 +80,19 @@ function Sheet({ table, onReplaced }) {
     const found = await ask("specimens/paste", { study: study.value.name, text, headings, row: top, column: Math.max(left - 1, 0) });
     if (!found && left === 0) throw new Error("That block begins with none of the recordings' names. Click the cell where its first value belongs, and paste again.");
     if (!found) return false;
-    await save(withCells(found.cells));
+    await fill(found.cells);
     const lacking = names.filter((name) => !found.names.includes(name));
     const rest = lacking.length ? ` It has no row for ${lacking.slice(0, 5).join(", ")}${lacking.length > 5 ? " and others" : ""}.` : "";
     toast([`Pasted ${counted(found.cells.length, "column")} for ${counted(found.names.length, "recording")}.${rest}`, ...found.notes].join(" "), found.notes.length ? "bad" : "good");
     return true;
   }
 
-  const add = (heading, own = {}) => save(withCells([[heading, own]]));
-  const rename = (to) => save(new Map([...cells].filter(([heading]) => heading !== to).map(([heading, own]) => [heading === picked.name ? to : heading, own])), { isNewEdition: true });
-  const remove = () => save(new Map([...cells].filter(([heading]) => heading !== picked.name)), { isNewEdition: true });
+  const add = (heading, own = {}) => fill([[heading, own]]);
+  // The grid begins anew, as what it could undo was under other headings.
+  const reshape = (changed, edit) => (setEdition(edition + 1), setPick([0, 1]), save(new Map(changed), edit));
+  const without = (gone) => [...cells].filter(([heading]) => heading !== gone);
+  const rename = (to) => to === picked.name || reshape(without(to).map(([heading, own]) => [heading === picked.name ? to : heading, own]), { renamed: { [picked.name]: to } });
+  const remove = () => reshape(without(picked.name), { removed: [picked.name] });
   const isExcluded = understood?.rows[row]?.is_excluded;
   const toggle = () => add("exclude", { [names[row]]: isExcluded ? "" : "yes" });
   const close = () => setDialog(null);
@@ -131,7 +133,9 @@ function Sheet({ table, onReplaced }) {
 }
 
 function Loaded({ onReplaced }) {
-  const asked = useAnswer("specimens/table", { study: study.value.name });
+  const [isSaved, setSaved] = useState(false);
+  useEffect(() => void whenSaved().then(() => setSaved(true)), []);
+  const asked = useAnswer("specimens/table", isSaved && { study: study.value.name });
   const forget = () => change({ "load.specimens": null }).then(onReplaced);
   return html`<${Await} asked=${asked} what="Reading the recordings">${(table) => html`<${Sheet} table=${table} onReplaced=${onReplaced} />`}<//>
     ${asked.problem && settingOf("load.specimens") && html`<div class="empty"><${Action} work=${forget}>Start with an empty table<//></div>`}`;
