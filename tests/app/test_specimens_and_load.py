@@ -113,6 +113,8 @@ def test_the_users_file_fills_the_grid_and_is_never_written(ask, study, tests, t
     assert study.recipe.load.specimens == str(study.folder / "specimens.csv")
     assert ask("specimens/understood")["rows"] == before
     assert ask("load/about", source="P0_2")["file"] == str(tmp_path / "mine.csv")
+    ask("specimens/use_file", path=own)
+    assert ask("load/about", source="P0_1")["offset_s"] == 12
 
 
 def test_rows_of_recordings_that_left_are_kept_until_asked(ask, study, tests):

@@ -16,7 +16,7 @@ from tincry.core.errors import InputError
 from tincry.hits.load.sizes import Unfit, factors_of
 from tincry.hits.load.specimens import specimens_of
 from tincry.readers.side.name_patterns import labels_by_pattern, name_parts
-from tincry.readers.side.specimen_sheets import pasted_sheet
+from tincry.readers.side.specimen_sheets import pasted_sheet, sheet_of
 from tincry.readers.side.specimens import SIZES, SpecimenTable, read_specimens
 from tincry.recipes.recipe import Recipe
 from tincry.series.groups import groupings, in_order
@@ -83,10 +83,14 @@ def paste(desk: Desk, question: Paste) -> dict[str, object] | None:
 
 
 def use_file(desk: Desk, question: File) -> None:
-    """One that cannot be read is refused, and the table stays as it was."""
+    """If the study has a table of its own, the file's entries go into that, so that no offset is lost."""
     study = desk.study(question.study)
-    read_specimens(str(question.path), desk.dataset(study).sources, study.recipe.read.encoding)
-    study.change({KEY: str(question.path)})
+    sources = desk.dataset(study).sources
+    given = sheet_of(read_specimens(str(question.path), sources, study.recipe.read.encoding))
+    if is_own(study):
+        edit_sheet(study, sources, dict(_cells(given.dropna(how="all"))))
+    else:
+        study.change({KEY: str(question.path)})
 
 
 def understood(desk: Desk, question: AboutStudy) -> dict[str, object]:
@@ -126,7 +130,7 @@ def _row(own: dict[Any, Any]) -> dict[str, object]:
 
 def _groups(specimens: SpecimenTable, recipe: Recipe) -> list[dict[str, object]]:
     labels = specimens.labels[specimens.settings["exclude"].isna()]
-    own = {name: in_one_spelling(labels[name], "group")[0] for name in labels if name not in specimens.understood}
+    own = {str(name): in_one_spelling(labels[name], "group")[0] for name in labels if name not in specimens.understood}
     # Columns of sizes form groups only if they are asked for.
     compared = groupings(labels.assign(**own) if recipe.series.group_by else pd.DataFrame(own), recipe.series.group_by)
     columns = {name: labels[name] for name in compared} | own

@@ -33,7 +33,7 @@ TITLES = {
     "exclude": "Exclude",
 }
 NUMBERS = [name for name in TITLES if name.endswith(("_mm", "_mm2", "_s", "_db"))]
-_FILES = ("load_file", "sensors")
+_FILES = ["load_file", "sensors"]
 _editing = Lock()
 
 

@@ -93,7 +93,7 @@ function Sheet({ table, onReplaced }) {
   const without = (gone) => [...cells].filter(([heading]) => heading !== gone);
   const rename = (to) => to === picked.name || reshape(without(to).map(([heading, own]) => [heading === picked.name ? to : heading, own]), { renamed: { [picked.name]: to } });
   const remove = () => reshape(without(picked.name), { removed: [picked.name] });
-  const isExcluded = understood?.rows[row]?.is_excluded;
+  const isExcluded = understood?.rows.length ? understood.rows[row].is_excluded : rows[row].exclude;
   const toggle = () => add("exclude", { [names[row]]: isExcluded ? "" : "yes" });
   const close = () => setDialog(null);
 
