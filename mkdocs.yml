@@ -30,7 +30,7 @@ nav:
       - guides/maps.md
       - guides/waves.md
       - guides/indices.md
-      - guides/explorer.md
+      - app/explore.md
       - guides/watch.md
       - guides/scale.md
       - guides/side-tables.md

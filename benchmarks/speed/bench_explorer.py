@@ -1,30 +1,36 @@
-"""The explorer in headless Chromium, on a million simulated hits with waveforms. It needs the extra `test` too."""
+"""Explore in headless Chromium, on simulated hits with waveforms. It needs the extra `test` too."""
 
 import time
 
 import numpy as np
 from browser import browser_page
-from harness import in_own_process, seconds, simulated_hits
+from harness import in_own_process, simulated_hits
 from served import served
 
-COUNT = 1_000_000
+# From the last event of the pointer until the page has been painted with what `is_done` waits for.
+TIMER = """is_done => {
+    window.took = new Promise(resolve => addEventListener("pointerup", ({ timeStamp }) => {
+        const look = () => (is_done() ? setTimeout(() => resolve((performance.now() - timeStamp) / 1e3)) : requestAnimationFrame(look));
+        requestAnimationFrame(look);
+    }, { once: true, capture: true }));
+}"""  # noqa: E501
 
 
-def million_hits(scratch):
-    if not (run := scratch / "million" / "run").exists():
+def run_of(count, scratch):
+    if not (run := scratch / f"explore-{count}" / "run").exists():
         run.parent.mkdir(exist_ok=True)
         random, shapes = np.random.default_rng(0), simulated_hits(700, 512)
-        counts = np.empty((COUNT, 512), np.int16)
-        for block in np.split(counts, 100):
+        samples = np.empty((count, 512), np.int16)
+        for block in np.split(samples, 100):
             block[:] = (shapes[random.integers(700, size=len(block))] * 1e6 + random.normal(0, 8, block.shape)).clip(
                 -32767, 32767
             )
         np.savez(
             run.with_name("hits.npz"),
-            waveforms=counts,
+            waveforms=samples,
             rate_hz=2e6,
             full_scale_v=0.032768,
-            time_s=np.arange(COUNT) / 100,
+            time_s=np.arange(count) / 100,
         )
         took, peak = in_own_process(
             f"import tincry; tincry.analyze({str(run.with_name('hits.npz'))!r}, out={str(run)!r})"
@@ -33,33 +39,83 @@ def million_hits(scratch):
     return run
 
 
-def main(scratch):
-    run = million_hits(scratch)
-    with browser_page(1366, 700) as page:
+def timed(page, act, is_done):
+    """`is_done` is an expression of JavaScript, in which `$` finds an element."""
+    page.evaluate(f"() => {{ const $ = (name) => document.querySelector(name); ({TIMER})(() => {is_done}); }}")
+    act()
+    return page.evaluate("window.took")
+
+
+def tell(what, took, target):
+    print(f"{what}: {np.median(took):.2f} s, at most {max(took):.2f} s (target {target})")
+
+
+def open_page(page, address):
+    start = time.perf_counter()
+    page.goto(address)
+    page.wait_for_function("() => document.querySelectorAll('canvas[data-chosen]').length == 4")
+    drawn = time.perf_counter() - start
+    page.wait_for_selector(".hit-panel[data-row]")
+    return drawn, time.perf_counter() - start
+
+
+def select(page, plot, shares):
+    """Drags through these shares of a plot's width and height."""
+    box = page.locator(".surface").nth(plot).bounding_box()
+    first, *others = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in shares]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for each in others:
+        page.mouse.move(*each)
+    return selected_by(page, page.mouse.up)
+
+
+def selected_by(page, act):
+    took = timed(page, act, f"$('#counts').textContent != {page.inner_text('#counts')!r}")
+    # The first hit of the selection opens meanwhile.
+    page.wait_for_timeout(1000)
+    return took
+
+
+def many_hits(page, run):
+    with served("view", run) as address:
+        print("Plots drawn after {:.1f} s (target 3), and a hit after {:.1f} s".format(*open_page(page, address)))
+        page.wait_for_timeout(3000)
+        tell("A box", [select(page, 0, [(0.2, 0.1), (0.4 + 0.05 * n, 0.8)]) for n in range(8)], 0.2)
+        page.select_option("#drag", "lasso")
+        turn = np.exp(2j * np.pi * np.arange(30) / 30)
+        rings = [0.55 + 0.45j + (0.2 + 0.02 * n) * turn for n in range(8)]
+        tell("A lasso", [select(page, 1, zip(each.real, each.imag, strict=True)) for each in rings], 0.2)
+        tell("A group", [selected_by(page, page.locator("#legend button").first.click) for _ in range(8)], 0.2)
+        for order in ("time", "confidence"):
+            page.select_option("#order", order)
+            page.wait_for_timeout(1500)
+            took = []
+            for _ in range(20):
+                row = page.get_attribute(".hit-panel", "data-row")
+                took.append(timed(page, page.locator("#next").click, f"$('.hit-panel').dataset.row != {row}"))
+            tell(f"The next hit by {order}", took, 0.3)
+        page.screenshot(path=run.with_name("explore.png"))
+
+
+def new_k(page, run):
+    with served("view", run) as address:
+        open_page(page, address)
+        # The user looks at the run first, and the features are made meanwhile.
+        page.wait_for_timeout(10_000)
+        first, more, took = int(page.inner_text("#k")) + 1, page.get_by_label("More clusters"), []
+        for k in range(first, first + 6):
+            took.append(timed(page, more.click, f"$('#plots canvas').dataset.k == {k}"))
+            page.wait_for_timeout(300)
+        # The first was made with the features.
+        tell("A new k, five times in a row", took[1:], 2)
         start = time.perf_counter()
-        with served(run) as address:
-            ready = time.perf_counter()
-            page.goto(address)
-            page.wait_for_selector("#hit[data-row]")
-            print(f"Served after {ready - start:.1f} s, and drawn {time.perf_counter() - ready:.1f} s later (target 5)")
+        page.wait_for_selector("#verdict", timeout=120_000)
+        print(f"Its verdict: {time.perf_counter() - start:.1f} s later")
 
-            def step():
-                page.evaluate(
-                    """new Promise(done => {
-                        const observer = new MutationObserver(() => requestAnimationFrame(done));
-                        observer.observe(hit, {attributeFilter: ["data-row"]});
-                        next.click();
-                    })"""
-                )
 
-            for order in ("time", "confidence"):
-                page.select_option("#order", order)
-                page.wait_for_timeout(1500)
-                took = [seconds(step) for _ in range(30)]
-                print(f"A hit opens in {np.median(took):.2f} s, at most {max(took):.2f} s, by {order} (target 0.3)")
-            start = time.perf_counter()
-            page.locator("#legend button").first.click()
-            page.wait_for_selector("#clear:visible")
-            print(f"{page.inner_text('#counts')} in {time.perf_counter() - start:.2f} s")
-            page.wait_for_timeout(3000)
-            page.screenshot(path=scratch / "explorer.png")
+def main(scratch, many=1_000_000, some=10_000):
+    runs = run_of(many, scratch), run_of(some, scratch)
+    for measure, run in zip((many_hits, new_k), runs, strict=True):
+        with browser_page(1366, 768) as page:
+            measure(page, run)

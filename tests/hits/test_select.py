@@ -28,6 +28,8 @@ HITS = pd.DataFrame(
         ("depth == 'a `b`'", [3]),
         ("`load (N)` > -1", [1, 3]),
         ("saturated == true", [3]),
+        ("inside(channel, amplitude_db, (0, 30), (4, 30), (0, 80))", [0, 1]),
+        ("not inside(channel, log(amplitude_db), (0, 30), (4, 30), (0, 80))", [1, 2, 3]),
     ],
 )
 def test_rows_that_pass(expression, rows):
@@ -37,6 +39,9 @@ def test_rows_that_pass(expression, rows):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
+        ("inside(channel, amplitude_db, (0, 30), (4, 30), (0, channel))", "two numbers for each corner"),
+        ("inside(channel, log(amplitude_db), (0, 0), (4, 30), (0, 80))", "not above 0"),
+        ("inside(channel, depth, (0, 30), (4, 30), (0, 80))", "cannot be read"),
         ("amplitude > 45", "Did you mean 'amplitude_db'"),
         ("depth == top", "text goes in quotes"),
         ("channel == '1'", "compares text with a number"),

@@ -3,10 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
-from tincry.explorer.answers import Explorer
-from tincry.explorer.questions import Labelling
 
 import tincry
+from tincry.app.explore.answers import Explorer
+from tincry.app.explore.questions import Labelling
 from tincry.report import findings, page, write_report
 
 
@@ -15,11 +15,11 @@ def explorer(run, monkeypatch):
     """It writes real reports, but for their figures."""
     monkeypatch.setattr("tincry.report.write_report", write_report)
     monkeypatch.setattr(page, "_save", lambda *_: "")
-    return Explorer(run.folder, None)
+    return Explorer(run, run.folder, None)
 
 
 def named(explorer, name):
-    explorer.label(Labelling(tab="a", label=name, cluster="2"))
+    explorer.table.label(Labelling(run="", tab="a", label=name, cluster="2"))
     return explorer.renamer.news()
 
 
@@ -34,16 +34,16 @@ def test_a_name_reaches_the_report_and_outlives_a_rerun_until_it_is_undone(run, 
     assert '2,"fibre <break>"' in text(folder / "tables" / "clusters.csv")
     assert "Cluster 2 was named by hand" in text(folder / "methods.txt")
     assert (folder / "hits.parquet").read_bytes() == hits
-    assert Explorer(folder, None).run_id == explorer.run_id
+    assert Explorer(tincry.load_run(folder), folder, None).run_id == explorer.run_id
     legend = tincry.plot.clusters(tincry.load_run(folder)).figure.legends[0]
     assert [each.get_text() for each in legend.get_texts()] == ["Cluster 1", "Cluster 2 (fibre <break>)"]
 
-    explorer.label(Labelling(tab="b", label="noise", row=0))
+    explorer.table.label(Labelling(run=folder, tab="b", label="noise", row=0))
     assert explorer.renamer.news() == ""
     run.save(folder)
     assert "(fibre &lt;break&gt;)" in text(folder / "report.html")
     assert not list(folder.rglob("*(yours)*"))
-    explorer.undo(Labelling(tab="a"))
+    explorer.table.labels.undo("a")
     explorer.renamer.news()
     assert "fibre" not in text(folder / "report.html") + text(folder / "summary.json")
 
@@ -73,6 +73,6 @@ def test_naming_keeps_the_users_files_and_waits_for_excel(run, explorer, monkeyp
 
 
 def test_a_cluster_that_is_only_partly_named_after_a_rerun_has_no_name(run, monkeypatch):
-    named(Explorer(run.folder, None), "fibre")
+    named(Explorer(run, run.folder, None), "fibre")
     again = tincry.analyze(run.folder.parent / "data", clusters=1, out=run.folder)
     assert "fibre" not in " ".join(findings(again))

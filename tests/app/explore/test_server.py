@@ -1,19 +1,17 @@
-import http.client
-import json
 import shutil
-from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
-from served import served
+from served import Refused
 from signals import burst, two_tones
-from tincry.explorer.plots import plotted
-from tincry.explorer.portrait import portrait
-from tincry.explorer.questions import Choice, HitQuestion, Labelling, PlotQuestion
-from tincry.explorer.table import HitTable
 
 import tincry
+from tincry.app.explore.plots import Plots
+from tincry.app.explore.portrait import portrait
+from tincry.app.explore.questions import AboutHits, Choice, Labelling, Plot, Step
+from tincry.app.explore.table import HitTable
+from tincry.app.screens.explore import export
 from tincry.store import load_run
 from tincry.store.signals import Signals
 
@@ -23,29 +21,16 @@ def opened(folder, moved_to=None):
     return table, Signals(table.run, moved_to)
 
 
-def test_only_its_own_page_is_answered_and_no_other_file(run):
-    with served(run.folder) as address:
-        assert urlsplit(address).hostname == "127.0.0.1"
-
-        def status(path, body=None, **headers):
-            connection = http.client.HTTPConnection(urlsplit(address).netloc)
-            headers = {"Content-Type": "application/json"} | {
-                key.replace("_", "-"): each for key, each in headers.items()
-            }
-            connection.request("GET" if body is None else "POST", path, body, headers)
-            with connection.getresponse() as response:
-                connection.close()
-                return response.status
-
-        labelling = json.dumps({"tab": "", "label": "x", "row": 0})
-        assert status("/") == status("/api/about", "{}", Origin=address.rstrip("/")) == 200
-        for foreign in ({"Origin": "http://example.test"}, {"Host": "example.test"}, {"Sec_Fetch_Site": "same-site"}):
-            assert status("/api/label", labelling, **foreign) == status("/api/export", **foreign) == 403
-        assert status("/api/label", labelling, Content_Type="text/plain") == 403
-        assert {status(path) for path in ("/../server.py", "/%2e%2e/server.py", "/summary.json")} == {404}
-        assert status("/api/label", json.dumps({"tab": "", "row": -1})) == status("/api/hit", "[") == 400
-        assert status("/api/label", labelling, Tincry_Run="an earlier run") == 400
-        assert (status("/api/export"), status("/api/export?run=earlier")) == (200, 400)
+def test_a_tab_of_an_earlier_run_neither_labels_nor_exports(run, app):
+    earlier = {"run": run.folder, "run_id": app.ask("explore/about", run=run.folder)["id"]}
+    assert app.ask("explore/step", **earlier)["count"] == len(run.hits)
+    with pytest.raises(Refused, match="no hit -1"):
+        app.ask("explore/label", **earlier, tab="", label="x", row=-1)
+    tincry.analyze(run.folder.parent / "data", clusters=3, out=run.folder)
+    with pytest.raises(Refused, match="Reload the page"):
+        app.ask("explore/label", **earlier, tab="", label="x", row=0)
+    with pytest.raises(tincry.InputError, match="Reload the page"):
+        export(app.desk, AboutHits(**earlier))
     assert not run.folder.with_name("run.labels").exists()
 
 
@@ -57,14 +42,14 @@ def test_a_selection_covers_the_hits_that_are_not_drawn(run):
     )
     table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
     axes = {"x": {"column": "counts", "log": True}, "y": {"column": "duration_s"}}
-    choice = Choice(channel=2, region=axes | {"corners": [(0, 0), (3, 0), (3, 900)]})
+    choice = Choice(filters={"channel": 2}, selection=[axes | {"corners": [(0, 0), (3, 0), (3, 900)]}])
     inside = (hits["duration_s"] * 1e6 < 300 * np.log10(hits["counts"])) & (hits["channel"] == 2)
-    assert table.chosen(choice).tolist() == hits.index[inside].tolist()
-    plot = plotted(table, PlotQuestion(choice=choice, **axes))
+    assert table.chosen(choice).tolist() == inside.tolist()
+    plot = Plots(table).plotted(Plot(**axes), choice, np.flatnonzero(inside))
     assert len(plot["rows"]) < 2900 < inside.sum()
-    assert plot["selected"].tolist() == inside[plot["rows"]].tolist()
+    assert inside[plot["rows"]].sum() >= 500
     assert np.nansum(10 ** plot["density"]["z"]) == pytest.approx((hits["channel"] == 2).sum(), rel=0.01)
-    row, place, count = table.stepped(HitQuestion(choice=choice, order="confidence"))
+    row, place, count = table.stepped(Step(run=run.folder, choice=choice, order="confidence"))
     assert (hits["cluster_confidence"][row], place, count) == (
         hits["cluster_confidence"][inside].min(),
         0,
@@ -74,10 +59,10 @@ def test_a_selection_covers_the_hits_that_are_not_drawn(run):
 
 def test_labels_outlive_a_rerun_and_feed_train_and_the_library(run, tmp_path):
     table, _ = opened(run.folder)
-    table.label(Labelling(tab="a", label="odd", row=0))
+    table.label(Labelling(run=run.folder, tab="a", label="odd", row=0))
     for cluster, name in (("1", "matrix"), ("2", "fibre")):
-        table.label(Labelling(tab="a", label=name, cluster=cluster))
-    table.label(Labelling(tab="b", label="odd", row=5))
+        table.label(Labelling(run=run.folder, tab="a", label=name, cluster=cluster))
+    table.label(Labelling(run=run.folder, tab="b", label="odd", row=5))
     expected = run.hits["cluster"].map({1: "matrix", 2: "fibre"}).mask(run.hits.index.isin([0, 5]), "odd")
     np.savez(tmp_path / "data" / "a.npz", waveforms=[burst(2e5)], rate_hz=2e6)
     tincry.analyze(tmp_path / "data", clusters=3, out=run.folder)
@@ -95,8 +80,8 @@ def test_labels_outlive_a_rerun_and_feed_train_and_the_library(run, tmp_path):
 
 def test_labels_stay_when_a_namesake_comes_and_an_inherited_one_can_be_taken_off(run, tmp_path):
     table, _ = opened(run.folder)
-    size = table.label(Labelling(tab="a", label="matrix", cluster="1"))
-    assert table.label(Labelling(tab="a", row=int(run.hits["cluster"].argmin()))) == 1
+    size = table.label(Labelling(run=run.folder, tab="a", label="matrix", cluster="1"))
+    assert table.label(Labelling(run=run.folder, tab="a", row=int(run.hits["cluster"].argmin()))) == 1
     (tmp_path / "data" / "a").mkdir()
     np.savez(tmp_path / "data" / "a" / "é test.npz", **two_tones(seed=1))
     hits = tincry.analyze(tmp_path / "data", clusters=2, out=run.folder).hits
@@ -109,8 +94,8 @@ def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(ru
     shutil.move(tmp_path / "data", tmp_path / "elsewhere")
     table, signals = opened(run.folder)
     shown = portrait(table, signals, 3)
-    assert "--inputs" in signals.missing()
-    assert ("--inputs" in shown["problem"], ["Channel", "2"] in shown["features"]) == (True, True)
+    assert "no longer where" in signals.missing()
+    assert ("no longer where" in shown["problem"], ["Channel", "2"] in shown["features"]) == (True, True)
     table, signals = opened(run.folder, tmp_path / "elsewhere")
     np.testing.assert_allclose(signals.of(table.hits.iloc[[3]])[3], arrays["waveforms"][3], rtol=1e-6)
     np.savez(tmp_path / "elsewhere" / "é test.npz", **arrays | {"waveforms": 2 * arrays["waveforms"]})
@@ -138,15 +123,22 @@ def names_in_the_legend(table):
 def test_noise_on_part_of_a_cluster_is_not_its_name_and_outlasts_naming(run):
     table, _ = opened(run.folder)
     part = (run.hits["cluster"] == 1) & (run.hits["time_s"] <= 9)
-    table.label(Labelling(tab="", label="noise", choice=Choice(colour="cluster", group="1", time_s=(None, 9))))
+    table.label(
+        Labelling(
+            run=run.folder,
+            tab="",
+            label="noise",
+            choice=Choice(filters={"time_s": (None, 9)}, selection=[{"colour": "cluster", "name": "1"}]),
+        )
+    )
     assert names_in_the_legend(table) == [("", "")] * 2
-    table.label(Labelling(tab="", label="matrix", cluster="1"))
+    table.label(Labelling(run=run.folder, tab="", label="matrix", cluster="1"))
     assert ((table.labelled["label"] == "noise") == part).all()
     assert names_in_the_legend(table) == [("matrix", ""), ("", "")]
 
 
 def test_after_a_rerun_the_legend_names_no_hit_that_lacks_the_name(run):
-    opened(run.folder)[0].label(Labelling(tab="", label="matrix", cluster="1"))
+    opened(run.folder)[0].label(Labelling(run=run.folder, tab="", label="matrix", cluster="1"))
     moved = run.hits.assign(cluster=run.hits["cluster"].mask(run.hits["time_s"] < 5, 1))
     table = HitTable(tincry.store.Run(moved, run.summary, run.recipe), run.folder)
     assert names_in_the_legend(table) == [("", "matrix"), ("", "")]
@@ -160,6 +152,13 @@ def test_the_loudest_hits_are_always_drawn(run):
     hits.loc[:14, ["time_s", "amplitude_db"]] = 100, 94
     table = HitTable(tincry.store.Run(hits, run.summary, run.recipe), run.folder)
     for y in ("amplitude_db", "counts"):
-        assert set(plotted(table, PlotQuestion(choice={}, x={"column": "time_s"}, y={"column": y}))["rows"]) >= {
+        assert set(Plots(table).plotted(Plot(x={"column": "time_s"}, y={"column": y}), Choice(), None)["rows"]) >= {
             *range(15)
         }
+
+
+def test_a_step_leads_on_from_a_hit_that_its_label_took_out_of_the_selection(run):
+    table, unlabelled = opened(run.folder)[0], Choice(selection=[{"colour": "your labels", "name": ""}])
+    table.label(Labelling(run=run.folder, tab="", label="odd", row=7))
+    steps = [table.stepped(Step(run=run.folder, choice=unlabelled, row=7, step=step)) for step in (-1, 0, 1)]
+    assert steps == [(6, 6, 59), (7, None, 59), (8, 7, 59)]

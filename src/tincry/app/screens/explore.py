@@ -18,7 +18,7 @@ from tincry.app.explore.previews import why_not_repeatable
 from tincry.app.explore.questions import AboutHits, Colouring, Filtering, Labelling, Preview, Rerun, Step
 from tincry.core.columns import floats
 from tincry.core.errors import InputError
-from tincry.core.quantities import quantity
+from tincry.core.quantities import is_declared, quantity
 from tincry.plot import style
 from tincry.report.sentences.verdict import verdict_of
 from tincry.series.view import View
@@ -41,6 +41,7 @@ def about(desk: Desk, question: AboutHits) -> dict[str, object]:
         "id": explorer.run_id,
         "hits": len(table.hits),
         "columns": {name: quantity(name).label for name in table.numeric},
+        "own_columns": [name for name in table.numeric if not is_declared(name)],
         "colourings": table.colourings,
         "choices": {name: table.groups(Colouring(colour=name)).categories.tolist() for name in filtered_by},
         "sensors": {

@@ -14,8 +14,10 @@ function AxisChoice({ state, at, name, title }) {
   const plot = state.plots.value[at];
   const set = (change) => state.setAxes(at, { ...plot, [name]: { ...plot[name], ...change } });
   const options = useMemo(() => {
-    const columns = Object.entries(state.about.columns).sort((a, b) => a[1].localeCompare(b[1], "en", { numeric: true }));
-    return columns.map(([value, text]) => html`<option value=${value}>${text}</option>`);
+    const { columns, own_columns: own } = state.about;
+    const names = Object.keys(columns).sort((a, b) => columns[a].localeCompare(columns[b], "en", { numeric: true }));
+    const option = (each) => html`<option value=${each}>${columns[each]}</option>`;
+    return html`${names.filter((each) => !own.includes(each)).map(option)}${own.length > 0 && html`<optgroup label="From your files">${own.map(option)}</optgroup>`}`;
   }, [state]);
   return html`<select class=${name} aria-label=${title} value=${plot[name].column} onChange=${({ target }) => set({ column: target.value })}>${options}</select>
     <label><input type="checkbox" aria-label="${title}, logarithmic" checked=${plot[name].log} onChange=${({ target }) => set({ log: target.checked })} />log</label>`;

@@ -57,14 +57,15 @@ function Offer({ offer, keep }) {
 
 export function FilterDialog({ state, count, onClose }) {
   const [keep, setKeep] = useState(true);
+  const k = state.k.value;
   const { answer, problem, isBusy } = useAnswer("explore/as_filter", { ...state.asked, choice: state.choice.value, keep });
   const option = (value, text) => html`<label><input type="radio" name="keep" checked=${keep === value} onChange=${() => setKeep(value)} /> ${text}</label>`;
-  const start = () => rerun(state, { filter: answer.filter }).then(onClose);
+  const start = () => rerun(state, { filter: answer.filter, k }).then(onClose);
   return html`<${Dialog} title="Run again with a filter" width=${620} onClose=${onClose}>
     <div class="row">${option(true, `Keep only the ${counted(count, "hit")}`)}${option(false, count === 1 ? "Leave it out" : "Leave them out")}</div>
     <div class="offer">${isBusy ? html`<${Busy} what="Working out the filter" />` : problem ? html`<${Problem} text=${problem} />` : html`<${Offer} offer=${answer} keep=${keep} />`}</div>
     <div class="row">
-      <span class="soft space">This run and your labels are kept.</span>
+      <span class="soft space">${k && `It will have ${k} clusters, as the preview has. `}This run and your labels are kept.</span>
       <button onClick=${onClose}>Cancel</button>
       <${Action} class="primary" disabled=${isBusy || Boolean(problem)} work=${start}>Run again<//>
     </div>
