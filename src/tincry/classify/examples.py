@@ -62,7 +62,7 @@ def examples_of(hits: Hits, hit_ids: pd.Index, target: Target) -> tuple[Hits, Ex
     hits, hit_ids = hits.leaving_out(hit_ids[~drawn], LeftOut.NOT_DRAWN), hit_ids[drawn]
     keys, labels = keys_of(hits, hit_ids), table["label"].loc[hit_ids]
     events = event_numbers(keys)
-    _check_classes(labels, events)
+    check_classes(labels, events)
     classes = np.array(stage_order(keys, labels) if target.staged else sorted(labels.unique()), object)
     codes = pd.Index(classes).get_indexer(pd.Index(labels))
     by_event = hits.recipe.prepare.join_sensors and np.mean(pd.Series(codes).groupby(events).nunique() > 1) <= 0.02
@@ -81,7 +81,7 @@ def stage_order(hits: pd.DataFrame, labels: pd.Series) -> list[str]:
     return list(pd.Series(floats(hits, "time_s"), hits.index).groupby(labels).median().sort_values(kind="stable").index)
 
 
-def _check_classes(labels: pd.Series, events: np.ndarray) -> None:
+def check_classes(labels: pd.Series, events: np.ndarray) -> None:
     members = pd.Series(events).groupby(labels.to_numpy()).nunique()
     if members.empty:
         raise InputError("No hit that can be used has a label. Check the labels, the filter and the recipe's features.")

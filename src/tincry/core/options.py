@@ -37,7 +37,7 @@ class Options(TypedDict, total=False):
     """The keywords that every step and every whole analysis takes. `settings` overrides the rest."""
 
     recipe: Annotated["str | Path | Recipe | None", Option(
-        "", "--recipe NAME|FILE", str, "A built-in recipe or a TOML file.", "info analyze compare train watch")]
+        "", "--recipe NAME|FILE", str, "A built-in recipe or a TOML file.", "info analyze compare train predict watch")]
     settings: Annotated[Mapping[str, object] | None, Option(
         "", "--set KEY=VALUE", list[str], "Change one setting. May be repeated.", f"info simulate {_ALL}")]
     clusters: Annotated[int | None, Option(

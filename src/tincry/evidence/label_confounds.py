@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from tincry.core.columns import INPUT
 from tincry.core.results import as_entries
 from tincry.core.summary import Confound
+from tincry.hits.settings import HitFeatureSettings
 from tincry.hits.table import Hits
 from tincry.hits.waveform_columns import hit_columns
 from tincry.readers.reading import KEY_COLUMNS
@@ -42,12 +43,16 @@ def label_confounds(found: Hits, hit_ids: pd.Index, staged: bool, label_column: 
     return pd.concat([by_hit, by_file], ignore_index=True) if len(by_file) else by_hit
 
 
+def users_own(names: Iterable[str], measure: HitFeatureSettings) -> list[str]:
+    """Those of an input's columns that no instrument measures."""
+    known = {*KEY_COLUMNS, *MEASUREMENTS, *FLAGS, *_INSTRUMENTS, *hit_columns(measure)}
+    return [name for name in names if name not in known and not INPUT.fullmatch(str(name))]
+
+
 def _users_columns(hits: Hits, label_column: str | None) -> list[str]:
-    known = {*KEY_COLUMNS, *MEASUREMENTS, *FLAGS, *_INSTRUMENTS, *hit_columns(hits.recipe.measure)}
-    known |= {label_column or "label", *hits.recipe.features.columns}
-    names = [*hits.dataset.hits.columns, *hits.specimen_columns]
-    own = [name for name in names if name in hits.all and name not in known and not INPUT.fullmatch(str(name))]
-    return own[:_MOST_COLUMNS]
+    names = users_own([*hits.dataset.hits.columns, *hits.specimen_columns], hits.recipe.measure)
+    used = {label_column, *hits.recipe.features.columns}
+    return [name for name in names if name in hits.all and name not in used][:_MOST_COLUMNS]
 
 
 _CATEGORIES = ("channel", "source", "folder")

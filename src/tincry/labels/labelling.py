@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from tincry.classify.examples import Target
+from tincry.core.columns import ON_HIT
 from tincry.core.errors import InputError, suggest
 from tincry.hits.table import Hits
 from tincry.labels.rows import Labelling, spelt_alike
@@ -20,8 +21,13 @@ LabelTables = SideTable | list[SideTable] | tuple[SideTable, ...]
 def with_labels(
     hits: Hits, label: str | None, labels: LabelTables | None, stages: SideTable | None, group: str | None = None
 ) -> tuple[Hits, Target]:
-    """Give the hits `label`. The argument `label` is a column of the hits or, with `labels`, of those tables."""
-    task, more = Labelling(hits, []), {}
+    """Give the hits `label`. The argument `label` is a column of the hits or, with `labels`, of those tables.
+
+    Beside a column of the hits or `stages`, the explorer's labels are corrections.
+    """
+    task, more, corrections = Labelling(hits, []), {}, None
+    if (stages is not None or label in hits.all) and (corrections := _only_explorers(labels)):
+        labels = None
     if stages is not None and label is None and labels is None:
         found = from_spans(task, stages)
     elif stages is None and labels is not None:
@@ -35,12 +41,14 @@ def with_labels(
     else:
         raise InputError(
             "Labels come from exactly one of --label COLUMN, --labels TABLE and --stages TABLE. "
-            "Only --labels may have --label beside it, to name the table's column."
+            "Beside --labels, --label names the table's column. A run as --labels corrects either of the others."
         )
     target, found = (
         Target(label if labels is None else None, stages is not None, group),
         found.reindex(hits.all.index).astype("str"),
     )
+    if corrections:
+        found = _corrected(task, found, corrections)
     hits = hits.warned(*task.warnings).with_results(**more)
     return hits.assigning(label=found) if target.column == "label" else hits.with_results(label=found), target
 
@@ -85,6 +93,22 @@ def _explorers_labels(labels: SideTable | None) -> Path | None:
     if not (path := labels_path(Path(labels)) if Path(labels).is_dir() else Path(labels)).is_file():
         raise InputError(f"{path} does not exist. Label some hits with `tincry view` first, or name a table of labels.")
     return path
+
+
+def _only_explorers(labels: LabelTables | None) -> Path | None:
+    tables = labels if isinstance(labels, list | tuple) else [labels]
+    return _explorers_labels(tables[0]) if len(tables) == 1 else None
+
+
+def _corrected(task: Labelling, found: pd.Series, path: Path) -> pd.Series:
+    """Labels of other classes, and the names of clusters, were given for another purpose."""
+    given = _from_explorer(task, path)
+    own = given["label"].where((given["label_origin"] == ON_HIT) & given["label"].isin(found.dropna().unique()))
+    if others := given["label"].count() - own.count():
+        task.warnings.append(
+            f"{others:,} of your labels came from a cluster or name another class, and so correct nothing."
+        )
+    return own.fillna(found)
 
 
 def _from_explorer(task: Labelling, path: Path) -> pd.DataFrame:

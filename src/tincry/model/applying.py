@@ -62,6 +62,19 @@ def labelled_by(hits: Hits, model: Model) -> Prediction:
     return Prediction(hits, probabilities, Findings({}, tables))
 
 
+def with_unlabelled_predicted(hits: Hits, model: Model) -> Hits:
+    """The hits of a training, of which those without a label get the model's answer too."""
+    if not (unlabelled := hits.all["left_out"] == LeftOut.NO_LABEL).any():
+        return hits
+    reasons = hits.all["left_out"].fillna(LeftOut.NOT_FOR_THE_MODEL.value).mask(unlabelled)
+    try:
+        answered = labelled_by(hits.assigning(left_out=reasons), model).hits
+    except InputError as refusal:
+        return hits.warned(f"The hits without a label got no prediction. {refusal}")
+    both = {name: hits.all[name].mask(unlabelled, answered.all[name]) for name in ("predicted", "confidence")}
+    return answered.assigning(left_out=hits.all["left_out"], **both)
+
+
 def prediction_findings(hits: pd.DataFrame, about: ModelEntry) -> Findings:
     """From the hits' columns alone."""
     labelled, pieces = hits["predicted"].count(), []

@@ -74,6 +74,18 @@ class Labels:
         with self._opened() as connection:
             return connection.execute(f"UPDATE steps SET undone = 1 WHERE id = ({latest})", (tab,)).rowcount > 0
 
+    def take_from(self, other: "Labels") -> None:
+        """Add the steps of `other` that these lack, and take back those that were taken back there."""
+        if other.path == self.path or not other.path.exists():
+            return
+        step = "tab, label, origin, hits"
+        with other._opened(), self._opened() as connection:
+            connection.execute("ATTACH ? AS other", (str(other.path),))
+            undone = f"SELECT id, {step} FROM other.steps WHERE undone"
+            connection.execute(f"UPDATE main.steps SET undone = 1 WHERE (id, {step}) IN ({undone})")
+            is_new = f"NOT undone AND ({step}) NOT IN (SELECT {step} FROM main.steps WHERE NOT undone)"
+            connection.execute(f"INSERT INTO main.steps ({step}) SELECT {step} FROM other.steps WHERE {is_new} ORDER BY id")
+
     def step_ids(self, origin: str | None = None) -> tuple[int, ...]:
         """Of the steps that stand: all, or those of one origin."""
         if not self.path.exists():

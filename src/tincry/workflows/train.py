@@ -14,6 +14,7 @@ from tincry.core.results import Findings
 from tincry.core.summary import ModelEntry
 from tincry.labels.labelling import LabelTables, with_labels
 from tincry.locate.bands import placed_by_signals, with_distance_labels
+from tincry.model.applying import with_unlabelled_predicted
 from tincry.model.model import classifier_model
 from tincry.readers.side.tables import SideTable
 from tincry.steps import started
@@ -37,6 +38,7 @@ def train(
         inputs: Anything that `tincry.read` takes, or hits from `find_hits`.
         label: The column that holds the classes: of the hits, or of the tables in `labels`.
         labels: Tables of labels that are joined to the hits, or runs that were labelled in the explorer.
+            One such run beside `label` or `stages` corrects those.
         stages: A table of `start_s`, `end_s` and `label`.
         group: The column whose values are held out whole. By default, the recordings are.
         out: The run folder to write, with `model.tincry`.
@@ -65,5 +67,7 @@ def train(
             location, scale = placed_by_signals(hits, model.about, training.probabilities, is_held_out=True)
             hits, findings = location.hits, findings | location.findings
             model = replace(model, about=model.about | {"error_scale": scale})
+        else:
+            hits = with_unlabelled_predicted(hits, model)
         run = run_of("train", hits, findings, Findings({"model": model.about}), model=model)
         return run if out is None else run.save(out)

@@ -16,7 +16,7 @@ from tincry.report.paging import paged
 from tincry.report.sections.comparison import CELLS
 from tincry.report.sections.evidence import confound_table
 from tincry.series.loads import Load, loads
-from tincry.series.view import NO_CLUSTER, Clock, View
+from tincry.series.view import NO_CLUSTER, NO_CLUSTER, Clock, View
 
 _SCORES = ("precision", "recall", "f1")
 _MEANS = {"micro": "Micro mean (all hits pooled)", "macro": "Macro mean (classes alike)", "weighted": "Weighted mean"}
@@ -81,6 +81,8 @@ def _caption(view: View, clocks: Sequence[Clock]) -> str:
     spans = pd.concat([view.detail("stages", clock).reindex(columns=["other"]) for clock in clocks])
     notes = {
         "Colour is its label, so a point of another colour than its row is a mistake.": is_labelled(view),
+        "Grey hits have no label, and are predicted by the finished model.": "prediction" not in view.summary
+        and any((view.predicted[each.rows] > 0)[view.cluster[each.rows] == NO_CLUSTER].any() for each in clocks),
         "Black crosses are unfamiliar hits.": any((view.column("unfamiliar")[each.rows] == 1).any() for each in clocks),
         f"The bar is the {view.noun} that prevails.": len(spans),
         "It is split, and the panels shaded, in a transition, where two alternate.": spans["other"].count(),

@@ -36,7 +36,7 @@ def model_sentences(view: View) -> list[str]:
         return [*_applied(view), *_found(view), *_accuracy(view)]
     if not view.evaluation:
         return []
-    return [*_accuracy(view), *_confounds(view), *([f"The model: {_described(view)}"] if view.model else [])]
+    return [*_accuracy(view), *confound_sentences(view), *([f"The model: {_described(view)}"] if view.model else [])]
 
 
 def by_design(view: View, confound: str) -> bool:
@@ -110,7 +110,7 @@ def _accuracy(view: View) -> Iterator[str]:
         )
 
 
-def _confounds(view: View) -> Iterator[str]:
+def confound_sentences(view: View) -> Iterator[str]:
     found = view.summary.get("confounds", [])
     suspects = [each for each in found if not by_design(view, each["by"])]
     if len(suspects) < len(found):

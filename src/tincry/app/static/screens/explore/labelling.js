@@ -23,7 +23,8 @@ const tab = (sessionStorage.tab = (isReload && sessionStorage.tab) || crypto.ran
 export const folderOf = (run) => run.replace(/[^\\/]+[\\/]*$/, "");
 
 // `question()` gives the `order`, and perhaps the `choice` of hits and the `plots` to mark the hit in. `onChange` hears of new labels.
-export function makeReview({ run, runId = "", question, onChange }) {
+// A screen with a list of hits of its own answers in place of the server: `find` as `explore/step` does, and `give` as `explore/label`.
+export function makeReview({ run, runId = "", question, onChange, find = (asked) => ask("explore/step", asked), give = (asked) => ask("explore/label", asked) }) {
   const about = { run, run_id: runId };
   // `hit` is null without hits. `keys` has the label of each number key, and `known` the labels that have had their turn for one.
   const [hit, version, status, text] = [signal(), signal(0), signal(""), signal("")];
@@ -34,7 +35,7 @@ export function makeReview({ run, runId = "", question, onChange }) {
   const load = latest(async () => {
     const asked = { ...about, row: hit.peek()?.row ?? null, ...wanted, ...question() };
     wanted = { step: 0 };
-    hit.value = await ask("explore/step", asked);
+    hit.value = await find(asked);
   });
 
   // `{ row }` opens a hit, `{ row: null }` the first, and nothing the same one again.
@@ -69,7 +70,7 @@ export function makeReview({ run, runId = "", question, onChange }) {
       await load.settled();
       if (!target && !hit.peek()) return;
       const [name, row] = [typed.trim(), target ? null : hit.peek().row];
-      const hits = counted(await ask("explore/label", { ...about, tab, label: name, row, ...target }), "hit");
+      const hits = counted(await give({ ...about, tab, label: name, row, ...target }), "hit");
       labelledRows.push(row);
       offer([name]);
       changed(name ? `Labelled ${hits} “${name}”.` : `Took the label off ${hits}.`, { step });
