@@ -84,7 +84,9 @@ class Labels:
             undone = f"SELECT id, {step} FROM other.steps WHERE undone"
             connection.execute(f"UPDATE main.steps SET undone = 1 WHERE (id, {step}) IN ({undone})")
             is_new = f"NOT undone AND ({step}) NOT IN (SELECT {step} FROM main.steps WHERE NOT undone)"
-            connection.execute(f"INSERT INTO main.steps ({step}) SELECT {step} FROM other.steps WHERE {is_new} ORDER BY id")
+            connection.execute(
+                f"INSERT INTO main.steps ({step}) SELECT {step} FROM other.steps WHERE {is_new} ORDER BY id"
+            )
 
     def step_ids(self, origin: str | None = None) -> tuple[int, ...]:
         """Of the steps that stand: all, or those of one origin."""

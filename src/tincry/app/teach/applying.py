@@ -29,7 +29,9 @@ class Application(AboutStudy, AboutModel):
 def models(desk: Desk, question: AboutRun) -> list[dict[str, object]]:
     """Of this run and of all studies, the newest first."""
     runs = {question.run, *(each.run for study in studies_in(desk.folder) for each in study.setups)}
-    paths = sorted((path for run in runs if (path := run / MODEL_FILE).is_file()), key=lambda path: -path.stat().st_mtime)
+    paths = sorted(
+        (path for run in runs if (path := run / MODEL_FILE).is_file()), key=lambda path: -path.stat().st_mtime
+    )
     return [
         {
             "path": path,

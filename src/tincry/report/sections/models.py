@@ -16,7 +16,7 @@ from tincry.report.paging import paged
 from tincry.report.sections.comparison import CELLS
 from tincry.report.sections.evidence import confound_table
 from tincry.series.loads import Load, loads
-from tincry.series.view import NO_CLUSTER, NO_CLUSTER, Clock, View
+from tincry.series.view import NO_CLUSTER, Clock, View
 
 _SCORES = ("precision", "recall", "f1")
 _MEANS = {"micro": "Micro mean (all hits pooled)", "macro": "Macro mean (classes alike)", "weighted": "Weighted mean"}
