@@ -87,6 +87,17 @@ class MisfitEntry(TypedDict, total=False):
     needed_db: float
 
 
+class BasisEntry(TypedDict):
+    """What places one event again as its run did: the exact speed, and what all events showed of the timing."""
+
+    metric: list[list[float]]
+    lobes: list[float]
+    sifting_error_s: float
+    slowing: float
+    pick_error_s: float
+    silent_channels: list[int]
+
+
 class LocationEntry(TypedDict, total=False):
     kind: str
     wall: WallEntry
@@ -107,6 +118,10 @@ class LocationEntry(TypedDict, total=False):
     rough_error_m: float
     families: int
     family_events: int
+    basis: BasisEntry
+    corrected_events: int
+    set_onsets: int
+    left_out_hits: int
     learned: bool
     zone_accuracy: float
     known: int

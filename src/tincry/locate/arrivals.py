@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.columns import floats
+from tincry.core.data import Waveforms
 from tincry.core.errors import InputError
 from tincry.hits.table import Hits
 
@@ -25,13 +26,16 @@ class Arrivals:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, times_s: np.ndarray, errors_s: np.ndarray | None = None) -> Self:
-        """With `errors_s`, times are weighed against the surest of their event. One that is NaN counts least."""
+    def of(cls, times_s: np.ndarray, errors_s: np.ndarray | None = None, usual_s: float = 0) -> Self:
+        """With `errors_s`, times are weighed against the surest of their event. One that is NaN counts least.
+
+        `usual_s` is the median error of the whole test, if these are only some of its events.
+        """
         weights = np.isfinite(times_s).astype(float)
-        if errors_s is not None and np.isfinite(errors_s).any():
-            trust = ((_VAGUE * np.nanmedian(errors_s) / errors_s) ** 2).clip(_LEAST_WEIGHT, 1)
+        if errors_s is not None and (usual_s or np.isfinite(errors_s).any()):
+            trust = ((_VAGUE * (usual_s or np.nanmedian(errors_s)) / errors_s) ** 2).clip(_LEAST_WEIGHT, 1)
             weights *= np.nan_to_num(trust, nan=_LEAST_WEIGHT)
-            weights /= weights.max(axis=1, keepdims=True)
+            weights /= weights.max(axis=1, keepdims=True, initial=_LEAST_WEIGHT)
         return cls(times_s, weights)
 
     def __len__(self) -> int:
@@ -64,17 +68,25 @@ def clocks_of(hits: Hits) -> dict[str, pd.Series]:
     if "time_s" in table and (table.groupby("event_id")["time_s"].nunique() > 1).any():
         clocks["threshold"] = table["time_s"]
     if "arrival_s" in table:
-        index = hits.all_waveforms.index.reindex(columns=["pretrigger", "rate_hz"])
-        lead = (index["pretrigger"] / index["rate_hz"]).reindex(table.index).fillna(0)
-        # A record that missed the first wave still times the strong one.
-        picks = table["arrival_s"].where(table["arrival_s"] > 0, floats(table, "onset_s"))
-        clocks["onset"] = (picks - lead).fillna(0) + np.nan_to_num(floats(table, "time_s"))
+        clocks["onset"] = clock_of("onset", table, hits.all_waveforms)
         if "threshold" in clocks and (wanted == "mean" or settings.positions or settings.calibration):
             # The two err in different ways, so their mean often beats both. Known breaks show whether it does.
-            clocks["mean"] = clocks["onset"] + (clocks["threshold"] - clocks["onset"]).clip(upper=_SAME_WAVE_S) / 2
+            clocks["mean"] = clock_of("mean", table, hits.all_waveforms)
     if not (clocks := {name: times for name, times in clocks.items() if wanted in ("auto", name)}):
         raise InputError(f"These hits cannot be located: they have no arrival times (locate.arrival is {wanted}).")
     return clocks
+
+
+def clock_of(kind: str, table: pd.DataFrame, waveforms: Waveforms) -> pd.Series:
+    """Each hit's arrival by one kind of time. `table` is indexed by `hit_id`."""
+    if kind == "threshold":
+        return table["time_s"]
+    index = waveforms.index.reindex(columns=["pretrigger", "rate_hz"])
+    lead = (index["pretrigger"] / index["rate_hz"]).reindex(table.index).fillna(0)
+    # A record that missed the first wave still times the strong one.
+    picks = table["arrival_s"].where(table["arrival_s"] > 0, floats(table, "onset_s"))
+    onsets = (picks - lead).fillna(0) + np.nan_to_num(floats(table, "time_s"))
+    return onsets if kind == "onset" else onsets + (table["time_s"] - onsets).clip(upper=_SAME_WAVE_S) / 2
 
 
 def arrivals_of(
@@ -118,8 +130,17 @@ def cells_of(hits: Hits, channels: np.ndarray, times: pd.Series) -> Cells:
     if not (usable := usable_hits(hits, channels, times)).any():
         raise InputError("No hit is left to locate. Check the filter.")
     table = hits.all.loc[usable, ["event_id", "channel"]].astype("int64").assign(time=times, row=np.flatnonzero(usable))
-    table = table.sort_values(["event_id", "time"]).drop_duplicates(["event_id", "channel"])
-    table = table[~(is_guarded(hits, channels, times)[table.index] & table["event_id"].duplicated())]
+    table = first_hits(table)
+    return cells_in(table[~(is_guarded(hits, channels, times)[table.index] & table["event_id"].duplicated())], channels)
+
+
+def first_hits(table: pd.DataFrame) -> pd.DataFrame:
+    """Of each `event_id` on each `channel`, in the order of their `time`."""
+    return table.sort_values(["event_id", "time"]).drop_duplicates(["event_id", "channel"])
+
+
+def cells_in(table: pd.DataFrame, channels: np.ndarray) -> Cells:
+    """From `first_hits`, each with its `row`."""
     events, event_ids = pd.factorize(table["event_id"])
     rows = np.full((len(event_ids), len(channels)), -1)
     rows[events, np.searchsorted(channels, table["channel"])] = table["row"]

@@ -97,6 +97,8 @@ def placed_by_signals(
     Returns the scale of `error_m` too. Probabilities that are `is_held_out` set it, so that their errors are truthful.
     """
     hits, sensors = grouped_for_bands(hits, about)
+    if path := hits.recipe.locate.onsets:
+        hits = hits.warned(f"The onsets in {path} are not used, as this model places events by their signals.")
     layout, scale = sensors.layout, about.get("error_scale", 1)
     own = hits.all.loc[probabilities.index].reindex(columns=["event_id", "channel"])
     heard = own["event_id"].notna() & own["channel"].isin(layout.channels)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import XYZ, floats
+from tincry.core.columns import XYZ, floats, median
 from tincry.core.errors import InputError
 from tincry.core.location_summary import LocationEntry
 from tincry.hits.table import Hits
@@ -16,6 +16,8 @@ from tincry.locate.damage.relative import MOST_EVENTS, by_likeness
 from tincry.locate.damage.rough import rough_places
 from tincry.locate.damage.sifting import LEAST_SPARE
 from tincry.locate.damage.untangling import untangled
+from tincry.locate.locator import Locator, basis_entry
+from tincry.locate.onsets import corrected_events
 from tincry.locate.placing import IMPOSSIBLE, LOCATED, Placing, placing, slowing_of
 from tincry.locate.travel.model import TravelModel
 
@@ -41,7 +43,7 @@ class _Try(NamedTuple):
 
 
 def placed_by_times(hits: Hits, times: pd.Series, choice: Choice) -> Placed:
-    model, given_s = choice.model, _given_error_s(hits)
+    model, given_s = choice.model, hits.recipe.locate.given_error_s
     is_stranger = hits.all["source"].isin(choice.strangers)
     before = _fullest_events(hits, model)
     hits, (cells, arrivals, found), entry = _grouped_and_placed(hits, times.mask(is_stranger), choice)
@@ -69,11 +71,17 @@ def placed_by_times(hits: Hits, times: pd.Series, choice: Choice) -> Placed:
         unclipped = np.where(hits.all["saturated"].to_numpy(bool)[cells.rows], np.nan, amplitudes)
         if len(rough := rough_places(arrivals, found, model, unclipped)):
             table = table.join(rough)
-            entry |= {"rough_events": len(rough), "rough_error_m": rough["rough_error_m"].median()}
+    pick_error_s = median(cells.of(floats(hits.all, "arrival_error_s"))) if choice.arrival == "onset" else 0
+    entry |= basis_entry(found.basis, model, float(np.nan_to_num(pick_error_s)))
+    hits, corrected, counts = corrected_events(hits, cells, times, Locator(model, entry, hits.recipe.locate))
+    if len(corrected):
+        table, entry = pd.concat([table.drop(index=corrected.index), corrected]).sort_index(), entry | counts
+    if len(errors_m := table.get("rough_error_m", pd.Series()).dropna()):
+        entry |= {"rough_events": len(errors_m), "rough_error_m": errors_m.median()}
     unplaced = pd.Index(hits.all["event_id"][is_stranger].dropna().unique().astype("int64"))
     table = table.set_axis(cells.event_ids).reindex(cells.event_ids.append(unplaced))
     table.loc[unplaced, "location"] = IMPOSSIBLE
-    return Placed(hits, table, entry | {"timing_error_s": found.timing.error_s}, details)
+    return Placed(hits, table, entry, details)
 
 
 def _fullest_events(hits: Hits, model: TravelModel) -> int:
@@ -82,12 +90,8 @@ def _fullest_events(hits: Hits, model: TravelModel) -> int:
     return int((sizes >= min(model.dimensions + 2, len(model.sensors))).sum())
 
 
-def _given_error_s(hits: Hits) -> float | None:
-    return None if (error_s := hits.recipe.locate.timing_error_s) == "auto" else error_s
-
-
 def _grouped_and_placed(hits: Hits, times: pd.Series, choice: Choice) -> tuple[Hits, _Try, LocationEntry]:
-    model, given_s, slow = choice.model, _given_error_s(hits), hits.recipe.locate.slow_speed_m_per_s
+    model, given_s, slow = choice.model, hits.recipe.locate.given_error_s, hits.recipe.locate.slow_speed_m_per_s
     channels, speed, across_s = model.layout.channels, model.law.speeds().mean(), model.span_m / model.law.slowest
 
     def arrivals_in(own: Hits) -> tuple[Cells, Arrivals]:

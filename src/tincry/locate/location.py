@@ -17,6 +17,7 @@ from tincry.locate.arrivals import clocks_of, is_guarded
 from tincry.locate.attenuation.correcting import with_attenuation
 from tincry.locate.by_times import placed_by_times
 from tincry.locate.choosing import Choice, chosen_model
+from tincry.locate.onsets import with_onsets_checked
 from tincry.locate.planning import expected_of
 from tincry.locate.sensors import Sensors, known_positions, sensors_of, sources_by_layout
 from tincry.locate.several_layouts import joined, of_sources
@@ -56,6 +57,7 @@ def located(hits: Hits) -> Location:
     layouts = sources_by_layout(hits)
     if not any(layouts):
         raise InputError("Locating, a speed and known positions all need the sensors' positions. Add --sensors.")
+    hits = with_onsets_checked(hits)
     if len(layouts) == 1:
         location, sensors, known = _in_one_layout(hits)
         if hits.all.empty:

@@ -23,6 +23,15 @@ _ASSUMED_ERROR = 0.015
 _POOLED_WEIGHT = 8
 
 
+class Basis(NamedTuple):
+    """What all events of a test show: the timing that hits are sifted by, the error left then, and who hears at all."""
+
+    sifting: Timing
+    pooled_s: float
+    # For each sensor, or for each event and sensor.
+    is_working: np.ndarray
+
+
 class Placing(NamedTuple):
     """`table` has a row an event, with `location`, `x_m`, `y_m`, `z_m`, `error_m` and `residual_s`."""
 
@@ -33,6 +42,7 @@ class Placing(NamedTuple):
     # The hits that the places rest on, and which of the others came by the slower mode.
     used: Arrivals
     is_slow: np.ndarray
+    basis: Basis
 
 
 def locate(arrivals: Arrivals, model: TravelModel, timing_error_s: float | None = None) -> tuple[pd.DataFrame, float]:
@@ -52,28 +62,39 @@ def slowing_of(arrivals: Arrivals, model: TravelModel, timing_error_s: float | N
 
 
 def placing(
-    arrivals: Arrivals, model: TravelModel, timing_error_s: float | None = None, slowing: float | None = None
+    arrivals: Arrivals,
+    model: TravelModel,
+    timing_error_s: float | None = None,
+    slowing: float | None = None,
+    basis: Basis | None = None,
+    is_sure: np.ndarray | None = None,
 ) -> Placing:
-    """The timing error and the `slowing` of the slower mode come from the events, unless they are given."""
+    """The timing error and the `slowing` of the slower mode come from the events, unless they or a `basis` are given.
+
+    The times that `is_sure` marks are never sifted out.
+    """
     table = pd.DataFrame({"location": TOO_FEW}, range(len(arrivals)))
-    needed, is_working = model.dimensions + 1, arrivals.weights.sum(axis=0) > 0
+    needed, is_working = model.dimensions + 1, basis.is_working if basis else arrivals.weights.sum(axis=0) > 0
     worst_s, events = worst_residual_s(model, timing_error_s), np.flatnonzero(arrivals.hits >= needed)
     found = solve(used := arrivals[events], model)
-    timing = timing_of(used, found, model, worst_s, timing_error_s, slowing)
-    used, found, is_slow = sifted(used, found, model, timing)
+    timing = basis.sifting if basis else timing_of(used, found, model, worst_s, timing_error_s, slowing)
+    used, found, is_slow = sifted(used, found, model, timing, None if is_sure is None else is_sure[events])
     spare = used.hits - needed
     residual_s = np.sqrt(found.costs / np.maximum(spare, 1))
     checked = (spare > 0) & (residual_s <= worst_s)
     pooled = timing_error_s or _ASSUMED_ERROR * model.crossing_s
-    if timing_error_s is None and spare[checked].sum() >= 10:
+    if basis:
+        pooled = basis.pooled_s
+    elif timing_error_s is None and spare[checked].sum() >= 10:
         pooled = pooled_error_s(found.costs[checked], spare[checked], model)
     variances = (_POOLED_WEIGHT * pooled**2 + found.costs) / (_POOLED_WEIGHT + spare)
     variances = np.maximum(variances, model.timing_variance(found.points))
     error_m = radii(found.normals, model.dimensions, variances, _POOLED_WEIGHT + spare)
     at_the_limit = model.at_the_limit(found.points)
     impossible = (residual_s > worst_s) | (at_the_limit & (model.dimensions > 1))
+    could_hear = np.broadcast_to(is_working, arrivals.weights.shape)[events[spare == 0]]
     impossible[spare == 0] |= _skips_nearer_sensors(
-        used[spare == 0], found.points[spare == 0], is_working, model, worst_s
+        used[spare == 0], found.points[spare == 0], could_hear, model, worst_s
     )
     ambiguous = at_the_limit | (found.rivals - found.costs < 4 * variances) | ~(error_m < model.span_m / 2)
     outside = model.off_the_map_m(found.points) > 2 * error_m
@@ -86,7 +107,8 @@ def placing(
     dropped[events], slow[events] = used.weights == 0, is_slow
     points = np.full((len(arrivals), 3), np.nan)
     points[events] = found.points
-    return Placing(table, timing._replace(error_s=pooled), points, arrivals.without(dropped), slow)
+    basis = Basis(timing, pooled, is_working)
+    return Placing(table, timing._replace(error_s=pooled), points, arrivals.without(dropped), slow, basis)
 
 
 def _skips_nearer_sensors(

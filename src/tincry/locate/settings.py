@@ -44,6 +44,8 @@ class LocateSettings(Settings):
     """Zones only. Each event is given its first sensor, and no place."""
     arrival: Literal["threshold", "onset", "mean"] | Auto = "auto"
     """Arrival time. The threshold's crossing, the waveform's onset, or their mean."""
+    onsets: PathText = ""
+    """Corrected onsets. A table of the onsets that you have set, and of hits to leave out of their events' places."""
     timing_error_s: PositiveFloat | Auto = "auto"
     """Timing error (µs)."""
     margin: Annotated[float, Field(ge=0, le=10)] = 0.3
@@ -78,6 +80,10 @@ class LocateSettings(Settings):
     @property
     def is_on_a_wall(self) -> bool:
         return self.shape not in ("auto", "straight")
+
+    @property
+    def given_error_s(self) -> float | None:
+        return None if self.timing_error_s == "auto" else self.timing_error_s
 
     @property
     def radius_m(self) -> float | None:

@@ -16,7 +16,7 @@ from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs
 from tincry.core.results import RunTables
 from tincry.core.words import listed
-from tincry.hits.redetection import band_passed
+from tincry.hits.redetection import STORED, band_passed
 from tincry.hits.streams.detection import detected_rows, rows_of
 from tincry.hits.streams.levels import channels_of
 from tincry.hits.streams.segments import segment_length
@@ -81,6 +81,9 @@ class Signals:
             hit_ids = pd.Index(np.concatenate([each.hits["own_id"] for each in found]), name="hit_id")
             known = hits.set_index("hit_id").reindex(columns=["source", "offset_v", "rms_v"])
             index = waveforms.index.set_axis(hit_ids[waveforms.index.index]).loc[known.index]
+            # A hit that was detected again has its trigger at its new time.
+            later_s = np.nan_to_num(floats(hits, "time_s") - floats(hits, f"time_s{STORED}"))
+            index = index.assign(pretrigger=index["pretrigger"] + np.rint(later_s * index["rate_hz"]))
             waveforms = Waveforms(index, waveforms.stores).less(known["offset_v"])
             # The same name may by now be another test's.
             tried = known.drop_duplicates("source", keep="last")

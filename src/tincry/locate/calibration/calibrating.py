@@ -135,7 +135,7 @@ def _known(hits: Hits, geometry: TravelModel, positions: pd.DataFrame, times: pd
 def _attempt(hits: Hits, geometry: TravelModel, arrival: str, known: _Known) -> _Attempt | None:
     settings = hits.recipe.locate
     given = None if settings.speed_m_per_s == "auto" else SpeedLaw.of(settings.speed_m_per_s)
-    timing_error_s = None if settings.timing_error_s == "auto" else settings.timing_error_s
+    timing_error_s = settings.given_error_s
     tried = list(trials(known.breaks, geometry, given, timing_error_s))
     strangers = [] if given else misfitting_sources(known.breaks, geometry, known.sources)
     if strangers and tried:

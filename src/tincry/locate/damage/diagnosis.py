@@ -61,15 +61,23 @@ def diagnosed(
         # With no hit to spare, shuffled times prove nothing, and the events that fit keep their places.
         return Diagnosis(table, entry | _long_delays(speeds), details)
     entry |= next(_causes(sample, model, error_s, speeds, strengths), MisfitEntry(cause="unknown"))
-    is_doubtful = table["location"].isin([LOCATED, AMBIGUOUS]).to_numpy()
-    if entry["fitting"] > _TIMES_CHANCE * chance and entry["cause"] in ("unknown", "outside"):
-        is_doubtful = is_doubtful & (arrivals.hits < least)
-    table = table.copy()
-    table.loc[is_doubtful, [*XYZ, "error_m"]] = np.nan
-    table.loc[is_doubtful, "location"] = UNCONFIRMED
+    table = unconfirmed(table, arrivals, model, entry)
     if entry["cause"] == "weak hits":
         _place_strong_events(arrivals, table, model, weakest_db, strengths)
     return Diagnosis(table, entry, details)
+
+
+def unconfirmed(table: pd.DataFrame, arrivals: Arrivals, model: TravelModel, entry: MisfitEntry) -> pd.DataFrame:
+    """The table of events without the places that may fit by chance."""
+    if entry["least_hits"] == model.dimensions + 1:
+        return table
+    is_doubtful = table["location"].isin([LOCATED, AMBIGUOUS]).to_numpy()
+    if entry["fitting"] > _TIMES_CHANCE * entry["by_chance"] and entry["cause"] in ("unknown", "outside"):
+        is_doubtful = is_doubtful & (arrivals.hits < entry["least_hits"])
+    table = table.copy()
+    table.loc[is_doubtful, [*XYZ, "error_m"]] = np.nan
+    table.loc[is_doubtful, "location"] = UNCONFIRMED
+    return table
 
 
 def better_speed(used: Arrivals, model: TravelModel, error_s: float) -> float | None:

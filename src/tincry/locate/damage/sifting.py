@@ -29,7 +29,9 @@ class Sifted(NamedTuple):
     is_slow: np.ndarray
 
 
-def sifted(arrivals: Arrivals, fit: Fit, model: TravelModel, timing: Timing) -> Sifted:
+def sifted(
+    arrivals: Arrivals, fit: Fit, model: TravelModel, timing: Timing, is_sure: np.ndarray | None = None
+) -> Sifted:
     """Events that fit badly are fitted anew, to the hits that agree. Slow hits bear a place out, but do not move it."""
     needed, (dropped, is_slow) = model.dimensions + 1, np.zeros((2, *arrivals.weights.shape), bool)
     spare = arrivals.hits - needed
@@ -44,6 +46,8 @@ def sifted(arrivals: Arrivals, fit: Fit, model: TravelModel, timing: Timing) -> 
     kinds, has_rival = consensus(own.times_s, own.weights, sensors, model, timing)
     holds = is_beyond_chance(own.hits, (kinds == FAST).sum(axis=1), (kinds != STRAY).sum(axis=1), model, timing)
     events, kinds, has_rival = events[holds], kinds[holds], has_rival[holds]
+    if is_sure is not None:
+        kinds[is_sure[events]] = FAST
     dropped[events], is_slow[events] = kinds != FAST, kinds == SLOW
     used, fit = arrivals.without(dropped), Fit(*map(np.copy, fit))
     for old, new in zip(fit, solve(used[events], model), strict=True):

@@ -1,6 +1,6 @@
 """The geometry that the settings name, fitted to the sensors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,11 +24,17 @@ _UNIT = SpeedLaw.of(1)
 _PAST_THE_EDGE = 0.01
 
 
-def geometry_of(channels: np.ndarray, xyz: np.ndarray, settings: LocateSettings, encoding: str = "auto") -> TravelModel:
-    """At a speed of 1, so that its times are lengths."""
+def geometry_of(
+    channels: np.ndarray,
+    xyz: np.ndarray,
+    settings: LocateSettings,
+    encoding: str = "auto",
+    rings: Sequence[np.ndarray] = (),
+) -> TravelModel:
+    """At a speed of 1, so that its times are lengths. `rings` are those of the outline, if a run has stored them."""
     layout = layout_of(channels, xyz)
     if settings.outline:
-        return _outline(layout, read_outline(settings.outline, encoding))
+        return _outline(layout, list(rings) or read_outline(settings.outline, encoding))
     return _SHAPES[settings.shape](layout.channels, xyz[np.argsort(channels)], settings)
 
 

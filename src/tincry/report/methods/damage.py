@@ -8,7 +8,7 @@ from tincry.locate.dense_spots import FEWEST_EVENTS, LEAST_CONTRAST
 from tincry.report.methods.account import Account, span
 from tincry.report.methods.references import Paper
 from tincry.report.sentences.calibration import model_name
-from tincry.report.sentences.location import SPEED_ORIGINS, WHERE
+from tincry.report.sentences.location import SPEED_ORIGINS, WHERE, by_the_user
 from tincry.report.sentences.structure import structure_of
 from tincry.series.places import Places, layouts_of
 
@@ -19,6 +19,7 @@ def location(run: Account) -> Iterator[str]:
     if layouts := found.get("layouts"):
         yield f"Each of {len(layouts)} layouts of the sensors was used by itself."
     yield from dict.fromkeys(sentence for each in layouts_of(run.view) for sentence in _placing(run, each))
+    yield from by_the_user(found, "The analyst")
     if len(run.view.detail("dense_spots")):
         yield (
             "Dense spots were found by a binomial scan with Bonferroni's correction, as places with at least "

@@ -42,7 +42,7 @@ def location_sentences(view: View) -> list[str]:
         return []
     if found["kind"] == "zone":
         return [f"{counted(sum(found['events'].values()), 'event')} got a zone: the sensor that heard each first."]
-    first = [*_placed(view, found), *_doubts(found), *_structures(view)]
+    first = [*_placed(view, found), *_doubts(found), *_structures(view), *by_the_user(found, "You")]
     return [*first, *_speed(found), *_sifting(found), *_against_known(found)]
 
 
@@ -82,6 +82,19 @@ def _doubts(found: LocationEntry) -> Iterator[str]:
             f"Most hits on channel {listed(map(str, channels))} disagree with the other sensors, and the places do "
             "without them. Check the cables, the coupling and the sensor file."
         )
+
+
+def by_the_user(found: LocationEntry, who: str) -> Iterator[str]:
+    parts = [found, *(each["location"] for each in found.get("layouts", []))]
+    if events := sum(each.get("corrected_events", 0) for each in parts):
+        onsets, left_out = (
+            sum(each.get("set_onsets", 0) for each in parts),
+            sum(each.get("left_out_hits", 0) for each in parts),
+        )
+        deeds = [f"set {counted(onsets, 'onset')}"] * bool(onsets) + [f"left out {counted(left_out, 'hit')}"] * bool(
+            left_out
+        )
+        yield f"{who} {listed(deeds)} in the location of {counted(events, 'event')}."
 
 
 def _sifting(found: LocationEntry) -> Iterator[str]:
