@@ -20,6 +20,12 @@ def require_curves(curves: pd.DataFrame) -> None:
         )
 
 
+def lags_s_per_m(curves: pd.DataFrame) -> pd.Series:
+    """How far each row's energy falls behind the fastest of them, for each metre of the way."""
+    slowness = 1 / curves["group_m_per_s"].abs()
+    return slowness - slowness.min()
+
+
 def rising_frequencies(frequencies_hz: ArrayLike) -> np.ndarray:
     """Each once."""
     try:

@@ -121,6 +121,7 @@ def _signal_views(record: Record) -> dict[str, object]:
     kept = thin(spectrum)
     return {
         "time_unit": record.seconds.name,
+        "per_us": record.seconds.per_si / 1e6,
         "volt_unit": volts.name,
         "waveform": record.line(signal),
         "threshold": from_db(record.hit.get("threshold_db", np.nan)) * volts.per_si,

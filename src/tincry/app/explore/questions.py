@@ -113,3 +113,5 @@ class Rerun(AboutHits):
     study: str
     k: K | Literal["auto"] | None = None
     filter: str | None = None
+    # Whether it takes the onsets that have been corrected in the study.
+    onsets: bool = False

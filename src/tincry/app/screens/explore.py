@@ -144,6 +144,8 @@ def rerun(desk: Desk, question: Rerun) -> Path:
     if question.k:
         # Names that go by a cluster's number would land on other hits.
         changes |= {"cluster.k": question.k, "naming.names": None}
+    if question.onsets:
+        changes["locate.onsets"] = study.recipe.locate.onsets or None
     setup = study.new_setup("run", study.recipe_with(changes, settings_beyond_default(recipe)))
     study.change(changes)
     desk.tasks.start(setup, ["analyze", *inputs, "--recipe", setup.recipe])

@@ -16,7 +16,7 @@ from tincry.plot.figures.signals import SHOWN_DB
 from tincry.plot.public import public
 from tincry.plot.style import INK
 from tincry.series.view import View
-from tincry.waves.curves import require_curves, require_positive
+from tincry.waves.curves import lags_s_per_m, require_curves, require_positive
 
 __all__ = ["mode_arrivals"]
 _ROWS, _MOST_COLUMNS, _FEWEST_CYCLES = 128, 800, 4
@@ -56,9 +56,9 @@ def mode_arrivals(
     above.tick_params(labelbottom=False)
     if curves is not None and distance_m:
         onset_s = first_arrival(signal) / rate_hz if onset_s is None else onset_s
-        delays_s = distance_m / curves["group_m_per_s"].abs()
         arrivals = curves.assign(
-            x=(onset_s + delays_s - delays_s.min()) * unit.per_si, y=curves["frequency_hz"] * view.frequency_unit.per_si
+            x=(onset_s + distance_m * lags_s_per_m(curves)) * unit.per_si,
+            y=curves["frequency_hz"] * view.frequency_unit.per_si,
         )
         _draw_modes(below, arrivals)
         above.set_title(f"hit_id {hit_id}, with the modes at {number(distance_m * 1e3)} mm")

@@ -24,6 +24,28 @@ export function scalogram(hit, image) {
   return { traces: [{ ...image, ...look }], layout: { margin, xaxis: timeAxis(hit), yaxis } };
 }
 
+// The line of one mode, with its name where it first lies in view.
+function modeLine({ name, khz, lag }, arrivalOf, [, end]) {
+  const x = lag.map(arrivalOf);
+  const line = (color, width) => ({ x, y: khz, name, mode: "lines", line: { color, width, dash: name[0] === "A" ? "solid" : "6px,3px" }, hoverinfo: "name" });
+  const at = x.findIndex((time) => time < end - (end - arrivalOf(0)) / 12);
+  const place = { x: x[at], y: Math.log10(khz[at]), xanchor: "left", yanchor: "bottom", bgcolor: "#1f293399" };
+  return { traces: [line(INK, 3), line("white", 1.4)], labels: at < 0 ? [] : [note(name, "white", place)] };
+}
+
+// The view closes in on the first arrivals. Its width goes in doublings, so that it mostly stands still while the distance is set.
+export function withModes({ traces: [image], layout }, { start, modes }, distance, shift) {
+  const { lag } = modes.find((each) => each.name === "A0");
+  const width = 2 ** Math.ceil(Math.log2(Math.max(1.2 * distance * lag[Math.floor(lag.length / 8)], 30 * (image.x[1] - image.x[0]))));
+  const range = [Math.max(start - width / 6, image.x[0]), Math.min(start + width, image.x.at(-1))];
+  const lines = modes.map((mode) => modeLine(mode, (each) => start + shift + distance * each, range));
+  const yaxis = { ...layout.yaxis, range: [image.y[0], image.y.at(-1)].map(Math.log10) };
+  return {
+    traces: [image, ...lines.flatMap((each) => each.traces)],
+    layout: { ...layout, xaxis: { ...layout.xaxis, range }, yaxis, annotations: lines.flatMap((each) => each.labels) },
+  };
+}
+
 export const spectrum = (hit) => ({ traces: [curve(hit.spectrum)], layout: { margin, xaxis: axis("Frequency (kHz)"), yaxis: axis("Spectrum (dB)") } });
 
 // On one scale, one above the other, so that their sizes compare.

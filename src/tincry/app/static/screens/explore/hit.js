@@ -1,8 +1,11 @@
 // The side panel: one hit's signal, its features and the other sensors of its event.
 
+import { signal } from "@preact/signals";
 import { html, stylesheet } from "kit/html.js";
 import { Await, Note, useAnswer } from "kit/parts.js";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { EventView } from "./event.js";
+import { Scalogram } from "./hit-modes.js";
 import { Picture } from "./hit-picture.js";
 import * as plots from "./hit-plots.js";
 
@@ -10,6 +13,9 @@ await stylesheet("./hit.css", import.meta.url);
 
 // The slower plots wait until the user has stayed on a hit for so long.
 const PAUSE_MS = 120;
+
+// The run and row of the event that is open. It outlives the panel, which is drawn anew when a run gets a study.
+const openEvent = signal(null);
 
 const withShare = (text, share) => (share === undefined ? text : `${text} · ${Math.round(100 * share)}% sure`);
 
@@ -27,8 +33,15 @@ function Tags({ hit }) {
 
 function Sensor({ sensor, isShown, onOpen }) {
   const { row, channel, delay_us: delay, amplitude_db: amplitude } = sensor;
-  const facts = [`Ch ${channel}`, delay !== null && `+${delay.toFixed(1)} µs`, amplitude !== null && `${amplitude.toFixed(0)} dB`];
-  return html`<button aria-pressed=${isShown} title="A hit of the same event" onClick=${() => onOpen(row)}>${facts.filter(Boolean).join(" · ")}</button>`;
+  const facts = [delay !== null && `+${delay.toFixed(1)} µs`, amplitude !== null && `${amplitude.toFixed(0)} dB`];
+  return html`<button aria-pressed=${isShown} title=${`The same event on channel ${channel}`} onClick=${() => onOpen(row)}><b>${channel}</b> ${facts.filter(Boolean).join(" ")}</button>`;
+}
+
+function Sensors({ run, hit, onOpen }) {
+  return html`<div class="sensors">
+    <button class="open-event" title="All its waveforms on one clock, with its place" onClick=${() => (openEvent.value = { run, row: hit.row })}>Open the event…</button>
+    ${hit.event.map((each) => html`<${Sensor} sensor=${each} isShown=${each.row === hit.row} onOpen=${onOpen} />`)}
+  </div>`;
 }
 
 function useSettled(row) {
@@ -38,12 +51,6 @@ function useSettled(row) {
     return () => clearTimeout(timer);
   }, [row]);
   return settled;
-}
-
-function Scalogram({ run, hit, isWanted }) {
-  const { answer, problem } = useAnswer("event/scalogram", isWanted && { run, row: hit.row });
-  const figure = useMemo(() => (answer?.row === hit.row ? plots.scalogram(hit, answer.image) : null), [answer, hit.row]);
-  return html`<${Picture} name="scalogram" label="scalogram" figure=${figure} problem=${problem} />`;
 }
 
 function Imfs({ run, hit, isWanted }) {
@@ -63,7 +70,7 @@ function Signal({ run, hit, isSettled, onDrawn }) {
 }
 
 // `version` changes when the labels have. `onMoved` is called when the user has corrected the onsets of an event.
-export default function HitPanel({ run, row, version, onOpen }) {
+export default function HitPanel({ run, row, version, onOpen, onMoved }) {
   const asked = useAnswer("event/hit", Number.isInteger(row) && { run, row }, version);
   const [drawn, setDrawn] = useState();
   const settled = useSettled(row);
@@ -72,10 +79,11 @@ export default function HitPanel({ run, row, version, onOpen }) {
   return html`<div class="hit-panel" data-row=${shown?.waveform ? drawn : shown?.row}>
     <${Await} asked=${asked} what="Reading the hit">${(hit) => html`
       <header><h2>${hit.title}</h2><${Tags} hit=${hit} /></header>
-      ${hit.event.length > 1 && html`<div class="sensors">${hit.event.map((each) => html`<${Sensor} sensor=${each} isShown=${each.row === hit.row} onOpen=${onOpen} />`)}</div>`}
+      ${hit.event.length > 1 && html`<${Sensors} run=${run} hit=${hit} onOpen=${onOpen} />`}
       <${Note} text=${hit.problem} />
       ${hit.waveform && html`<${Signal} run=${run} hit=${hit} isSettled=${settled === hit.row} onDrawn=${() => setDrawn(hit.row)} />`}
       <table class="features" aria-label="The hit's values">${hit.features.map(([name, value]) => html`<tr><td>${name}</td><td>${value}</td></tr>`)}</table>`}
     <//>
+    ${openEvent.value?.run === run && html`<${EventView} ...${openEvent.value} onMoved=${onMoved} onClose=${() => (openEvent.value = null)} />`}
   </div>`;
 }

@@ -10,7 +10,7 @@ const awaited = remembered("explore awaited", null);
 const awaitedEntry = () => study.value?.runs.find((each) => each.run === awaited.value);
 export const isRerunning = () => Boolean(awaitedEntry() && isAtWork(awaitedEntry()));
 
-// `changes` has `k` or `filter`.
+// `changes` has `k`, `filter` or `onsets`.
 export async function rerun(state, changes) {
   await ensureStudy();
   awaited.value = await tell("explore/rerun", { ...state.asked, ...changes });

@@ -1,0 +1,1 @@
+"""One event with its sensors side by side, and the modes of a plate over a hit."""
