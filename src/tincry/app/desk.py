@@ -13,7 +13,7 @@ from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs
 from tincry.core.parts import stamp_of
 from tincry.readers.finding import files_at
-from tincry.readers.reading import read_all
+from tincry.readers.reading import read_any, with_sources
 from tincry.store import Run, load_run
 from tincry.store.study import Study, studies_in
 
@@ -68,12 +68,16 @@ class Desk:
 
     def dataset(self, study: Study) -> Dataset:
         """The study's inputs as the readers give them."""
+        return with_sources(self.readings(study))
+
+    def readings(self, study: Study) -> Dataset:
+        """As `dataset`, even if none of them can be read."""
         recipe = study.recipe
         if not study.inputs:
             raise InputError("This study has no recordings yet. Add some under Open.")
         key = inputs_stamp(study), repr(recipe.read)
         return self.kept(
-            "dataset", key, lambda: read_all(study.inputs, recipe.read, Jobs(), specimens=recipe.load.specimens)
+            "dataset", key, lambda: read_any(study.inputs, recipe.read, Jobs(), specimens=recipe.load.specimens)
         )
 
 

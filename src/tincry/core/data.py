@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from tincry.core.errors import InputError, NoWaveform
+from tincry.core.needs import Meaning
 
 # Waveforms are read in batches of about this many samples.
 BATCH_SAMPLES = 2**21
@@ -273,6 +274,8 @@ class Source:
     load_file: Path | None = None
     # The gain that the table of specimens gave it.
     gain_db: float | None = None
+    # Of a table's headings.
+    meanings: tuple[Meaning, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

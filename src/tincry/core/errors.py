@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+
+from tincry.core.needs import Need
 
 
 class InputError(ValueError):
@@ -19,7 +22,16 @@ class InputError(ValueError):
     """
 
 
-class RateNeeded(InputError):
+class AnswerNeeded(InputError):
+    """A setting would let the input be read, and `need` says which."""
+
+    # The default is for unpickling, which sets it afterwards.
+    def __init__(self, message: str, need: Need | None = None) -> None:
+        super().__init__(message)
+        self.need = need
+
+
+class RateNeeded(AnswerNeeded):
     """The input states no sampling rate, and none was given."""
 
 
@@ -40,6 +52,23 @@ class CutShort(str):
 
 class WaveformsAbsent(str):
     """A warning that the file which holds the waveforms of some hits is missing."""
+
+
+class Skipped(str):
+    """A warning that lists the files of a folder that are in no known format."""
+
+
+class Fault(str):
+    """Why some `files` were not read, or not used in full, with the `need` that would mend it, if there is one."""
+
+    files: tuple[Path, ...] = ()
+    need: Need | None = None
+
+    @classmethod
+    def of(cls, error: InputError, files: Iterable[Path], opening: str = "") -> "Fault":
+        fault = cls(f"{opening}{error}")
+        fault.files, fault.need = tuple(files), error.need if isinstance(error, AnswerNeeded) else None
+        return fault
 
 
 class NotInTheRecipe(str):

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.data import Dataset, Source, Waveforms, WaveformStore
-from tincry.core.errors import InputError
+from tincry.core.errors import Fault, InputError
+from tincry.core.needs import Need
 from tincry.core.words import counted
 from tincry.readers.byte_ranges import Plain
 from tincry.readers.format import Folder, Format, Request, cut_short, damaged, faults_of, to_volts
@@ -128,9 +129,10 @@ def _read(request: Request) -> Dataset:
         rejected = dataset.hits["event_id"].isin([int(each) for each in re.findall(r"\b[0-9]{1,9}\b", " ".join(lines))])
         dataset = replace(dataset, hits=dataset.hits.assign(rejected=rejected.astype(bool)))
         if count := dataset.hits["event_id"][rejected].nunique():
-            warnings += (
-                f'{listed.name} rejects {counted(count, "event")}. To leave those out, add --filter "not rejected".',
-            )
+            rejects = f"{listed.name} rejects {counted(count, 'event')}."
+            note = Fault(f'{rejects} To leave those out, add --filter "not rejected".')
+            note.need = Need("select.filter", listed, {"not rejected": rejects})
+            warnings += (note,)
     return replace(dataset, sources=(source,), warnings=warnings)
 
 

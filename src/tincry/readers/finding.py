@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from tincry.core.errors import InputError
+from tincry.core.errors import Fault, InputError, Skipped
 from tincry.core.folders import STUDY_FILE
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, faults_of
@@ -20,7 +20,7 @@ from tincry.readers.side.sensors import is_about_places
 from tincry.readers.tables.files import TABLE, TABLE_SUFFIXES
 
 MOST_LISTED = 30
-_SIDE_SUFFIXES = (*TABLE_SUFFIXES, ".vaex")
+SIDE_SUFFIXES = (*TABLE_SUFFIXES, ".vaex")
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ def find(
                     if take(file):
                         continue
                     if file == path or is_named_as_recording(file):
-                        raise refusal(file)
+                        raise refusal(file, settings)
                     skipped[file.resolve()] = f"{path.name}/{file.relative_to(path).as_posix()}"
-                    if file.suffix.lower() in _SIDE_SUFFIXES and (
+                    if file.suffix.lower() in SIDE_SUFFIXES and (
                         is_load_curve(file, settings) or is_about_places(file)
                     ):
                         beside.add(file.resolve())
@@ -85,12 +85,15 @@ def find(
             faults[path] = _nothing_in(path, [file.relative_to(path).as_posix() for file in files])
     taken.update(each.load_file.resolve() for each in found if each.load_file)
     names = [name for file, name in skipped.items() if file not in taken and file not in beside]
-    warnings = [f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."] * bool(names)
+    note = f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."
+    warnings: list[str] = [Skipped(note)] if names else []
     exports = _exports_among(found, named)
     if exports:
         listed = _listed([each.files[0].name for each in exports])
         warnings.append(f"Skipped {listed}: each is a table beside a recording of its name. Name one to read it.")
-    unread = {str(path): str(error) for path, error in faults.items() if path.resolve() not in taken}
+    unread: dict[str, str] = {
+        str(path): Fault.of(error, [path]) for path, error in faults.items() if path.resolve() not in taken
+    }
     return [each for each in found if each not in exports], warnings, unread
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from tincry.core.data import Dataset
 from tincry.core.errors import CutShort, InputError, RateNeeded
+from tincry.core.needs import Need
 from tincry.readers.settings import ReadSettings
 
 # A recogniser sees this much of a file.
@@ -70,7 +71,8 @@ class Request:
         if self.settings.rate_hz == "auto":
             raise RateNeeded(
                 f"{self.origin} does not state its sampling rate. "
-                "Give it in hertz with --rate, such as --rate 2e6 (in Python, rate_hz=2e6)."
+                "Give it in hertz with --rate, such as --rate 2e6 (in Python, rate_hz=2e6).",
+                Need("read.rate_hz", Path(self.origin)),
             )
         return self.settings.rate_hz
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.data import Dataset, Source, combine
-from tincry.core.errors import InputError
+from tincry.core.errors import Fault, InputError
 from tincry.core.jobs import Jobs
 from tincry.readers.arrays.layout import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
@@ -72,6 +72,19 @@ def read_all(
     """
     if isinstance(inputs, Dataset):
         return _as_it_was_read(inputs, settings)
+    return with_sources(read_any(inputs, settings, jobs, faulty, specimens))
+
+
+def with_sources(dataset: Dataset) -> Dataset:
+    if not dataset.sources:
+        raise InputError(next(iter(dataset.unread.values())))
+    return dataset
+
+
+def read_any(
+    inputs: Any, settings: ReadSettings, jobs: Jobs, faulty: Mapping[str, str] | None = None, specimens: str = ""
+) -> Dataset:
+    """As `read_all`, even if every input ends up in `unread`."""
     single = isinstance(inputs, str | bytes | np.ndarray | Mapping | pd.DataFrame | pd.Series)
     items = [inputs] if single or not isinstance(inputs, Iterable) else list(inputs)
     if not items:
@@ -93,7 +106,7 @@ def read_all(
             _tidy(part, settings) for part in _read_memory(item, f"-{number}" if len(items) > 1 else "", settings)
         ]
     if not parts:
-        raise InputError(next(iter(unread.values())))
+        return Dataset(warnings=tuple(skipped), unread=unread)
     _refuse_equal_names(parts)
     parts = sorted(parts, key=lambda part: part.sources[0].name)
     dataset = without_repeated_hits(combine(_with_unique_events(without_copied_streams(parts))))
@@ -138,7 +151,7 @@ def _try_source(found: Found, name: str, settings: ReadSettings, gain_db: float 
     try:
         return read_source(found, name, settings, gain_db)
     except InputError as error:
-        return [Dataset(unread={name: str(error)})]
+        return [Dataset(unread={name: Fault.of(error, filter(None, (*found.files, found.load_file)))})]
 
 
 def _read_memory(item: Any, suffix: str, settings: ReadSettings) -> list[Dataset]:

@@ -43,7 +43,7 @@ function RunChoice() {
 function Top() {
   const atWork = study.value?.runs.find(isAtWork);
   const name = place.value.study ?? (place.value.run && fileName(place.value.run));
-  const home = { analyze: "run", watch: "watch" }[atWork?.kind] ?? "teach";
+  const home = { analyze: "run", simulate: "run", watch: "watch" }[atWork?.kind] ?? "teach";
   return html`<nav id="top" aria-label="Steps">
     <a class="brand" href=${linkTo("home")} aria-current=${screenName() === "home" ? "page" : null} title="The start page">tincry</a>
     ${name && html`<span class="name" title=${study.value?.folder}>${name}</span>`}

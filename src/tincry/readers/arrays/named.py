@@ -5,13 +5,15 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from math import prod
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tincry.core.data import Dataset
-from tincry.core.errors import InputError, suggest
+from tincry.core.errors import AnswerNeeded, InputError, suggest
+from tincry.core.needs import Need
 from tincry.readers.arrays.layout import (
     MOST_CHANNELS,
     SAMPLE_KEYS,
@@ -47,7 +49,9 @@ def main_arrays(request: Request, shapes: Mapping[str, tuple[int, ...]]) -> list
     """One array of samples, or several vectors: cells of one array, or named as channels are."""
     if wanted := [name.strip("/ ") for name in request.settings.variable.split(",") if name.strip()]:
         for name in (name for name in wanted if not any(_is_within(key, name) for key in shapes)):
-            raise InputError(f"{request.origin} has no array {name!r}. {suggest(name, shapes)}")
+            raise AnswerNeeded(
+                f"{request.origin} has no array {name!r}. {suggest(name, shapes)}", _need(request, shapes)
+            )
         if all(name in shapes for name in wanted):
             return wanted
         shapes = {key: shape for name in wanted for key, shape in shapes.items() if _is_within(key, name)}
@@ -58,8 +62,15 @@ def main_arrays(request: Request, shapes: Mapping[str, tuple[int, ...]]) -> list
     is_alike = None not in map(_channel_of, names) or len({re.sub(r"\{\d+\}", "{}", name) for name in names}) == 1
     if not names or (len(names) > 1 and not (is_alike and all(max(shapes[key]) == prod(shapes[key]) for key in names))):
         cause = f"several arrays that could be the samples: {', '.join(names[:10])}" if names else "no array of samples"
-        raise InputError(f"{request.origin} holds {cause}. Name one with --set read.variable=NAME, or several as A,B.")
+        message = f"{request.origin} holds {cause}. Name one with --set read.variable=NAME, or several as A,B."
+        raise AnswerNeeded(message, _need(request, shapes))
     return names
+
+
+def _need(request: Request, shapes: Mapping[str, tuple[int, ...]]) -> Need | None:
+    arrays = sorted((name for name in shapes if prod(shapes[name]) > 1), key=lambda name: -prod(shapes[name]))
+    choices = {name: " × ".join(f"{size:,}" for size in shapes[name]) for name in arrays[:MOST_CHANNELS]}
+    return Need("read.variable", Path(request.origin), choices) if choices else None
 
 
 def _is_within(key: str, name: str) -> bool:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from tincry.core.errors import InputError
+from tincry.core.errors import AnswerNeeded, InputError
+from tincry.core.needs import Meaning
 from tincry.readers.format import Folder
 from tincry.readers.settings import ReadSettings
 from tincry.readers.side.tables import SideTable, raw_table
 from tincry.readers.tables.cells import without_surplus
-from tincry.readers.tables.clock_times import CLOCK, clock_seconds
+from tincry.readers.tables.clock_times import CLOCK, CLOCK_UNIT, clock_seconds
 from tincry.readers.tables.files import TABLE_SUFFIXES, headings_of
 from tincry.readers.tables.headings import SECONDS, Column, Heading, headings_for, stated
 from tincry.readers.tables.hit_headings import DEFORMATIONS, LOAD, STRESS
-from tincry.readers.tables.raw_tables import as_text, converted, find_columns, name_rows
+from tincry.readers.tables.raw_tables import as_text, converted, find_columns, meanings_of, name_rows
 
 _TIME = Column(
     "time_s",
@@ -37,6 +38,7 @@ class LoadCurve:
 
     table: pd.DataFrame
     understood: str
+    meanings: tuple[Meaning, ...] = ()
 
 
 def _sought(settings: ReadSettings) -> list[Column]:
@@ -50,8 +52,9 @@ def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
     loads = [*stated([_LOAD], raw.headings), *stress] if stress else [_LOAD]
     try:
         found = find_columns(raw, [_TIME, *loads, *stated(_DEFORMATIONS, raw.headings)])
-    except InputError as error:
-        raise InputError(f'{error} Others can be mapped: --set "read.columns.HEADING=load".') from None
+    except AnswerNeeded as error:
+        raise AnswerNeeded(f'{error} Others can be mapped: --set "read.columns.HEADING=load".', error.need) from None
+    columns = list(found)
     names = {each.position: column.name for column, each in found.items()}
     cells = without_surplus(_without_remarks(raw.cells, found[_TIME], found[loads[0]]), raw.separator, raw.origin)[
         list(names)
@@ -74,8 +77,13 @@ def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
     # A length that never changes is a size of the specimen. A machine that was told no size writes zeros.
     idle = [name for name in curve.columns.drop(["time_s", loads[0].name]) if _is_idle(curve[name])]
     curve, names = curve.drop(columns=idle), {at: each for at, each in names.items() if each not in idle}
-    meanings = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
-    return LoadCurve(curve.reset_index(drop=True), ", ".join(meanings))
+    meanings = meanings_of(raw, [each for each in columns if each.name not in idle])
+    if seconds is not None:
+        meanings = tuple(
+            replace(each, unit=CLOCK_UNIT, is_unsure=False) if each.column == "time_s" else each for each in meanings
+        )
+    words = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
+    return LoadCurve(curve.reset_index(drop=True), ", ".join(words), meanings)
 
 
 def _is_idle(values: pd.Series) -> bool:
@@ -88,8 +96,12 @@ def _without_remarks(cells: pd.DataFrame, *needed: Heading) -> pd.DataFrame:
     return cells[~as_text(cells[0]).str.match(r"[(\[]?[A-Za-z]") | (time & load)]
 
 
+def curve_headings(path: Path, settings: ReadSettings) -> list[str]:
+    return headings_of(path, _sought(settings), settings.encoding).renamed(settings.columns).headings
+
+
 def is_load_curve(path: Path, settings: ReadSettings) -> bool:
-    headings = headings_of(path, _sought(settings), settings.encoding).renamed(settings.columns).headings
+    headings = curve_headings(path, settings)
     return bool((headings_for(_LOAD, headings) or stated([STRESS], headings)) and headings_for(_TIME, headings))
 
 

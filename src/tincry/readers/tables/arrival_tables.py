@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.errors import InputError
+from tincry.core.needs import Meaning
 from tincry.readers.tables import hit_headings as known
 from tincry.readers.tables.cells import without_surplus
 from tincry.readers.tables.headings import SECONDS, VOLTS, Column, headings_for, key_of, words_of
-from tincry.readers.tables.raw_tables import RawTable, as_text, converted, find_columns, other_positions
+from tincry.readers.tables.raw_tables import RawTable, as_text, converted, find_columns, meanings_of, other_positions
 
 _EVENT = Column("event", also=("event no", "event nr", "event number", "event id"))
 _SENSOR = Column("sensor", also=("sensor no", "sensor nr", "sensor number", "sensor id"))
@@ -63,6 +64,10 @@ def by_hit(raw: RawTable) -> RawTable:
     table = table.drop(columns=[name for name in table.columns if key_of(name) == "eventid"]).iloc[events]
     table = table.assign(event_id=events, channel=np.array(list(sensors))[columns], time_s=times[events, columns])
     return RawTable.of(table.reset_index(drop=True), raw.origin)
+
+
+def meanings_by_event(raw: RawTable) -> tuple[Meaning, ...]:
+    return meanings_of(raw, [*_sensor_columns(raw.headings).values(), known.TIME], carries=True)
 
 
 def _sensor_columns(headings: list[str]) -> dict[int, Column]:

@@ -8,6 +8,7 @@ import pandas as pd
 from tincry.core.columns import first_marked
 from tincry.core.errors import InputError
 
+CLOCK_UNIT = "clock"
 CLOCK = r"(?i)^(?P<day>.*?)[ T,]*(?P<h>\d{1,4}):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d*)?) ?(?P<half>[ap]m)?Z?$"
 DAY_S = 86_400
 

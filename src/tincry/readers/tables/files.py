@@ -1,5 +1,6 @@
 """Files that hold a hit table, and AEwin's waveform files, which may belong to one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tincry.core.data import Dataset, Source, combine
-from tincry.core.errors import InputError
+from tincry.core.errors import Fault, InputError
+from tincry.core.needs import Meaning
 from tincry.core.words import counted
 from tincry.readers.aewin import waveforms as aewin_waveforms
 from tincry.readers.format import Folder, Format, Request, faults_of
@@ -17,9 +19,9 @@ from tincry.readers.settings import ReadSettings
 from tincry.readers.tables import arrival_tables
 from tincry.readers.tables.cells import WORKBOOK_STARTS, frame_of, in_text, open_cells
 from tincry.readers.tables.headings import Column, headings_for
-from tincry.readers.tables.hit_headings import KEYS, SOUGHT, is_about_hits
+from tincry.readers.tables.hit_headings import EXTRAS, FEATURES, KEYS, SOUGHT, is_about_hits, spelled_out
 from tincry.readers.tables.hit_tables import read_hit_table
-from tincry.readers.tables.raw_tables import RawTable, as_text
+from tincry.readers.tables.raw_tables import RawTable, as_text, meanings_of
 from tincry.readers.text.decoding import head_of
 from tincry.readers.text.sensor_files import SENSOR_FILE, channel_of, files_by_channel, shared_title
 
@@ -65,6 +67,14 @@ def is_table(path: Path, settings: ReadSettings | None = None) -> bool:
         or arrival_tables.is_by_event(top.headings)
         or _lists_arrivals(arrival_tables.with_usual_headings(top))
     )
+
+
+def guessed_meanings(path: Path, settings: ReadSettings) -> tuple[Meaning, ...]:
+    """For a table that is not known as any kind: the headings that a hit table would have. None if it is no table."""
+    top = headings_of(path, _sought(settings.columns), settings.encoding).renamed(settings.columns)
+    meanings = meanings_of(replace(top, headings=spelled_out(top.headings)), [*KEYS, *FEATURES, *EXTRAS])
+    has_numbers = sum(any(re.match("[-+]?[.,]?[0-9]", value) for value in each.values) for each in meanings)
+    return meanings if has_numbers else ()
 
 
 def _lists_arrivals(top: RawTable) -> bool:
@@ -121,7 +131,8 @@ def _read(request: Request) -> Dataset:
     except InputError as error:
         if first not in request.chosen:
             raise
-        note = f"The {counted(len(waveforms), 'waveform file')} of {request.shown()} went unused. {error}"
+        unused = f"The {counted(len(waveforms), 'waveform file')} of {request.shown()} went unused. "
+        note = Fault.of(error, waveforms, unused)
         return replace(table, warnings=(*table.warnings, note))
     source = replace(table.sources[0], calibrated=calibrated)
     return replace(dataset, sources=(source,), warnings=table.warnings + dataset.warnings)

@@ -7,17 +7,32 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.data import Dataset, Source, to_db
-from tincry.core.errors import InputError
+from tincry.core.errors import AnswerNeeded, InputError
+from tincry.core.needs import Meaning
 from tincry.core.words import counted
 from tincry.readers.aewin.events import PLACES, located_events
 from tincry.readers.format import Request, cut_short
 from tincry.readers.tables import hit_headings as known
-from tincry.readers.tables.arrival_tables import by_hit, with_listed_events, without_restarts
+from tincry.readers.tables.arrival_tables import (
+    by_hit,
+    is_by_event,
+    meanings_by_event,
+    with_listed_events,
+    without_restarts,
+)
 from tincry.readers.tables.cells import without_surplus
-from tincry.readers.tables.clock_times import CLOCK, DAY_S, clock_seconds
+from tincry.readers.tables.clock_times import CLOCK, CLOCK_UNIT, DAY_S, clock_seconds
 from tincry.readers.tables.headings import PASCALS, PLAIN, VOLTS, Column, headings_for, stated
 from tincry.readers.tables.hit_columns import FLAGS, as_hits
-from tincry.readers.tables.raw_tables import RawTable, as_text, converted, find_columns, other_positions
+from tincry.readers.tables.raw_tables import (
+    RawTable,
+    as_text,
+    converted,
+    find_columns,
+    meanings_of,
+    need_of,
+    other_positions,
+)
 
 # Past midnight and later than this after the start, a first hit's time is taken as elapsed time.
 _LONGEST_WAIT_S = 3600
@@ -30,9 +45,13 @@ _MILLISECONDS = Column("msec", {**PLAIN, "ms μs": PLAIN[""], "ms us": PLAIN[""]
 
 def read_hit_table(raw: RawTable, request: Request) -> Dataset:
     """The table's hits, with its `source` column if it has one."""
-    raw = by_hit(raw.with_units_in_headings())
+    raw = raw.with_units_in_headings()
+    wide = raw.renamed(request.settings.columns)
+    by_event = meanings_by_event(wide) if is_by_event(wide.headings) else ()
+    raw = by_hit(wide if by_event else raw)
     written, dialect = raw.headings, known.dialect_of(raw.headings)
-    raw = replace(raw, headings=known.spelled_out(raw.renamed(request.settings.columns).headings))
+    raw = raw.renamed({} if by_event else request.settings.columns)
+    raw = replace(raw, headings=known.spelled_out(raw.headings))
     stems = {known.stem_of(heading): at for at, heading in enumerate(raw.headings)}
     located = located_events(raw, stems.get("id")) if dialect == "AEwin" else None
     cells, kinds = _hit_rows(raw, stems.get("id"), dialect, located)
@@ -46,8 +65,9 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
     found = find_columns(table, wanted)
     if not clock and not found.keys() & {known.TIME, *known.FEATURES}:
         names = ", ".join(each.name for each in (*known.KEYS[:2], *known.FEATURES))
-        raise InputError(
-            f"{raw.origin} has no column that tincry knows. Name its columns, in these units, from: {names}."
+        raise AnswerNeeded(
+            f"{raw.origin} has no column that tincry knows. Name its columns, in these units, from: {names}.",
+            need_of(table, wanted),
         )
     for column, each in found.items():
         if column.name == "channel" and cells[each.position].dtype == "str":
@@ -75,8 +95,23 @@ def read_hit_table(raw: RawTable, request: Request) -> Dataset:
     details["Carried along"] = ", ".join(written[at] for at in others[:30])
     name = {"AEwin": "AEwin table", "Vallen": "Vallen listing"}.get(dialect, "Hit table")
     warnings = [cut_short(request.shown(), counted(len(hits), "hit"))] * is_cut + restarts
-    source = Source(request.name, name, request.files, details={key: text for key, text in details.items() if text})
+    details = {key: text for key, text in details.items() if text}
+    understood = by_event or _meanings(replace(raw, cells=cells), table.headings, list(found), clock)
+    source = Source(request.name, name, request.files, details=details, meanings=understood)
     return Dataset(as_hits(_tidied(hits, raw.typed), raw.origin), sources=(source,), warnings=tuple(warnings))
+
+
+def _meanings(raw: RawTable, used: list[str], found: list[Column], clock: list[int]) -> tuple[Meaning, ...]:
+    """`used` are the headings less those of the `clock`, and those that only tell the kind of a row."""
+    columns = [*found, *stated([known.STRESS], used)]
+    meanings = meanings_of(replace(raw, headings=[each or "-" for each in used]), columns, carries=True)
+    return tuple(
+        replace(each, column="time_s", unit=CLOCK_UNIT, is_carried=False)
+        if at in clock or each.column == _MILLISECONDS.name
+        else replace(each, is_carried=each.is_carried and bool(used[at]))
+        for at, each in enumerate(meanings)
+        if each.heading
+    )
 
 
 def _with_stress(hits: pd.DataFrame) -> pd.DataFrame:

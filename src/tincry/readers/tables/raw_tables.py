@@ -1,16 +1,22 @@
 """From a table's cells to columns under tincry's names, in SI units."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tincry.core.columns import first_marked
-from tincry.core.errors import InputError
+from tincry.core.errors import AnswerNeeded, InputError
+from tincry.core.needs import Meaning, Need
 from tincry.readers.tables.headings import (
     HERTZ,
+    METRES,
     NEWTONS,
+    PASCALS,
     SECONDS,
     VOLTS,
     Column,
@@ -24,7 +30,8 @@ from tincry.readers.text.numbers import read_numbers
 
 # The apostrophe with which tincry's own CSV files keep text from running as a formula.
 _FORMULA_GUARD = r"^'(\s*[=+\-@]|[\t\r])"
-_ROWS_NAMED = 5
+_LONG_FRACTION = re.compile(r"([.,]0*[0-9]{7})[0-9]+")
+_ROWS_NAMED, _VALUES_SHOWN = 5, 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class RawTable:
     cells: pd.DataFrame
     separator: str | None = None
     typed: bool = False
+    # The headings before they were renamed.
+    written: list[str] | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame, origin: str) -> "RawTable":
@@ -59,14 +68,52 @@ class RawTable:
         return replace(self, headings=headings, cells=self.cells.iloc[1:])
 
     def renamed(self, names: Mapping[str, str]) -> "RawTable":
-        """Headings are matched in any letter case, with or without their unit."""
+        """Headings are matched in any letter case, with or without their unit.
+
+        One list serves every table, so an entry for `Time` leaves `Time (min)` of another table its own unit.
+
+        >>> table = RawTable("", ["TIME", "Time (min)", "Time (ticks)"], pd.DataFrame())
+        >>> table.renamed({"Time": "time (s)"}).headings
+        ['time (s)', 'time (min)', 'time (s)']
+        """
         by_key, headings = {key_of(old): new for old, new in names.items()}, []
         for old in self.headings:
             bare, bracket, unit = old.replace("[", "(").partition("(")
             new = by_key.get(key_of(old), by_key.get(key_of(bare), old))
             keeps_unit = bracket and new != old and not {"(", "[", "_"} & set(new)
+            stem, _, given = new.replace("[", "(").partition("(")
+            if key_of(old) not in by_key and new != old and _are_alike(unit, given):
+                new, keeps_unit = stem.strip(), True
             headings.append(f"{new} ({unit}" if keeps_unit else new)
-        return replace(self, headings=headings)
+        return replace(self, headings=headings, written=self.written or self.headings)
+
+
+def _are_alike(*units: str) -> bool:
+    return any({*map(unit_in, units)} <= kind.keys() for kind in (SECONDS, NEWTONS, METRES, PASCALS, HERTZ, VOLTS))
+
+
+def meanings_of(raw: RawTable, wanted: Iterable[Column], carries: bool = False) -> tuple[Meaning, ...]:
+    """What each heading is among the `wanted` columns. A table that `carries` keeps the others as they are."""
+    rows = np.unique(np.linspace(0, len(raw.cells) - 1, min(_VALUES_SHOWN, len(raw.cells))).astype(int))
+    some, found = raw.cells.iloc[rows], dict[int, dict[str, Any]]()
+    for column in wanted:
+        for each in (matches := headings_for(column, raw.headings)):
+            is_unsure = len(matches) > 1 or bool(column.units and each.unit not in column.units)
+            found.setdefault(each.position, {"column": column.name, "unit": each.unit, "is_unsure": is_unsure})
+    return tuple(
+        Meaning(heading, _shown(some[at]) if at in some else (), **found.get(at, {"is_carried": carries}))
+        for at, heading in enumerate(raw.written or raw.headings)
+        if raw.headings[at]
+    )
+
+
+def _shown(cells: pd.Series) -> tuple[str, ...]:
+    texts = (f"{cell:.7g}" if isinstance(cell, float) else str(cell) for cell in cells.tolist())
+    return tuple(_LONG_FRACTION.sub(r"\1", text)[:24] for text in texts if text)
+
+
+def need_of(raw: RawTable, wanted: Iterable[Column]) -> Need:
+    return Need("read.columns", Path(raw.origin), meanings=meanings_of(raw, wanted))
 
 
 def name_rows(index: pd.Index) -> str:
@@ -85,15 +132,17 @@ def find_columns(raw: RawTable, wanted: Sequence[Column]) -> dict[Column, Headin
         matches = headings_for(column, headings)
         if len(matches) > 1:
             first, second = (headings[each.position] for each in matches[:2])
-            raise InputError(f"{origin}: both {first!r} and {second!r} could be {column.name}. Rename one of them.")
+            message = f"{origin}: both {first!r} and {second!r} could be {column.name}. Rename one of them."
+            raise AnswerNeeded(message, need_of(raw, wanted))
         if matches:
             found[column] = matches[0]
         elif column.required:
             shown = ", ".join(repr(each[:40]) for each in headings[:12] if each) + ", ..." * (len(headings) > 12)
             required = ", ".join(each.name for each in wanted if each.required)
-            raise InputError(
+            raise AnswerNeeded(
                 f"{origin} has no column {column.name!r}; its headings are {shown}. "
-                f"It needs a row of headings with {required}."
+                f"It needs a row of headings with {required}.",
+                need_of(raw, wanted),
             )
     return found
 
@@ -114,10 +163,11 @@ def converted(
             )
             spelled = f"{column.stem} ({next(iter(column.units))})"
             mapping = f' Or map it, and leave the file: --set "read.columns.{headings[each.position]}={spelled}".'
-            raise InputError(
+            raise AnswerNeeded(
                 f"{raw.origin}: the heading {headings[each.position]!r} states no unit that tincry knows, so the size "
                 f"of {example or 'its values'} is unknown. Write it as '{spelled}', "
-                f"or with another of: {_spellings(column)}.{mapping * can_rename}"
+                f"or with another of: {_spellings(column)}.{mapping * can_rename}",
+                need_of(raw, found),
             )
     numeric = {headings[each.position]: cells[each.position] for key, each in found.items() if key.units or key.whole}
     optional = {at: cells[at] for at in maybe_numbers}

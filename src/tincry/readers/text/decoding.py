@@ -12,7 +12,8 @@ from pathlib import Path
 
 import charset_normalizer
 
-from tincry.core.errors import InputError
+from tincry.core.errors import AnswerNeeded, InputError
+from tincry.core.needs import Need
 
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be"]
 _WESTERN = "cp1252"
@@ -37,7 +38,7 @@ def encoding_of(content: bytes, origin: Path, stated: str = "auto") -> str:
         default=None,
     )
     if match is None:
-        raise _encoding_needed(f"{origin} is neither Unicode nor in the encoding {legacy}")
+        raise _encoding_needed(f"{origin} is neither Unicode nor in the encoding {legacy}", origin)
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
@@ -45,13 +46,14 @@ def refuse_garbled(text: str, encoding: str, origin: Path) -> None:
     """A few accents cannot tell code pages apart, so text that does not look Western is asked about."""
     if encoding == _WESTERN and (found := _NOT_WESTERN.search(text)):
         shown = text[max(found.start() - 8, 0) : found.end() + 8]
-        raise _encoding_needed(f"The encoding of {origin} cannot be told: as {_WESTERN} it holds {shown!r}")
+        raise _encoding_needed(f"The encoding of {origin} cannot be told: as {_WESTERN} it holds {shown!r}", origin)
 
 
-def _encoding_needed(cause: str) -> InputError:
-    return InputError(
+def _encoding_needed(cause: str, path: Path) -> InputError:
+    return AnswerNeeded(
         f"{cause}. Save it as CSV UTF-8, or state its encoding, as in --encoding cp1250 (Polish, Czech), "
-        "cp1251 (Russian), cp1254 (Turkish), gbk (Chinese) or cp1252 (Western)."
+        "cp1251 (Russian), cp1254 (Turkish), gbk (Chinese) or cp1252 (Western).",
+        Need("read.encoding", path),
     )
 
 
@@ -61,6 +63,7 @@ class Head:
 
     lines: tuple[str, ...] = ()
     unit: str = "u1"
+    encoding: str = ""
 
 
 def head_of(path: Path, start: int = 0, size: int = _HEAD_BYTES, encoding: str = "auto") -> Head:
@@ -87,7 +90,22 @@ def _head(path: Path, start: int, size: int, file_size: int, modified: int, stat
         file.seek(start)
         text = file.read(size).decode(encoding, "replace").removeprefix("\ufeff")
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
-    return Head() if "\0" in text[:256] else Head(tuple(lines[:-1] if start + size < file_size else lines), unit)
+    if "\0" in text[:256]:
+        return Head()
+    return Head(tuple(lines[:-1] if start + size < file_size else lines), unit, encoding)
+
+
+def is_text(path: Path) -> bool:
+    """Bare samples may by chance be valid in a code page, but are then full of control codes."""
+    lines = head_of(path).lines
+    return bool(lines) and not re.search(r"[\x00-\x08\x0e-\x19]", "".join(lines))
+
+
+def lacks_encoding(path: Path, encoding: str) -> bool:
+    """Whether it is text that cannot be read in this one, or that is garbled for want of one."""
+    if not (head := head_of(path, encoding=encoding)).lines:
+        return bool(head_of(path, encoding="latin_1").lines)
+    return encoding == "auto" and head.encoding == _WESTERN and bool(_NOT_WESTERN.search("".join(head.lines)))
 
 
 def separator_of(headings: str) -> str:

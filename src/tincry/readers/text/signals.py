@@ -9,6 +9,7 @@ import numpy as np
 
 from tincry.core.data import Dataset, Source
 from tincry.core.errors import InputError
+from tincry.core.needs import Meaning
 from tincry.core.words import counted
 from tincry.readers.arrays.layout import ArraySignal
 from tincry.readers.format import Folder, Format, Request, cut_short
@@ -55,6 +56,7 @@ class TextSignal:
     gain_db: float | None
     details: dict[str, str]
     is_cut: bool
+    meanings: tuple[Meaning, ...]
 
 
 def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[str], int | None, list[int]]:
@@ -93,8 +95,11 @@ def _names_a_signal(words: tuple[str, ...], alone: bool) -> bool:
 
 
 def _unit(heading: str, stated: str, units: Mapping) -> float | None:
-    words = map(_bare, reversed(words_of(f"{stated} {heading}")))
-    return next((float(units[word]) for word in words if word in units), None)
+    return float(units[word]) if (word := _unit_word(heading, stated, units)) else None
+
+
+def _unit_word(heading: str, stated: str, units: Mapping) -> str:
+    return next((word for word in map(_bare, reversed(words_of(f"{stated} {heading}"))) if word in units), "")
 
 
 def _bare(word: str) -> str:
@@ -114,8 +119,8 @@ def read_signal(path: Path, request: Request) -> TextSignal:
     headings, time, signals = _roles(top, layout, request.settings.columns)
     if not signals:
         raise InputError(f"{path} has no column that is a signal. Put its unit in its heading, as in 'Sensor 1 (V)'.")
-    columns = TextColumns.indexed(layout)
-    start_s, rate_hz = _clock(top, columns, time, "" if time is None else headings[time])
+    columns, of_times = TextColumns.indexed(layout), top.fact("timeunits", "horizontalunits")
+    start_s, rate_hz = _clock(top, columns, time, "" if time is None else headings[time], of_times)
     gain = top.quantity(_GAIN, "db")
     gain_db = float(gain[0]) if gain and abs(float(gain[0])) <= 200 else None
     attenuation = request.attenuation if gain_db is None else 10 ** (-gain_db / 20)
@@ -126,19 +131,30 @@ def read_signal(path: Path, request: Request) -> TextSignal:
     elif len(set(channels)) < len(signals) or 0 in channels:
         channels = list(range(1, len(signals) + 1))
     meanings, stretches = dict.fromkeys(range(len(headings)), "not used") | {time: "time"}, []
+    of_signals = top.fact("signalunits", "verticalunits", "unit", "units", "yunit", "yunits")
+    roles = {} if time is None else {time: ("time_s", _unit_word(headings[time], of_times, SECONDS))}
     for at, channel in zip(signals, channels, strict=True):
-        volts = _unit(headings[at], top.fact("signalunits", "verticalunits", "unit", "units", "yunit", "yunits"), VOLTS)
+        volts = _unit(headings[at], of_signals, VOLTS)
+        roles[at] = f"channel {channel}", _unit_word(headings[at], of_signals, VOLTS)
         store = ArraySignal(columns, (volts or 1) * attenuation, str(path))
         stretches.append(Stretch(store, at, columns.shape[0], rate_hz, channel, start_s))
         meanings[at] = f"channel {channel}" + " (no unit)" * (volts is None)
     understood = ", ".join(f"{each[:40] or f'column {at + 1}'} → {meanings[at]}" for at, each in enumerate(headings))
-    return TextSignal(top, stretches, gain_db, {"Columns": understood}, columns.is_cut)
+    return TextSignal(top, stretches, gain_db, {"Columns": understood}, columns.is_cut, _meanings(top, layout, roles))
 
 
-def _clock(top: Top, columns: TextColumns, time: int | None, heading: str) -> tuple[float, float]:
-    """The first time and the rate, which is NaN if it cannot be known."""
+def _meanings(top: Top, layout: Layout, roles: Mapping[int, tuple[str, str]]) -> tuple[Meaning, ...]:
+    """`roles` has the column and the unit at each position that is used."""
+    rows = [cells for cells in map(layout.picked, top.lines[:4]) if cells]
+    return tuple(
+        Meaning(heading, tuple(row[at] for row in rows), *roles.get(at, ("", "")))
+        for at, heading in enumerate(top.headings(layout))
+    )
+
+
+def _clock(top: Top, columns: TextColumns, time: int | None, heading: str, stated: str) -> tuple[float, float]:
+    """The first time and the rate, which is NaN if it cannot be known. The header has `stated` a unit of time."""
     start_s, rate_hz, declared = 0.0, None, None
-    stated = top.fact("timeunits", "horizontalunits")
     if time is not None:
         first, step, doubt = even_times(columns, time)
         if size := _unit(heading, stated, SECONDS) or float(0 < step < LONGEST_BARE_STEP_S):
@@ -211,7 +227,9 @@ def _read(request: Request) -> Dataset:
     if stated is not None and request.settings.gain_db != stated:
         warnings += request.gain_not_used(f"it states {stated:g} dB")
     calibrated = stated is not None or request.settings.gain_db != "auto"
-    source = Source(request.name, FORMAT.name, request.files, calibrated, signals[0].details)
+    source = Source(
+        request.name, FORMAT.name, request.files, calibrated, signals[0].details, meanings=signals[0].meanings
+    )
     return replace(as_dataset(request.name, stretches), sources=(source,), warnings=tuple(warnings))
 
 

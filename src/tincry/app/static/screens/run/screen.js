@@ -11,7 +11,7 @@ import { Findings } from "./findings.js";
 
 await stylesheet("./run.css", import.meta.url);
 
-const KINDS = { analyze: "Analysis", compare: "Methods compared", train: "Model", predict: "Prediction", watch: "Watch" };
+const KINDS = { analyze: "Analysis", compare: "Methods compared", train: "Model", predict: "Prediction", watch: "Watch", simulate: "Simulation" };
 const STATES = { waiting: ["Waiting", ""], running: ["Running", ""], failed: ["Failed", "bad"], cancelled: ["Cancelled", "warn"], interrupted: ["Interrupted", "warn"] };
 
 async function start(command) {
