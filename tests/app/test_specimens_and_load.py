@@ -170,6 +170,9 @@ def test_a_stream_gets_its_load_from_a_chosen_file(app, tests, tmp_path):
     assert app.ask("load/about", **question)["kind"] == "unsure"
     hits = app.ask("load/hits", **question)
     assert (hits["x"], hits["amplitude_db"]) == (pytest.approx([0.5, 1.5]), pytest.approx([80, 80], abs=0.1))
+    app.ask("study/change", study=question["study"], changes={"detect.threshold_db": 90})
+    assert app.ask("load/about", **question)["kind"] == "no_hits"
+    assert app.ask("load/hits", **question)["total"] == 0
 
 
 def test_many_hits_are_thinned_but_a_lone_one_stays(app, tmp_path):

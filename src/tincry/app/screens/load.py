@@ -13,6 +13,7 @@ from tincry.app.series.pictures import dots_of, line_of
 from tincry.app.series.sheet import edit_sheet
 from tincry.core.columns import loading_column
 from tincry.core.errors import InputError
+from tincry.hits.load.preview import Laying
 from tincry.hits.settings import Parametric
 from tincry.readers.side.load_curves import read_load_curve
 
@@ -63,11 +64,13 @@ def states(desk: Desk, question: Listing) -> dict[str, object]:
 
 def about(desk: Desk, question: AboutSource) -> dict[str, object]:
     """The machine's curve is on its own clock."""
-    specimen = Loads(desk, question.study).of(question.source)
+    specimen = (loads := Loads(desk, question.study)).of(question.source)
+    for_all = loads.recipe.load.offset_s
+    alone = for_all if for_all != "auto" and len(loads.names) == 1 else None
     answer = specimen.state | {
         "file": specimen.file,
         "is_own_file": specimen.file != specimen.source.load_file,
-        "own_offset_s": specimen.row.get("load_offset_s"),
+        "own_offset_s": specimen.row.get("load_offset_s", alone),
         "is_stream": specimen.is_stream,
         "inputs": [_input(specimen, column) for column in specimen.inputs],
         "candidates": [],
@@ -82,8 +85,9 @@ def about(desk: Desk, question: AboutSource) -> dict[str, object]:
 
 
 def _heard(specimen: Specimen) -> dict[str, object]:
-    hits = specimen.heard.all
-    return {"has_hits": True, "has_times": has_times(hits), "sections": hits["section"].nunique()}
+    if not len(hits := specimen.heard.all):
+        return {"has_chart": True, "has_times": True}
+    return {"has_chart": True, "has_times": has_times(hits), "sections": hits["section"].nunique()}
 
 
 def _recorded(specimen: Specimen) -> dict[str, object]:
@@ -94,7 +98,7 @@ def _recorded(specimen: Specimen) -> dict[str, object]:
 def _machine(specimen: Specimen) -> dict[str, object]:
     if not (curve := specimen.curve):
         return {}
-    found = specimen.by_itself
+    found = specimen.by_itself if len(specimen.heard.all) else Laying()
     offset_s = found.entry and found.entry["offset_s"]
     sure = (
         [{"offset_s": offset_s, "found_by": found.entry["offset_by"]}] if found.entry and offset_s is not None else []
@@ -124,17 +128,17 @@ def hits(desk: Desk, question: Span) -> dict[str, object]:
     return dots_of(Loads(desk, question.study).of(question.source).heard, question.span) | {"name": question.source}
 
 
-def _set_cells(loads: Loads, source: str, cells: dict[str, object], settings: list[str]) -> None:
-    """Those `settings` of `[load]` would override the cells of a single recording, so they go."""
+def _set_cells(loads: Loads, source: str, cells: dict[str, object]) -> None:
     loads.of(source)
     texts = {heading: {source: "" if value is None else str(value)} for heading, value in cells.items()}
     edit_sheet(loads.study, loads.dataset.sources, texts)
-    if len(loads.names) == 1:
-        loads.study.change(dict.fromkeys(f"load.{name}" for name in settings))
+    # The settings for all would stand in the way of these cells.
+    stale = {"load.file": "load_file" in cells, "load.offset_s": len(loads.names) == 1}
+    loads.study.change({key: None for key, is_stale in stale.items() if is_stale})
 
 
 def set_offset(desk: Desk, question: Offset) -> None:
-    _set_cells(Loads(desk, question.study), question.source, {"load_offset_s": question.offset_s}, ["offset_s"])
+    _set_cells(Loads(desk, question.study), question.source, {"load_offset_s": question.offset_s})
 
 
 def set_file(desk: Desk, question: LoadFile) -> None:
@@ -142,7 +146,7 @@ def set_file(desk: Desk, question: LoadFile) -> None:
     loads = Loads(desk, question.study)
     if question.path:
         read_load_curve(question.path, loads.recipe.read)
-    _set_cells(loads, question.source, {"load_file": question.path, "load_offset_s": None}, ["file", "offset_s"])
+    _set_cells(loads, question.source, {"load_file": question.path, "load_offset_s": None})
 
 
 def set_scale(desk: Desk, question: Scale) -> None:

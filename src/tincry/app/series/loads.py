@@ -187,7 +187,7 @@ class Specimen:
         if not (entry := laying.entry):
             return {"kind": "unsure"}
         kind = "by_load" if entry["offset_s"] is None else "given" if entry["offset_by"] == "given" else "sure"
-        return {"kind": kind, "offset_s": entry["offset_s"], "found_by": entry["offset_by"]}
+        return {"kind": kind, "offset_s": entry["offset_s"], "found_by": entry["offset_by"], "doubts": laying.doubts}
 
 
 def has_times(hits: pd.DataFrame) -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tincry.core.errors import InputError
 from tincry.core.summary import LoadEntry, OffsetCandidate
+from tincry.hits.load.by_load import lay_by_load
 from tincry.hits.load.inputs import mark_clipped, name_inputs
 from tincry.hits.load.laying import laid_curves
 from tincry.hits.settings import LoadSettings
@@ -21,6 +22,7 @@ class Laying:
     entry: LoadEntry | None = None
     candidates: list[OffsetCandidate] = field(default_factory=list)
     problem: str = ""
+    doubts: list[str] = field(default_factory=list)
 
 
 def with_named_inputs(heard: Hits, source: str, specimens: pd.DataFrame, settings: LoadSettings) -> Hits:
@@ -41,4 +43,5 @@ def laying_of(hits: Hits, source: str, curve: LoadCurve, specimens: pd.DataFrame
         laid = laid_curves(replace(hits, recipe=recipe), hits.curves, kept, only={source: curve})
     except InputError as error:
         return Laying(problem=str(error))
-    return Laying(next(iter(laid.entries), None), laid.candidates, "" if laid.unsure else " ".join(laid.notes))
+    doubts = [note for each in laid.by_load for note in lay_by_load(hits.all.copy(deep=False), *each)]
+    return Laying(next(iter(laid.entries), None), laid.candidates, "" if laid.unsure else " ".join(laid.notes), doubts)

@@ -12,7 +12,7 @@ const MOST_ROWS = 5000;
 const STEPS = { Enter: [1, 0], Tab: [0, 1], ArrowDown: [1, 0], ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1] };
 // Marks what a blank cell shows in grey.
 const HINT = "\0";
-const KEYS = "Arrow keys move. Type to fill a cell, or press F2. Tab leaves the table at the end of a row.";
+const KEYS = "Arrow keys move. Type to fill a cell, or press F2. Tab leaves the table at the end of a row, or after Escape.";
 
 const span = (text, className = "") => Object.assign(document.createElement("span"), { textContent: text, className });
 const within = (value, count) => Math.max(0, Math.min(value, count - 1));
@@ -207,7 +207,7 @@ class Sheet {
       const all = () => this.select(0, 0, Infinity, Infinity);
       return { z: event.shiftKey ? redo : () => this.retrace("past", "undone"), y: redo, a: all }[event.key.toLowerCase()];
     }
-    const staysInside = left !== (event.shiftKey ? 0 : this.columns.length - 1);
+    const staysInside = !this.isLeaving && left !== (event.shiftKey ? 0 : this.columns.length - 1);
     return {
       Tab: staysInside && (() => this.step(event, top, left)),
       Enter: () => this.step(event, top, left),
@@ -224,6 +224,7 @@ class Sheet {
   onKey(event) {
     if (this.input) return;
     const action = this.actionOf(event);
+    if (event.key !== "Shift") this.isLeaving = event.key === "Escape";
     // The key then lands in the editor. AltGr counts as Ctrl and Alt.
     if (!action && ([...event.key].length === 1 || event.key === "Dead") && event.ctrlKey === event.altKey && !event.metaKey) this.edit(true);
     if (!action) return;

@@ -3,9 +3,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { choosePaths } from "kit/chooser.js";
 import { counted, figure, fileName, html, stylesheet } from "kit/html.js";
-import { Action, Await, Busy, Empty, Problem, useAnswer } from "kit/parts.js";
+import { Action, Await, Busy, Empty, Note, Problem, useAnswer } from "kit/parts.js";
 import { ask } from "kit/server.js";
-import { linkTo, place, study, tell, whenSaved } from "kit/state.js";
+import { change, linkTo, place, settingOf, study, tell, whenSaved } from "kit/state.js";
 import { NumberField, Scale } from "./load-inputs.js";
 import { NoRecordings, TABLE_ENDINGS } from "./specimens.js";
 
@@ -22,7 +22,7 @@ const STATES = {
   needs_scale: ["Needs a scale", "warn", () => "These hits have no times, so the load file can only be laid on them by a load that was recorded with each. Give that input's scale below."],
   unscaled: ["Input not used", "quiet", () => "The AE instrument recorded an input. If that is the load, give its scale below."],
   none: ["No load", "quiet", () => "No load was found. Without one, the hits are analysed against time. If the testing machine saved a curve, choose its file."],
-  no_hits: ["No hits", "quiet", () => "This recording has no hits to lay the load on."],
+  no_hits: ["No hits", "quiet", () => "This recording has no hits to lay the load on. If it is a continuous signal, try a lower threshold."],
   fault: ["Problem", "bad"],
 };
 const needsAttention = (state) => !state.is_excluded && ["unsure", "needs_scale", "fault"].includes(state.kind);
@@ -104,6 +104,7 @@ function Recording({ about, isFresh, LoadChart, onSaved }) {
   const own = input?.line ?? about.recorded ?? about.inputs[0]?.line;
   const chart = { about, own, offset: offset ?? about.candidates[0]?.offset_s ?? 0, isTrial: offset === undefined, onMove, onSettle };
   const setScale = (name, given) => (showInput(), save("set_scale", { input: name, meaning: given }));
+  const forgetScales = () => change({ "load.parametrics": null }).then(onSaved);
   const scaleOf = (each) =>
     html`<${Scale} key=${each.name} input=${each} onSave=${setScale}>
       ${about.inputs.length > 1 && html`<button class="plain" disabled=${own === each.line} onClick=${() => showInput(each.name)}>Draw it</button>`}
@@ -116,8 +117,10 @@ function Recording({ about, isFresh, LoadChart, onSaved }) {
       <${Action} work=${chooseFile}>${about.file ? "Choose another load file…" : "Choose a load file…"}<//>
     </div>
     ${about.problem ? html`<${Problem} text=${about.problem} />` : html`<div class="note verdict ${colour}" role="status">${meaning(about)}</div>`}
-    ${about.has_hits && (LoadChart ? html`<${LoadChart} key=${about.file} ...${chart} />` : html`<${Busy} what="Drawing the hits" />`)}
-    ${!about.has_hits && html`<${Empty} title="Nothing to lay over the hits yet" text=${about.problem ? "" : "This is a continuous signal. Once it has a load, its hits are detected and drawn here."} />`}
+    ${about.problem && Object.keys(settingOf("load.parametrics")).length > 0 && html`<${Action} work=${forgetScales}>Forget the scales of all inputs<//>`}
+    ${about.doubts?.map((text) => html`<${Note} text=${text} />`)}
+    ${about.has_chart && (LoadChart ? html`<${LoadChart} key=${about.file} ...${chart} />` : html`<${Busy} what="Drawing the hits" />`)}
+    ${!about.has_chart && html`<${Empty} title="Nothing to lay over the hits yet" text=${about.problem ? "" : "This is a continuous signal. Once it has a load, its hits are detected and drawn here."} />`}
     ${about.machine && about.has_times && html`<${Offset} about=${about} offset=${offset} onSet=${setOffset} />`}
     ${about.inputs.length > 0 && html`<div class="stack inputs">${about.inputs.map(scaleOf)}</div>`}`;
 }

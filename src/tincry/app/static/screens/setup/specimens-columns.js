@@ -36,11 +36,14 @@ export function AddColumn({ columns, standard, onAdd, onClose }) {
   <//>`;
 }
 
-export function RenameColumn({ column, columns, standard, onRename, onRemove, onClose }) {
-  const taken = columns.filter((each) => each !== column && !each.isBlank);
-  return html`<${Dialog} title=${`The column “${column.title}”`} onClose=${onClose}>
-    <${Naming} start=${column.name} taken=${taken} standard=${standard} button="Rename" onDone=${onRename} onClose=${onClose}>
-      <button type="button" onClick=${() => (onRemove(), onClose())}>Remove it and its entries</button>
+// `own` are the names of those that may be changed.
+export function RenameColumn({ own, picked, columns, standard, onRename, onRemove, onClose }) {
+  const [name, setName] = useState(own.includes(picked) ? picked : own[0]);
+  const taken = columns.filter((each) => each.name !== name && !each.isBlank);
+  return html`<${Dialog} title="Rename or remove a column" onClose=${onClose}>
+    <${Field} label="Which"><select value=${name} onChange=${({ target }) => setName(target.value)}>${own.map((each) => html`<option value=${each}>${each}</option>`)}</select><//>
+    <${Naming} key=${name} start=${name} taken=${taken} standard=${standard} button="Rename" onDone=${(to) => to === name || onRename(name, to)} onClose=${onClose}>
+      <button type="button" onClick=${() => (onRemove(name), onClose())}>Remove it and its entries</button>
     <//>
   <//>`;
 }

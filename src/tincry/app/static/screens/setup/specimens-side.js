@@ -47,7 +47,7 @@ export function Sizes({ names, understood }) {
   </section>`;
 }
 
-function NameParts({ onColumn }) {
+function NameParts({ names, onColumn }) {
   const { answer } = useAnswer("specimens/names", { study: study.value.name }, settingOf("load.names"));
   const [typed, setTyped] = useState({});
   const [problem, setProblem] = useState("");
@@ -65,9 +65,13 @@ function NameParts({ onColumn }) {
     if (!isUnfit) change({ "load.names": named.length ? pattern : null });
   }
 
+  const byHand = html`<details onChange=${() => setTyped({})}><summary>Write a pattern for the names</summary><${Setting} name="load.names" /></details>`;
   if (answer.stems) {
     const stems = some([...new Set(Object.values(answer.stems))]);
-    return html`<p>Without their numbers, the names are ${stems}.</p><button onClick=${() => onColumn("group", answer.stems)}>Make these the groups</button>`;
+    return html`<p>Without their numbers, the names are ${stems}.</p><button onClick=${() => onColumn("group", answer.stems)}>Make these the groups</button>${byHand}`;
+  }
+  if (parts.every((part) => part.values.length === names.length && !part.label)) {
+    return html`<p class="soft">The names show no groups. Add a column, and give the specimens of a group the same entry.</p>${byHand}`;
   }
   return html`<p class="soft">Is a group in the names? Say what that part means.</p>
     <div class="name-parts">${answer.pieces.map((piece) => (piece.values ? marked(piece) : piece.text))}</div>
@@ -79,7 +83,7 @@ function NameParts({ onColumn }) {
       </label>`,
     )}
     <${Problem} text=${problem} />
-    <details onChange=${() => setTyped({})}><summary>Write the pattern yourself</summary><${Setting} name="load.names" /></details>`;
+    ${byHand}`;
 }
 
 function Grouping({ by, is_compared: isCompared, sizes, without }) {
@@ -96,7 +100,7 @@ export function Groups({ names, understood, onColumn }) {
   if (names.length < 2) return null;
   return html`<section class="card stack">
     <h2>Groups</h2>
-    <${NameParts} onColumn=${onColumn} />
+    <${NameParts} names=${names} onColumn=${onColumn} />
     ${understood?.groups.map((each) => html`<${Grouping} ...${each} />`)}
   </section>`;
 }

@@ -57,8 +57,8 @@ function Sheet({ table, onReplaced }) {
   now.current = cells;
   const { answer: understood } = useAnswer("specimens/understood", { study: study.value.name }, [saves, study.value.recipe]);
   const columns = columnsOf(table, [...cells.keys()], understood);
-  const rows = names.map((source) => ({ source, ...Object.fromEntries([...cells].map(([heading, own]) => [heading, own[source]])) }));
-  const picked = columns[column];
+  const rows = names.map((source) => ({ source, ...Object.fromEntries([...cells].map(([heading, texts]) => [heading, texts[source]])) }));
+  const own = columns.filter(({ name, isOwn }) => isOwn && cells.has(name)).map(({ name }) => name);
 
   // The page shows `changed` at once, and the server is told the `edit`. If that fails, the page shows what is saved.
   async function save(changed, edit) {
@@ -66,7 +66,7 @@ function Sheet({ table, onReplaced }) {
     await tell("specimens/save", edit).catch((error) => (onReplaced(), Promise.reject(error)));
     setSaves((count) => count + 1);
   }
-  const fill = (more) => save(new Map([...now.current, ...more.map(([heading, own]) => [heading, { ...now.current.get(heading), ...own }])]), { cells: more });
+  const fill = (more) => save(new Map([...now.current, ...more.map(([heading, texts]) => [heading, { ...now.current.get(heading), ...texts }])]), { cells: more });
 
   function onChange(changed) {
     const newIn = (name) => changed.map((each) => [each.source, shown(each[name])]).filter(([source, text]) => text !== shown(now.current.get(name)?.[source]));
@@ -87,12 +87,12 @@ function Sheet({ table, onReplaced }) {
     return true;
   }
 
-  const add = (heading, own = {}) => fill([[heading, own]]);
+  const add = (heading, texts = {}) => fill([[heading, texts]]);
   // The grid begins anew, as what it could undo was under other headings.
   const reshape = (changed, edit) => (setEdition(edition + 1), setPick([0, 1]), save(new Map(changed), edit));
   const without = (gone) => [...cells].filter(([heading]) => heading !== gone);
-  const rename = (to) => to === picked.name || reshape(without(to).map(([heading, own]) => [heading === picked.name ? to : heading, own]), { renamed: { [picked.name]: to } });
-  const remove = () => reshape(without(picked.name), { removed: [picked.name] });
+  const rename = (from, to) => reshape(without(to).map(([heading, texts]) => [heading === from ? to : heading, texts]), { renamed: { [from]: to } });
+  const remove = (heading) => reshape(without(heading), { removed: [heading] });
   const isExcluded = understood?.rows.length ? understood.rows[row].is_excluded : rows[row].exclude;
   const toggle = () => add("exclude", { [names[row]]: isExcluded ? "" : "yes" });
   const close = () => setDialog(null);
@@ -109,7 +109,7 @@ function Sheet({ table, onReplaced }) {
       <p>Sizes give stresses; your own columns give groups. <span class="soft">Type, or paste from Excel: headings and names are matched.</span></p>
       <div class="row">
         <button onClick=${() => setDialog("add")}>Add a column…</button>
-        <button disabled=${!picked?.isOwn || !cells.has(picked.name)} title="Click a cell of a column of your own first" onClick=${() => setDialog("rename")}>Rename or remove…</button>
+        <button disabled=${!own.length} onClick=${() => setDialog("rename")}>Rename or remove…</button>
         <button onClick=${toggle}>${isExcluded ? "Include" : "Exclude"} ${names[row]}</button>
         <span class="space"></span>
         <${Action} work=${takeFile}>Take the table from a file…<//>
@@ -128,7 +128,8 @@ function Sheet({ table, onReplaced }) {
       <${Groups} names=${names} understood=${understood} onColumn=${add} />
     </aside>
     ${dialog === "add" && html`<${AddColumn} columns=${columns} standard=${table.standard} onAdd=${add} onClose=${close} />`}
-    ${dialog === "rename" && html`<${RenameColumn} column=${picked} columns=${columns} standard=${table.standard} onRename=${rename} onRemove=${remove} onClose=${close} />`}
+    ${dialog === "rename" &&
+    html`<${RenameColumn} own=${own} picked=${columns[column]?.name} columns=${columns} standard=${table.standard} onRename=${rename} onRemove=${remove} onClose=${close} />`}
   </div>`;
 }
 
