@@ -148,6 +148,6 @@ def _fold(test: np.ndarray, near: np.ndarray, labels: np.ndarray, events: np.nda
     if len(np.unique(labels[training])) < 2:
         raise InputError(
             f"With {held_out} and its events' other hits held out, fewer than two classes are left to learn from. "
-            "Label more hits, or choose another --group."
+            "Label more hits, or hold out another group."
         )
     return Fold(np.flatnonzero(training), np.flatnonzero(test), held_out)

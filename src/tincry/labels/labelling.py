@@ -115,7 +115,7 @@ def _from_explorer(task: Labelling, path: Path) -> pd.DataFrame:
     labels = Labels(path)
     given = GivenLabels(labels, task.hits.all)
     table = given.table(labels.step_ids()).astype("str")
-    advice = "Hits are known by their recording and trigger, so give the run's recipe.toml to --recipe."
+    advice = "Hits are known by their recording and trigger, so use the recordings and the recipe of the labelled run."
     if table["label"].isna().all():
         raise InputError(f"No label in {path} belongs to one of these hits. {advice}")
     if given.unmatched:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tincry.classify.examples import check_classes
-from tincry.core.columns import FROM_CLUSTER
+from tincry.core.columns import FROM_CLUSTER, floats
 from tincry.core.errors import InputError
 from tincry.core.words import listed
 from tincry.prepare.space import event_numbers
@@ -28,7 +28,8 @@ class Readiness:
 
 def readiness(hits: pd.DataFrame, labels: pd.Series, origins: pd.Series | None = None) -> Readiness:
     """Of the specimen's hits."""
-    known = labels.notna() & hits["selected"]
+    is_selected = floats(hits, "selected") != 0
+    known = labels.notna() & is_selected
     own = hits.loc[known, hits.columns.intersection(["source", "section", "event_id"])]
     own = own.assign(
         label=labels[known].astype("str"),
@@ -41,7 +42,7 @@ def readiness(hits: pd.DataFrame, labels: pd.Series, origins: pd.Series | None =
         recordings=("source", "nunique"),
         from_clusters=("inherited", "sum"),
     )
-    unlabelled = int(hits["selected"].sum()) - len(own)
+    unlabelled = int(is_selected.sum()) - len(own)
     try:
         check_classes(own["label"], own["event"].to_numpy())
     except InputError as refusal:

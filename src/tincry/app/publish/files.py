@@ -10,6 +10,7 @@ from starlette.responses import FileResponse, HTMLResponse
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutRun
 from tincry.core.errors import InputError
+from tincry.core.parts import stamp_of
 from tincry.report.tables.workbook import CONTENTS, rows_of_sheet
 from tincry.store.folder import stored_summary
 
@@ -46,6 +47,7 @@ def contents(desk: Desk, question: AboutRun) -> dict[str, object]:
     return {
         "tables": [{"name": name, "caption": caption} for name, caption, *_ in sheets if f"tables/{name}.csv" in files],
         "bytes": {name: path.stat().st_size for name, path in files.items()},
+        "stamp": str(stamp_of(question.run / "summary.json")),
         "methods": files[_METHODS].read_text("utf-8", "replace") if _METHODS in files else "",
     }
 

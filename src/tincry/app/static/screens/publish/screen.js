@@ -1,24 +1,24 @@
 // Publish: a run's figures, tables and report, to look at and to take away.
 
 import { html, stylesheet } from "kit/html.js";
-import { Await, Empty, Tabs, useAnswer } from "kit/parts.js";
+import { Await, Empty, Tabs } from "kit/parts.js";
 import { addressOf } from "kit/server.js";
 import { linkTo, place } from "kit/state.js";
 import Figures from "./figures.js";
-import Tables, { FileLink } from "./tables.js";
+import Tables, { FileLink, useContents } from "./tables.js";
 
 await stylesheet("./publish.css", import.meta.url);
 
 function Report({ run }) {
-  const shown = ({ bytes }) =>
+  const shown = ({ bytes, stamp }) =>
     bytes["report.html"]
       ? html`<div class="row">
             <span class="soft space">One file that opens in any browser without tincry, and prints on A4.</span>
             <${FileLink} run=${run} name="report.html" class="button primary">Download the report<//>
           </div>
-          <iframe class="report" title="The report" sandbox="" src=${addressOf("publish/report", { run })}></iframe>`
+          <iframe key=${stamp} class="report" title="The report" sandbox="" src=${addressOf("publish/report", { run })}></iframe>`
       : html`<${Empty} title="This run has no report" text="It was deleted, or is not written yet."><a class="button primary" href=${linkTo("run")}>Go to Run</a><//>`;
-  return html`<${Await} asked=${useAnswer("publish/contents", { run })} what="Opening the report">${shown}<//>`;
+  return html`<${Await} asked=${useContents(run)} what="Opening the report">${shown}<//>`;
 }
 
 const TITLES = { figures: "Figures", tables: "Tables", report: "Report" };

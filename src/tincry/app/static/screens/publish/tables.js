@@ -1,6 +1,6 @@
 // The tables of a run, its methods paragraph, and its other files.
 
-import { figure, html } from "kit/html.js";
+import { figure, fileSize, html } from "kit/html.js";
 import { Await, Note, toast, useAnswer } from "kit/parts.js";
 import { addressOf } from "kit/server.js";
 import { remembered } from "kit/state.js";
@@ -21,7 +21,6 @@ const chosen = remembered("publish.table", null);
 
 export const FileLink = ({ run, name, children, ...more }) => html`<a class="button" download href=${addressOf("publish/file", { run, name })} ...${more}>${children}</a>`;
 
-const size = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${figure(bytes / 1e6, 2)} MB`);
 const titleOf = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("-", " ");
 const shown = (value) => (typeof value === "number" ? figure(value, Math.abs(value) < 1e4 ? 4 : 7) : String(value ?? ""));
 
@@ -58,7 +57,7 @@ function Methods({ run, text }) {
 
 function Files({ run, bytes }) {
   const row = ([name, [title, text]]) => html`<tr>
-    <td><b>${title}</b></td><td>${text}</td><td class="number soft">${size(bytes[name])}</td>
+    <td><b>${title}</b></td><td>${text}</td><td class="number soft">${fileSize(bytes[name])}</td>
     <td class="number"><${FileLink} run=${run} name=${name} aria-label="Download ${title.toLowerCase()}">Download<//></td>
   </tr>`;
   return html`<h2>Hits, events and model</h2>
@@ -85,6 +84,9 @@ function Contents({ run, tables, bytes, methods }) {
   </div>`;
 }
 
+// New names of clusters reach the files a moment after they were given, and those are then read again.
+export const useContents = (run) => useAnswer("publish/contents", { run }, useAnswer("explore/report_news", { run }).isBusy);
+
 export default function Tables({ run }) {
-  return html`<${Await} asked=${useAnswer("publish/contents", { run })} what="Reading the tables">${(answer) => html`<${Contents} run=${run} ...${answer} />`}<//>`;
+  return html`<${Await} asked=${useContents(run)} what="Reading the tables">${(answer) => html`<${Contents} key=${answer.stamp} run=${run} ...${answer} />`}<//>`;
 }

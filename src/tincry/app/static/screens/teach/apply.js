@@ -35,8 +35,8 @@ function AboutModel({ classes, hits, sources, accuracy, split, verdict }) {
 }
 
 function Form({ models, own }) {
-  const { model: picked, inputs = [] } = choices.value[study.value?.name] ?? {};
-  const choose = (changes) => (choices.value = { ...choices.value, [study.value?.name]: { inputs, model: picked, ...changes } });
+  const { model: picked, inputs = [] } = choices.value[study.value?.folder] ?? {};
+  const choose = (changes) => (choices.value = { ...choices.value, [study.value?.folder]: { inputs, model: picked, ...changes } });
   // A choice holds until the screen is about another model of the study.
   const model = picked && picked.own === own ? picked.path : models.find((each) => each.run === own)?.path;
   const about = useAnswer("teach/model", model && { model });

@@ -54,16 +54,21 @@ function onChangedLabels(now, then) {
   return now.accuracy < then.accuracy && now.hits > then.hits && " Doubtful hits that you label join this test and make it harder, so a better model can score less.";
 }
 
+function taughtBy({ way, column, corrected }) {
+  if (way === "labels") return "learnt from your labels";
+  return `learnt from ${way === "column" ? `the column “${column}”` : "stages"}${corrected ? ", with your corrections" : ""}`;
+}
+
 const Sentences = ({ title, texts, open }) => texts.length > 0 && html`<details open=${open}><summary>${title}</summary><ul>${texts.map((text) => html`<li><${Worded} text=${text} /></li>`)}</ul></details>`;
 
 const Rest = ({ run, sentences, warnings }) => html`<${Sentences} title="Bear in mind" texts=${warnings} open />
   <${Sentences} title="In the report's words" texts=${sentences} /><${CommandOf} run=${run} />`;
 
-export function ModelResult({ run, model, evaluation: scores, confusion, cautions, before, ...rest }) {
+export function ModelResult({ run, model, evaluation: scores, confusion, cautions, before, lesson, ...rest }) {
   const isBetter = scores.interval[0] > scores.chance;
   return html`<section class="card stack space" aria-label="The model">
     <div class="row">
-      <h2 class="space">${fileName(run)}</h2>
+      <h2>${fileName(run)}</h2><span class="soft space">${lesson && taughtBy(lesson)}</span>
       <a class="button" href=${linkTo("teach", { run, tab: "apply" })}>Apply it</a>
       <a class="button primary" href=${linkTo("teach", { run, tab: "review" })}>Next: Review doubtful hits</a>
     </div>

@@ -17,8 +17,8 @@ export function Stages({ found: { clocks, found_stages: foundStages }, stages, o
   const rounded = (value) => (typeof value === "number" ? Number(value.toFixed(6)) : value);
   const own = (stage) => Object.fromEntries(columns.map(({ name }) => [name, rounded(stage[name])]));
   const spans = clocks.slice(0, MOST_NAMED).map((each) => `${each.source}: ${figure(each.start_s)} to ${figure(each.end_s)} s`);
-  return html`<p>A row for each stage: type it, or paste it from Excel.${clocks.length > 1 && " Without recordings, the times hold for all."}</p>
+  return html`<p>A row for each stage: type it, or paste it from Excel.${clocks.length > 1 && " Leave all recordings blank, and the times hold for each."}</p>
     <${Grid} label="Stages" columns=${columns} rows=${stages} grows onChange=${onChange} />
-    <small>The hits' times. ${spans.join("; ")}${clocks.length > MOST_NAMED && "; …"}</small>
+    <small>Times of the hits in ${spans.join("; ")}${clocks.length > MOST_NAMED && "; …"}</small>
     ${!stages.length && foundStages.length > 1 && html`<button onClick=${() => onChange(foundStages.map(own))}>Start from the stages that tincry found</button>`}`;
 }

@@ -13,7 +13,7 @@ const FIRST_LESSON = { way: "labels", column: "", stages: [], corrected: false, 
 const COLUMNS = { source: "The recording's name", folder: "The recording's folder" };
 // By study, as they were left.
 const lessons = remembered("teach.lessons", {});
-const keep = (lesson) => (lessons.value = { ...lessons.value, [study.value.name]: lesson });
+const keep = (lesson) => (lessons.value = { ...lessons.value, [study.value.folder]: lesson });
 
 export async function train(run, lesson) {
   await start("teach/train", { run, lesson });
@@ -22,6 +22,7 @@ export async function train(run, lesson) {
 
 function Classes({ classes, unlabelled, obstacle, advice }) {
   const more = {
+    ...(classes.some((each) => each.events < each.hits) && { Events: (each) => each.events }),
     Recordings: (each) => each.recordings,
     ...(classes.some((each) => each.from_clusters) && { "From clusters": (each) => each.from_clusters }),
   };
@@ -88,7 +89,7 @@ function Lesson({ run, found, lesson }) {
 export default function Train({ taught, model }) {
   const found = useAnswer("teach/labels", { run: taught });
   const result = useAnswer("teach/result", model && { run: model });
-  const lesson = lessons.value[study.value?.name] ?? result.answer?.lesson ?? FIRST_LESSON;
+  const lesson = lessons.value[study.value?.folder] ?? result.answer?.lesson ?? FIRST_LESSON;
   const text = "tincry will learn your classes, test the model on hits that it held out, and show here how often it was right.";
   return html`<div class="split ${lesson.way}">
     <${Await} asked=${found} what="Counting the labels">${(answer) => html`<${Lesson} run=${taught} found=${answer} lesson=${lesson} />`}<//>
