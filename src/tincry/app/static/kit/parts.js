@@ -62,6 +62,16 @@ export function Action({ work, children, disabled, ...more }) {
 export const Tabs = ({ tabs, current }) =>
   html`<nav class="tabs">${Object.entries(tabs).map(([tab, title]) => html`<a href=${linkTo(place.value.screen, { tab })} aria-current=${tab === current ? "page" : null}>${title}</a>`)}</nav>`;
 
+// A screen of `tabs`, each with its `title`, its `purpose` and its `Part`. The child is a function that draws the current part.
+export function TabbedScreen({ name, tabs, children }) {
+  const current = Object.hasOwn(tabs, place.value.tab) ? place.value.tab : Object.keys(tabs)[0];
+  const titles = Object.fromEntries(Object.entries(tabs).map(([tab, { title }]) => [tab, title]));
+  return html`<div class="screen ${name}">
+    <div class="row"><div class="space"><${Tabs} tabs=${titles} current=${current} /></div><span class="soft">${tabs[current].purpose}</span></div>
+    ${children(tabs[current].Part)}
+  </div>`;
+}
+
 export function Command({ text }) {
   const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."));
   return html`<details><summary>The command that repeats this</summary><div class="command"><code>${text}</code><button onClick=${copy}>Copy</button></div></details>`;

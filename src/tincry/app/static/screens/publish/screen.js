@@ -1,9 +1,9 @@
 // Publish: a run's figures, tables and report, to look at and to take away.
 
 import { html, stylesheet } from "kit/html.js";
-import { Await, Empty, Tabs } from "kit/parts.js";
+import { Await, Empty, TabbedScreen } from "kit/parts.js";
 import { addressOf } from "kit/server.js";
-import { linkTo, place } from "kit/state.js";
+import { linkTo } from "kit/state.js";
 import Figures from "./figures.js";
 import Tables, { FileLink, useContents } from "./tables.js";
 
@@ -21,18 +21,12 @@ function Report({ run }) {
   return html`<${Await} asked=${useContents(run)} what="Opening the report">${shown}<//>`;
 }
 
-const TITLES = { figures: "Figures", tables: "Tables", report: "Report" };
-const TABS = { figures: Figures, tables: Tables, report: Report };
-const PURPOSES = {
-  figures: "Choose a figure, fit it to your journal, and save it.",
-  tables: "Every number of the report, for Excel, Origin or LaTeX.",
-  report: "All findings, figures and tables on one page.",
+const TABS = {
+  figures: { title: "Figures", Part: Figures, purpose: "Choose a figure, fit it to your journal, and save it." },
+  tables: { title: "Tables", Part: Tables, purpose: "Every number of the report, for Excel, Origin or LaTeX." },
+  report: { title: "Report", Part: Report, purpose: "All findings, figures and tables on one page." },
 };
 
 export default function Publish({ run }) {
-  const tab = Object.hasOwn(TABS, place.value.tab) ? place.value.tab : "figures";
-  return html`<div class="screen publish">
-    <div class="row"><div class="space"><${Tabs} tabs=${TITLES} current=${tab} /></div><span class="soft">${PURPOSES[tab]}</span></div>
-    <${TABS[tab]} run=${run} />
-  </div>`;
+  return html`<${TabbedScreen} name="publish" tabs=${TABS}>${(Part) => html`<${Part} run=${run} />`}<//>`;
 }
