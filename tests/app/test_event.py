@@ -86,6 +86,28 @@ def test_likewise_with_a_calibration_on_real_breaks(real_data, tmp_path, model):
     assert_places_are_the_runs(run)
 
 
+def test_each_layout_of_sensors_takes_its_own_corrections(app, tmp_path):
+    random, structures = np.random.default_rng(0), {"plate": Plate(), "block": Ball()}
+    tables = []
+    for name, each in structures.items():
+        paths = np.linalg.norm(each.sources(12, random)[:, None] / 2 - each.sensors, axis=2)
+        tables.append(hit_table(random.normal(paths / 5000, 2e-7)).assign(source=name))
+    sensors = [sensor_file(each, tmp_path / f"{name}.csv") for name, each in structures.items()]
+    pd.DataFrame({"source": list(structures), "sensors": sensors}).to_csv(tmp_path / "specimens.csv", index=False)
+    options = {"specimens": tmp_path / "specimens.csv", "speed_m_per_s": 5000}
+    run, study = saved(pd.concat(tables), tmp_path / "run", **options), app.study([])
+    row = int((run.hits["source"] == "block").idxmax())
+    question = {"study": study.name, "run": run.folder, "row": row, "corrections": [{"row": row, "onset_us": 2}]}
+    app.ask("event/keep", **question)
+    again = saved(
+        pd.concat(tables), tmp_path / "again", **options, settings={"locate.onsets": study.recipe.locate.onsets}
+    )
+    placed = app.ask("event/place", **question)
+    assert placed["moved_mm"] > 1
+    assert placed["place"]["at"] == pytest.approx((1e3 * again.hits.loc[row, XYZ]).tolist())
+    assert "You set 1 onset in the location of 1 event." in tincry.report.findings(again)
+
+
 def test_predicted_arrivals_are_the_distances_over_the_speed_and_waves_share_a_clock(app, plate, tmp_path):
     run = saved(plate[0], tmp_path / "run", sensors=plate[1], speed_m_per_s=5400)
     question = {"run": run.folder, "row": first_row(run)}
@@ -166,11 +188,15 @@ def test_an_onset_is_dragged_and_the_command_line_puts_the_event_at_the_same_pla
     page.goto(app.link("explore", study=study.name))
     expect(page.locator('.hit-panel[data-row="0"]')).to_contain_text(f"Hit 0 · plate · channel {hit['channel']}")
 
+    expect(page.locator(".tag.answer")).to_have_text(f"Cluster {hit['cluster']} · {hit['cluster_confidence']:.0%} sure")
+    expect(page.locator(".hit-panel .imfs")).to_contain_text("IMF 1")
+
     page.get_by_label("Dispersion curves").check()
     page.get_by_label("Thickness").fill("3")
     page.get_by_label("Material").select_option("aluminium")
     page.get_by_role("button", name="Draw the curves").click()
     expect(page.locator(".scalogram")).to_contain_text("A0")
+    expect(page.get_by_label("Shift", exact=True)).to_be_in_viewport()
     expect(page.get_by_label("Distance in mm")).to_have_value(f"{1e3 * hit['distance_m']:.0f}")
     assert app.ask("event/plate", study=study.name)["plate"]["material"] == "aluminium"
 

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import { html } from "kit/html.js";
 import { Problem, useAnswer } from "kit/parts.js";
 import { remembered, study } from "kit/state.js";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Picture } from "./hit-picture.js";
 import { PlateForm, describe } from "./hit-plate.js";
 import * as plots from "./hit-plots.js";
@@ -44,14 +44,18 @@ export function Scalogram({ run, hit, isWanted }) {
     const plain = plots.scalogram(hit, image.answer.image);
     return plate && modes.answer?.row === hit.row ? plots.withModes(plain, modes.answer, distance, shift * hit.per_us) : plain;
   }, [image.answer, modes.answer, hit.row, plate, distance, shift]);
+  // The sliders may come to lie under the panel's edge.
+  const [controls, isTouched] = [useRef(), useRef(false)];
+  useEffect(() => void (plate && isTouched.current && controls.current.scrollIntoView({ block: "nearest" })), [plate]);
+  const onToggle = () => ((isTouched.current = true), (isOn.value = !isOn.value));
   const onSaved = (saved) => ((plateOfTab.value = saved), setEditing(false), known.again());
   const onCancel = () => (setEditing(false), (isOn.value = Boolean(plate)));
   const needsPlate = isOn.value && known.answer && (isEditing || (!plate && !known.isBusy));
   return html`
     <${Picture} name="scalogram ${plate ? "with-modes" : ""}" label="scalogram" figure=${figure} problem=${image.problem} />
-    <div class="modes">
+    <div class="modes" ref=${controls}>
       <div class="row">
-        <label><input type="checkbox" checked=${isOn.value} onChange=${() => (isOn.value = !isOn.value)} /> Dispersion curves</label>
+        <label><input type="checkbox" checked=${isOn.value} onChange=${onToggle} /> Dispersion curves</label>
         ${plate && html`<button class="plain" title="Change the plate" onClick=${() => setEditing(true)}>${describe(plate)}</button>`}
         ${plate && modes.isBusy && html`<small role="status"><span class="spinner"></span> Working them out…</small>`}
       </div>
