@@ -140,3 +140,13 @@ def test_a_sample_analyses_what_its_simulation_writes(app, monkeypatch, scenario
     assert commands[1][:2] == ["analyze", *study.inputs]
     assert all(Path(path).is_file() for path in filter(None, [recipe.load.specimens, recipe.locate.sensors]))
     assert len(survey(app, study)["recordings"]) == (8 if scenario == "series" else 1)
+
+
+def test_a_curve_that_came_or_changed_is_noticed(app, tmp_path):
+    study = app.study([table(tmp_path / "a.csv")])
+    assert not survey(app, study)["recordings"][0]["load"]
+    (tmp_path / "a_load.csv").write_text("Time,Load\n0,0\n9,3\n")
+    app.ask("inputs/forget", study=study.name)
+    assert len(survey(app, study)["questions"]) == 1
+    (tmp_path / "a_load.csv").write_text("Time (s),Load (N)\n0,0\n9,3\n")
+    assert not survey(app, study)["questions"]

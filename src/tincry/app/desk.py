@@ -58,6 +58,11 @@ class Desk:
                 slot.values.append(make())
             return slot.values[0]
 
+    def forget(self, *kinds: str) -> None:
+        with self._lock:
+            for kind in kinds:
+                self._slots.pop(kind, None)
+
     def run(self, folder: Path) -> Run:
         return self.kept("run", (folder, stamp_of(folder / "summary.json")), lambda: load_run(folder))
 

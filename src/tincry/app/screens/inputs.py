@@ -5,13 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tincry.app.desk import Desk
+from tincry.app.desk import Desk, inputs_stamp
 from tincry.app.opening.memory import key_of_table, recalled, remember
 from tincry.app.opening.survey import specimens_or_none, survey_of
 from tincry.app.opening.tables import table_form
 from tincry.app.questions import AboutStudy
 from tincry.core.errors import InputError
 from tincry.core.needs import Meaning
+from tincry.core.parts import stamp_of
 from tincry.core.quantities import quantity
 from tincry.readers.reading import KEY_COLUMNS
 from tincry.readers.settings import ReadSettings
@@ -51,10 +52,19 @@ def edit(desk: Desk, question: Inputs) -> None:
 
 def survey(desk: Desk, question: AboutStudy) -> dict[str, Any]:
     study, memory = desk.study(question.study), recalled(desk.folder)
-    found = asdict(survey_of(desk.readings(study), study.inputs, study.recipe, memory))
+    dataset, recipe = desk.readings(study), study.recipe
+    tables = [*(each.load_file for each in dataset.sources), recipe.load.file, recipe.load.specimens]
+    stamps = [stamp_of(path) for path in map(Path, filter(None, tables)) if path.is_file()]
+    key = inputs_stamp(study), repr((study.inputs, recipe, stamps, memory))
+    found = asdict(desk.kept("survey", key, lambda: survey_of(dataset, study.inputs, recipe, memory)))
     for each in filter(None, [*found["questions"], *(file["question"] for file in found["unused"])]):
         each["before"] = memory.get(each["key"])
     return found
+
+
+def forget(desk: Desk, question: AboutStudy) -> None:
+    """A file that is new beside an input, such as its load curve, is otherwise not noticed."""
+    desk.forget("dataset", "survey")
 
 
 def details(desk: Desk, question: OneSource) -> dict[str, Any]:
@@ -102,4 +112,4 @@ def assign(desk: Desk, question: Assignment) -> None:
     remember(desk.folder, key_of_table(question.meanings), study.name, answers)
 
 
-ANSWERS = (edit, survey, details, answer, assign)
+ANSWERS = (edit, survey, forget, details, answer, assign)

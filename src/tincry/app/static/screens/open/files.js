@@ -23,7 +23,7 @@ export function Inputs({ onReread }) {
     <h2>Files and folders</h2>
     <div class="row">
       <${Action} work=${addInputs}>Add files or folders<//>
-      <button class="plain" title="If files have come or changed" onClick=${onReread}>Read again</button>
+      <${Action} class="plain" title="If files have come or changed" work=${() => tell("inputs/forget").then(onReread)}>Read again<//>
     </div>
     <ul class="files">${study.value.inputs.map(input)}</ul>
   </section>`;

@@ -8,6 +8,7 @@ import { Understood } from "./columns.js";
 
 const FEW_ROWS = 12;
 const FEW_NOTES = 3;
+const BY_NAME = new Intl.Collator([], { numeric: true });
 
 // As in "1–4, 7".
 function ranges(numbers) {
@@ -45,6 +46,7 @@ export function Recordings({ recordings, version }) {
   const [unfolded, setUnfolded] = useState(recordings.length === 1 ? recordings[0].name : null);
   const [sought, setSought] = useState("");
   const shown = recordings.filter((each) => `${each.name} ${each.format}`.toLowerCase().includes(sought.toLowerCase()));
+  shown.sort((first, second) => BY_NAME.compare(first.name, second.name));
   const count = (has) => recordings.filter(has).length.toLocaleString("en");
   const row = (each) => html`<${Row} key=${each.name} recording=${each} version=${version} isOpen=${each.name === unfolded}
     onToggle=${() => setUnfolded(each.name === unfolded ? null : each.name)} />`;
