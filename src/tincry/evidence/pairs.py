@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from tincry.core.interrupts import stop_if_asked
+
 # For a measured quantity this is an area under the ROC curve of about 0.85.
 TELLS_APART = 0.75
 _LEAST_EVENTS, _NEIGHBOURS, _STANDARD_ERRORS = 5, 10, 2
@@ -30,6 +32,7 @@ def pair_scores(causes: Iterable[Cause], clusters: np.ndarray) -> pd.DataFrame:
     """For each cause and pair of clusters: the mean of the shares of the two that it alone puts right."""
     rows = []
     for name, values, resolution in causes:
+        stop_if_asked()
         values = values.reshape(len(clusters), -1)
         known = np.isfinite(values).all(axis=1)
         if len(np.unique(values[known], axis=0)) < 2:

@@ -40,7 +40,7 @@ class Previews:
         self._run, self._signals, self._turn = run, signals, Lock()
         self._tried: dict[int, Trial] = {}
         self._verdicts: dict[int, Verdict | None] = {}
-        self._latest = object()
+        self._waiting: list[int] = []
 
     @cached_property
     def _trials(self) -> Trials:
@@ -55,8 +55,9 @@ class Previews:
     def trial(self, k: int) -> Trial:
         if trial := self._tried.get(k):
             return trial
-        self._latest = object()
+        self._waiting.append(k)
         with self._turn:
+            self._waiting.remove(k)
             if k not in self._tried:
                 self._tried = dict(list(self._tried.items())[1 - _MOST_KEPT :]) | {k: self._trials.with_k(k)}
             return self._tried[k]
@@ -64,8 +65,8 @@ class Previews:
     def verdict(self, k: int) -> Verdict | None:
         """None if another number was asked for meanwhile."""
         if k not in self._verdicts:
-            trial, self._latest = self.trial(k), (own := object())
-            with self._turn, suppress(CancelledError), only_while(lambda: self._latest is own):
+            trial = self.trial(k)
+            with self._turn, suppress(CancelledError), only_while(lambda: not self._waiting):
                 found = trial.evidence()
                 self._verdicts[k] = verdict_of(View(RunTables(pd.DataFrame(), found.entries, "", dict(found.tables))))
         return self._verdicts.get(k)

@@ -32,7 +32,7 @@ class HitTable:
     def __init__(self, run: Run, folder: Path, signals: Signals | None = None) -> None:
         self.run, self.hits = run, run.hits
         self.labels, self.previews = Labels(labels_path(folder)), Previews(run, signals or Signals(run))
-        self._given, self._lock = GivenLabels(self.labels, run.hits), Lock()
+        self._given, self._lock, self._region_lock = GivenLabels(self.labels, run.hits), Lock(), Lock()
         self._labelled: tuple[tuple[int, ...], pd.DataFrame] | None = None
         self._extra = self._maps()
         self.values, self.filtered = lru_cache(12)(self._values), lru_cache(4)(self._filtered)
@@ -110,7 +110,9 @@ class HitTable:
     def members(self, part: Region | Group) -> np.ndarray:
         """Every hit in it, drawn or not."""
         if isinstance(part, Region):
-            return self._in_region(part)
+            # The plots and the open hit ask for a new one at the same time.
+            with self._region_lock:
+                return self._in_region(part)
         groups = self.groups(part)
         if part.name in groups.categories:
             return groups.codes == groups.categories.get_loc(part.name)

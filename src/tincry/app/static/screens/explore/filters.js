@@ -1,8 +1,10 @@
-// Which hits are shown. The run is not changed by it.
+// Which hits are shown, and what a drag does. The run is not changed by it.
 
 import { html } from "kit/html.js";
 import { Typed } from "./legend.js";
 import { WORDS } from "./state.js";
+
+const DRAGS = { box: "select a box", lasso: "lasso", zoom: "zoom" };
 
 export const isFiltered = ({ removed, ...filters }) => Object.values(filters).flat().some((each) => each !== null);
 
@@ -25,7 +27,7 @@ function Span({ state, column }) {
 
 export function Filters({ state }) {
   const first = state.about.colourings[0];
-  return html`<div class="row filters" role="group" aria-label="Which hits are shown">
+  return html`<div class="row filters">
     <b>Show</b>
     <${Pick} state=${state} name="source" column="source" />
     <${Pick} state=${state} name="channel" column="channel" />
@@ -33,5 +35,8 @@ export function Filters({ state }) {
     <${Span} state=${state} column="time_s" />
     <${Span} state=${state} column="amplitude_db" />
     ${isFiltered(state.filters.value) && html`<button class="plain" onClick=${() => state.filter({ removed: state.filters.value.removed ?? false })}>Show all</button>`}
+    <label class="drag">Drag to <select id="drag" value=${state.drag.value} onChange=${({ target }) => (state.drag.value = target.value)}>
+      ${Object.entries(DRAGS).map(([value, title]) => html`<option value=${value}>${title}</option>`)}
+    </select></label>
   </div>`;
 }

@@ -5,8 +5,6 @@ import { html } from "kit/html.js";
 import { GLYPHS, colourOf, shapeOf } from "./marks.js";
 import { WORDS, isSameGroup } from "./state.js";
 
-const DRAGS = { box: "select a box", lasso: "lasso", zoom: "zoom" };
-
 export const titleOf = ({ group }, colour) => (group === "" ? "None" : ["cluster", "channel"].includes(colour) ? `${WORDS[colour]} ${group}` : group);
 
 // What is being typed stays while answers come in.
@@ -42,8 +40,5 @@ export function Legend({ state, view }) {
       ${state.about.colourings.map((each) => html`<option value=${each}>${WORDS[each]}</option>`)}
     </select></label>
     <div id="legend">${view.legend.map((each) => html`<${Chip} key="${colour} ${each.group}" state=${state} entry=${each} colour=${colour} k=${k} />`)}</div>
-    <label>Drag to <select id="drag" value=${state.drag.value} onChange=${({ target }) => (state.drag.value = target.value)}>
-      ${Object.entries(DRAGS).map(([value, title]) => html`<option value=${value}>${title}</option>`)}
-    </select></label>
   </div>`;
 }

@@ -1,5 +1,6 @@
 // Explore: a run's hits in four linked plots, beside the one that is open.
 
+import "./head-start.js";
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { counted, html, stylesheet } from "kit/html.js";
@@ -55,7 +56,6 @@ function useReturn({ review }, report) {
     const onVisibility = () => (document.hidden ? document.activeElement.matches("#legend input") && document.activeElement.blur() : (review.version.value += 1));
     document.addEventListener("visibilitychange", onVisibility, { signal: end.signal });
     addEventListener("focus", report.follow, { signal: end.signal });
-    review.open();
     report.follow();
     return () => end.abort();
   }, []);
@@ -138,6 +138,8 @@ function Explorer({ run, about }) {
   useKeys(state.review, () => state.select([]));
   useAddress(state);
   useReturn(state, report);
+  // The plots come first, as finding a waveform among many keeps the server busy.
+  useEffect(() => void (asked.answer && state.review.open()), [Boolean(asked.answer)]);
   useEffect(() => state.review.offer(asked.answer?.labels ?? []), [asked.answer]);
   return html`<div class="screen explore">
     <${Verdict} state=${state} />

@@ -11,7 +11,7 @@ import { isRerunning, rerun } from "./rerun.js";
 const MOST_CLUSTERS = 50;
 // The features of more hits take so long, and so much memory, that they are made only on demand.
 const MOST_HITS_TO_PREPARE = 50_000;
-const PREPARE_AFTER_MS = 700;
+const [PREPARE_AFTER_MS, ASK_AGAIN_MS] = [700, 2000];
 
 const Sentences = ({ list }) => html`<ul class="sentences">${list.map((each) => html`<li><${Worded} text=${each} /></li>`)}</ul>`;
 const causesOf = (verdict) => [...verdict.reasons, ...verdict.confounds];
@@ -33,7 +33,10 @@ function Judgement({ state }) {
   const verdict = k ? judged.answer?.k === k && judged.answer.level && judged.answer : state.about.verdict;
   const first = useAnswer("explore/findings", !state.about.verdict && state.asked);
   // It gave way to work that came to nothing, or to another tab's.
-  useEffect(() => void (k && !verdict && !judged.isBusy && !judged.problem && judged.again()), [k, judged.isBusy]);
+  useEffect(() => {
+    const timer = k && !verdict && !judged.isBusy && !judged.problem && setTimeout(judged.again, ASK_AGAIN_MS);
+    return () => clearTimeout(timer);
+  }, [k, judged.isBusy]);
   if (k && !verdict) {
     return html`<p class="sentence">${judged.problem ?? html`<span class="spinner"></span> Checking whether these ${k} clusters are real. Read nothing into them yet.`}</p>`;
   }
