@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Plots:
     def __init__(self, table: HitTable) -> None:
         self._table, self._scene = table, lru_cache(12)(partial(_scene, table))
 
-    def plotted(self, plot: Plot, choice: Choice, selected: np.ndarray | None) -> dict[str, object]:
+    def plotted(self, plot: Plot, choice: Choice, selected: np.ndarray | None) -> dict[str, Any]:
         """`selected` has the selection's rows, shuffled. Some of them are drawn, however few they are among all."""
         table, scene = self._table, self._scene(plot, choice.filters)
         drawn = scene.drawn

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -103,7 +104,7 @@ class HitTable:
             return self.labelled["label"].array
         return self._fixed_groups("cluster" if by.k else by.colour, by.k)
 
-    def _groups(self, column: str, k: int | None) -> pd.Categorical:
+    def _groups(self, column: str, k: int | None) -> "pd.Categorical[Any]":
         codes, names = pd.factorize(self._clustered(k)[column], sort=True)
         return pd.Categorical.from_codes(codes, pd.Index([str(name) for name in names]))
 
