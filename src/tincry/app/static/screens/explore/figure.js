@@ -15,6 +15,9 @@ function around(places) {
   return [low - margin, high + margin];
 }
 
+// Over about one decade Plotly would number every digit.
+const logarithmic = ([low, high]) => ({ type: "log", tickformat: "~g", ...(high - low > 0.7 && high - low < 2 ? { dtick: "D2" } : { nticks: 5 }) });
+
 export function backdropOf({ plot, extent, load }, { columns, sensors }) {
   const { x, y, zoom } = plot;
   const traces = [];
@@ -25,12 +28,12 @@ export function backdropOf({ plot, extent, load }, { columns, sensors }) {
   }
   const across = zoom?.slice(0, 2) ?? around([...(extent?.slice(0, 2) ?? []), ...traces.flatMap((each) => each.x)]);
   const up = zoom?.slice(2) ?? around([...(extent?.slice(2) ?? []), ...traces.flatMap((each) => (each.yaxis ? [] : each.y))]);
-  const scale = (own, range) => axis(columns[own.column], { range, showgrid: false, ...(own.log ? { type: "log", tickformat: "~g", nticks: 5 } : { type: "linear" }) });
+  const scale = (own, range) => axis(columns[own.column], { range, showgrid: false, ...(own.log ? logarithmic(range) : { type: "linear" }) });
   const layout = {
     xaxis: scale(x, across),
     yaxis: { ...scale(y, up), ...(isMap(plot) && { scaleanchor: "x" }) },
     ...(load && { yaxis2: axis("Load (kN)", { overlaying: "y", side: "right", showgrid: false, tickmode: "auto" }) }),
-    margin: { l: 60, r: load ? 52 : 12, t: 6, b: 39 },
+    margin: { l: 60, r: load ? 52 : 12, t: 15, b: 39 },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
   };
