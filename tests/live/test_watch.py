@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 from command import tincry as command
 from exports import aewin_waveform
+from following import growing
 from instrument_files import RATE_HZ, Hit, write_dta, write_vallen
 from signals import burst
 
 import tincry
-from tincry.live import reporting
 from tincry.live.alerts import alerts_for
-from tincry.store import load_run
 from tincry.store.journal import sole_writer
 from tincry.store.recipes import load_recipe
 
@@ -44,41 +43,6 @@ def models():
         {"signal": stream(0)}, recipe="wood-stages", settings={"segment.length_s": 0.005}, **options
     )
     return {"segments": segments, "hits": tincry.train({"signal": stream(0)}, settings=quick, **options)}
-
-
-@pytest.fixture
-def follow(monkeypatch, tmp_path):
-    """Watch while each of `steps` is taken between two looks. Those at `restarts` end the watch, as Ctrl+C does."""
-    monkeypatch.setattr(reporting, "write_report", lambda *_: None)
-
-    def follow(path, steps, restarts=(), **options):
-        steps, alerts = list(enumerate(steps))[::-1], []
-
-        def step(*_):
-            if steps:
-                number, take = steps.pop()
-                take()
-                if number in restarts:
-                    raise KeyboardInterrupt
-
-        monkeypatch.setattr(reporting.Reporter, "keep_current", step)
-        for _ in range(len(restarts) + 1):
-            tincry.watch(path, out=tmp_path / "live", stop_after_s=0.7, on_alert=alerts.append, **options)
-        return load_run(tmp_path / "live"), alerts
-
-    return follow
-
-
-def growing(path, content, pieces):
-    """Cut anywhere, also within a record."""
-    path.touch()
-
-    def append(piece):
-        with path.open("ab") as file:
-            file.write(piece)
-
-    cuts = [0, *np.sort(np.random.default_rng(0).integers(len(content), size=pieces)), len(content)]
-    return [lambda at=at: append(content[cuts[at] : cuts[at + 1]]) for at in range(pieces + 1)]
 
 
 def assert_as_predicted(live, whole):

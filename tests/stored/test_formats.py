@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +85,7 @@ def test_a_runs_recipe_leaves_the_path_in_and_a_users_own_does_not(tmp_path):
 
 
 def test_a_watch_of_format_1_goes_on_as_it_began(tmp_path, monkeypatch):
-    """Its journal knew neither the settings nor the parts of a cursor that have come since."""
+    """Its journal knew neither the settings, the tables nor the parts of a cursor that have come since."""
     monkeypatch.setattr("tincry.live.reporting.write_report", lambda *_: None)
     path, signal = tmp_path / "card.raw", disturbed("offset")[0]
     read = {"raw_type": "float32", "rate_hz": 2e6}
@@ -96,12 +98,16 @@ def test_a_watch_of_format_1_goes_on_as_it_began(tmp_path, monkeypatch):
         for cursor in (each for source in cursors.values() for each in source["streams"].values()):
             del cursor["floating"], cursor["thresholds"]
         journal.commit(cursors | {"recipe": begun.to_toml(unknown)})
+    with closing(sqlite3.connect(tmp_path / "live" / "journal.sqlite")) as journal:
+        known = "name IN ('recipe', 'model', 'faults', 'totals', 'warnings', 'csv') OR name LIKE 'source %'"
+        journal.executescript(f"DROP TABLE curves; DROP TABLE lacking; DELETE FROM facts WHERE NOT ({known})")
     path.write_bytes(signal.tobytes())
     today = begun.changed({"detect.floating": True, "measure.remove_offset": True})
     for _ in range(2):
         tincry.watch(path, out=tmp_path / "live", recipe=today, stop_after_s=0.3)
     hits = pd.read_parquet(tmp_path / "live" / "hits.parquet")
     assert (len(hits), hits["threshold_db"].nunique()) == (199, 1)
+    assert pd.read_csv(tmp_path / "live" / "hits.csv")["hit_id"].tolist() == hits["hit_id"].tolist()
 
 
 def test_a_calibration_with_a_delay_map_gives_the_places_that_it_gave():

@@ -20,7 +20,7 @@ from tincry.store.study import Setup, Study
 
 RECORD_FILE, COMMAND_FILE = "task.json", "command.txt"
 # A watch has its last hits and its report to write. Any other command leaves nothing half done if it is killed.
-_PATIENCE_S, _PATIENCE_OF_WATCH_S = 2.0, 60.0
+_PATIENCE_S, _PATIENCE_OF_WATCH_S = 2.0, 300.0
 _CRASHED = (
     "The analysis ended without a word, as it does when the computer runs out of memory. "
     "Your settings and earlier runs are unharmed, and finished parts are kept."

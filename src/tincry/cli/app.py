@@ -185,13 +185,25 @@ def watch(
     stop_after: Annotated[
         float | None, Option(metavar="S", min=0, help="End when nothing has changed for so long. Default: at Ctrl+C.")
     ] = None,
+    simulate: Annotated[
+        bool, Option("--simulate", help="To try it: write a simulated test into the folder PATH, and watch that.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Follow a running test. Each alert is one line of JSON."""
     out = o.folder_for(out, [path], "-live")
     echo(f"Watching {path}; Ctrl+C stops. Report: {out / 'report.html'}", err=True)
-    options |= {"model": model, "stop_after_s": stop_after, "on_alert": lambda each: echo(json.dumps(each))}
-    if faults := tincry.watch(path, out=out, **options):
+    options |= {"stop_after_s": stop_after, "on_alert": lambda each: echo(json.dumps(each))}
+    if simulate:
+        from tincry.live.rehearsal import Rehearsal
+
+        test = Rehearsal(path.absolute())
+        model = model or test.model()
+        with test.running():
+            faults = tincry.watch(test.path, out=out, model=model, **{**test.options, **options})
+    else:
+        faults = tincry.watch(path, out=out, model=model, **options)
+    if faults:
         raise InputError(next(iter(faults.values())))
 
 

@@ -48,20 +48,21 @@ class Options(TypedDict, total=False):
         "naming.library", "--library MODEL", Path, "Name the clusters by this reference library.", "analyze")]
     sensors: Annotated[str | Path | None, Option(
         "locate.sensors", "--sensors CSV", Path, "The sensors' positions (channel, x_mm, y_mm), or a .vaex.",
-        "analyze train predict")]
+        "analyze train predict watch")]
     speed_m_per_s: Annotated[float | Sequence[float] | None, Option(
         "locate.speed_m_per_s", "--speed M_PER_S", float, "The wave speed. Default: calibrated or estimated.",
-        "analyze predict")]
+        "analyze predict watch")]
     positions: Annotated[str | Path | None, Option(
         "locate.positions", "--positions CSV", Path, "Breaks at known positions (source, time_s, x_mm, y_mm).",
         "analyze train predict")]
     calibration: Annotated[str | Path | None, Option(
         "locate.calibration", "--calibration RUN", Path, "Locate with the calibration of a run made with --positions.",
-        "analyze predict")]
+        "analyze predict watch")]
     load: Annotated[str | Path | None, Option(
-        "load.file", "--load FILE", Path, "The testing machine's curve: time, load, strain.", f"info {_ANALYSES}")]
+        "load.file", "--load FILE", Path, "The testing machine's curve: time, load, strain.", f"info {_ALL}")]
     load_offset_s: Annotated[float | None, Option(
-        "load.offset_s", "--load-offset S", float, "The AE time at which the load file's time is 0. Default: found.")]
+        "load.offset_s", "--load-offset S", float, "The AE time at which the load file's time is 0. Default: found.",
+        _ALL)]
     specimens: Annotated[str | Path | None, Option(
         "load.specimens", "--specimens CSV", Path, "A row for each source: its size, group, load_file and more.",
         f"info {_ANALYSES}")]

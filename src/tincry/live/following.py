@@ -12,7 +12,6 @@ from tincry.core.data import Dataset, combine
 from tincry.core.errors import CutShort, InputError, WaveformsAbsent
 from tincry.core.parts import stamp_of
 from tincry.core.results import plain
-from tincry.hits.events import USUAL_WINDOW_S
 from tincry.live.release import ready
 from tincry.live.streams import cut_new, is_in
 from tincry.readers.finding import Found, files_at, find, shortest_names
@@ -63,8 +62,11 @@ class Followed:
     def is_finished(self) -> bool:
         return self.cursor.get("finished") == self.stamp
 
-    def news(self, cursor: Cursor, recipe: Recipe, needs_waveforms: bool, final: bool) -> News | None:
-        """What is ready, with `cursor` moved past it. None while the file must be left alone."""
+    def news(self, cursor: Cursor, recipe: Recipe, window_s: float, needs_waveforms: bool, final: bool) -> News | None:
+        """What is ready, with `cursor` moved past it. None while the file must be left alone.
+
+        Hits that follow each other within `window_s` come together.
+        """
         idle_s, grows = time.monotonic() - self.changed_at, self.found.format.name in _READ_WHILE_GROWING
         final |= idle_s >= recipe.watch.finished_s
         if not (final or grows or idle_s >= _WHOLE_S):
@@ -75,7 +77,6 @@ class Followed:
             return None
         is_cut = any(isinstance(each, CutShort) for each in dataset.warnings)
         final |= not grows and not is_cut
-        window_s = USUAL_WINDOW_S if recipe.events.window_s == "auto" else recipe.events.window_s
         is_promised = (
             needs_waveforms
             or len(self.found.files) > 1
@@ -168,15 +169,16 @@ class Follower:
     def __init__(self, path: Path, out: Path, recipe: Recipe, cursors: dict[str, Cursor]) -> None:
         self._path, self._out, self._recipe, self._cursors = path, out, recipe, cursors
         self._listing: object = None
+        self._sides = {Path(each).resolve() for each in (recipe.load.file, recipe.locate.sensors) if each}
         self.sources: dict[str, Followed] = {}
         self.faults: dict[str, str] = {}
 
     def look(self) -> bool:
         """Whether anything has changed."""
         before = self._listing, [each.stamp for each in self.sources.values()]
-        named = [path for path in files_at(self._path) if not path.resolve().is_relative_to(self._out)]
+        named = [path for path in files_at(self._path) if self._is_watched(path)]
         beside = named if self._path.is_dir() else list(self._path.parent.iterdir())
-        known = {path for each in self.sources.values() for path in each.found.files}
+        known = {path for each in self.sources.values() for path in each.found.files} | self._sides
         listing = (
             beside,
             [
@@ -192,10 +194,14 @@ class Follower:
             each.look()
         return before != (self._listing, [each.stamp for each in self.sources.values()])
 
+    def _is_watched(self, path: Path) -> bool:
+        return not (whole := path.resolve()).is_relative_to(self._out) and whole not in self._sides
+
     def _find(self, named: list[Path]) -> None:
         found, _, self.faults = find([self._path], self._recipe.read) if named else ([], [], {})
         self.faults.pop(str(self._path) if self._path.is_dir() else "", None)
-        found = [each for each in found if not each.files[0].resolve().is_relative_to(self._out)]
+        self.faults = {name: fault for name, fault in self.faults.items() if Path(name).resolve() not in self._sides}
+        found = [each for each in found if self._is_watched(each.files[0])]
         sources = {}
         for each, name in zip(found, shortest_names([each.title for each in found]), strict=True):
             key = f"source {each.format.name} {each.title.with_suffix('')}"

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -22,17 +22,20 @@ from tincry.hits.table import Grouping, Hits
 from tincry.hits.waveform_columns import hit_columns
 from tincry.live.alerts import Alert, alerts_for
 from tincry.live.following import Followed, Follower, News
+from tincry.live.loads import LoadFile, recorded_curves
+from tincry.live.locating import Locator, Placed
 from tincry.live.reporting import Reporter
+from tincry.locate.running import PLACED_COLUMNS
 from tincry.model.applying import labelled_by
 from tincry.model.model import Model
 from tincry.readers.format import faults_of
 from tincry.recipes.recipe import Recipe
-from tincry.store.journal import Cursor, Journal
+from tincry.store.journal import Cursor, Journal, Pulse
 from tincry.store.migrations import added_settings
 from tincry.store.recipes import stored_recipe
 from tincry.store.run import LEADING_COLUMNS, in_order
 
-_PAUSE_S = 0.1
+_PAUSE_S, _PULSE_S = 0.1, 0.5
 # A file that is being written may be unreadable for a moment.
 _FAULT_S = 3.0
 # Rows are appended under the headings that a watch began with, so the columns are fixed.
@@ -55,17 +58,38 @@ def _begun(journal: Journal, path: Path, recipe: Recipe, about: ModelEntry | Non
         for section, name in (key.split(".") for key in added):
             unsaid[section].add(name)
         files = [each["about"]["files"] for each in journal.cursors().values()]
+        deciding = (*_DECIDING, "locate") if recipe.locate.sensors or began.locate.sensors else _DECIDING
         is_here = all(any(Path(file["path"]).is_relative_to(path) for file in own) for own in files)
         if (
             not is_here
             or facts["model"] != about
-            or any(getattr(recipe, each) != getattr(began, each) for each in _DECIDING)
+            or any(getattr(recipe, each) != getattr(began, each) for each in deciding)
         ):
             return None
     else:
         journal.forget()
     journal.commit({"recipe": recipe.to_toml(dict(unsaid)), "model": about, "faults": {}})
     return recipe
+
+
+def _numbered(rows: pd.DataFrame, totals: dict[str, int]) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The rows with numbers that follow these `totals`, and the new totals."""
+    events, numbers = pd.factorize(rows.get("event_id", pd.Series(pd.NA, rows.index)))
+    event_ids = pd.Series(events + totals["events"], dtype="Int64").mask(events < 0)
+    rows = rows.assign(hit_id=rows.index + totals["hits"], event_id=event_ids)
+    return rows, {"hits": totals["hits"] + len(rows), "events": totals["events"] + len(numbers)}
+
+
+def _joined(earlier: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """A column that is a number in one file and text in another becomes text."""
+    both = pd.concat([earlier, rows], ignore_index=True)
+    return both.astype({name: "str" for name in both if pd.api.types.infer_dtype(both[name]).startswith("mixed")})
+
+
+class _Found(NamedTuple):
+    hits: Hits | None
+    placed: Placed | None
+    curves: pd.DataFrame | None
 
 
 class Watcher:
@@ -83,7 +107,15 @@ class Watcher:
         self._journal, self._on_alert = journal, on_alert
         if (begun := _begun(journal, path, recipe, model.about if model else None)) is None:
             raise InputError(f"{out} holds a watch of another path, model or settings. Choose another with --out.")
-        self._recipe = recipe = begun
+        self._locator = Locator(begun, journal) if begun.locate.sensors else None
+        self._load_file = LoadFile(begun, journal) if begun.load.file else None
+        # The journal lays the file's curve on the rows.
+        self._recipe = begun.changed({"load.file": "", "load.offset_s": "auto"}) if begun.load.file else begun
+        self._begun = recipe = begun
+        own_s = self._locator.window_s if self._locator else USUAL_WINDOW_S
+        given_s = recipe.events.window_s
+        self._window_s = own_s if given_s == "auto" else max(given_s, own_s) if self._locator else given_s
+        self._pulse = Pulse(at=0, changed_at=time.time(), hits_at=time.time(), backlog_s=0)
         facts = journal.facts()
         self._totals = facts.get("totals", {"hits": 0, "events": 0})
         self._warnings = facts.get("warnings", [])
@@ -93,6 +125,8 @@ class Watcher:
         self.told: dict[str, str] = {}
         columns = dict.fromkeys([*LEADING_COLUMNS, *hit_columns(recipe.measure), "event_count"])
         self.columns = [name for name in columns if name not in _NOT_IN_THE_CSV]
+        self.columns += ["stress_pa"] if recipe.load.file else []
+        self.columns += PLACED_COLUMNS if self._locator else []
 
     def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
         self._journal.append_csv(self.columns)
@@ -102,28 +136,65 @@ class Watcher:
             began, faults, backlog_s = time.monotonic(), {}, 0.0
             try:
                 with faults_of(self._path):
-                    changed_at = began if self._follower.look() else changed_at
+                    if self._follower.look():
+                        changed_at, self._pulse["changed_at"] = began, time.time()
+                    changed_at = began if self._load_file and self._load_file.look() else changed_at
             except InputError as error:
                 faults[str(self._path)] = str(error)
             final = stop_after_s is not None and began - changed_at >= stop_after_s
             open_ = {key: each for key, each in self._follower.sources.items() if not each.is_finished}
             for key, source in open_.items():
                 backlog_s = max(backlog_s, self._advance(key, source, final, faults))
+            has_more_load = self._advance_load(final, faults)
+            self._journal.append_csv(self.columns, _PAUSE_S)
             self._tell_of_faults(self._follower.faults | faults, final)
             self._tell_of_backlog(backlog_s)
-            if final and all(each.is_finished or each.cursor["name"] in faults for each in open_.values()):
+            self._beat(backlog_s)
+            if (
+                final
+                and not has_more_load
+                and all(each.is_finished or each.cursor["name"] in faults for each in open_.values())
+            ):
                 return
-            reporter.keep_current(self._totals["hits"] + len(self.told))
-            if not backlog_s and not final:
+            reporter.keep_current(self._journal.version)
+            if not (backlog_s or final or has_more_load):
                 time.sleep(max(_PAUSE_S - (time.monotonic() - began), _PAUSE_S / 5))
+
+    def finish(self) -> None:
+        """The hits get what load there is by now."""
+        if self._load_file:
+            # An interrupt may have come between a commit and the cursor.
+            self._load_file = LoadFile(self._begun, self._journal)
+            self._load_file.look()
+            while self._advance_load(True, {}):
+                pass
+        self._journal.append_csv(self.columns)
+
+    def _advance_load(self, final: bool, faults: dict[str, str]) -> bool:
+        """Whether more waits to be read."""
+        if not (file := self._load_file):
+            return False
+        if (count := len(self._follower.sources)) > 1:
+            file.forget()
+            fault = f"{file.path} is one test's curve, and there are {count} recordings. Watch one of them alone."
+        else:
+            fault = file.advance(final)
+        faults |= {str(file.path): fault} if fault else {}
+        return file.has_more
+
+    def _beat(self, backlog_s: float) -> None:
+        if abs(time.time() - self._pulse["at"]) >= _PULSE_S:
+            self._pulse.update({"at": time.time(), "backlog_s": backlog_s})
+            self._journal.commit({"pulse": self._pulse})
 
     def _advance(self, key: str, source: Followed, final: bool, faults: dict[str, str]) -> float:
         """Nothing moves on unless it is committed. Gives the backlog in seconds."""
         cursor, needs_waveforms = deepcopy(source.cursor), bool(self._model and self._model.settings.features.sets)
         try:
             with faults_of(source.found.files[0]):
-                news = source.news(cursor, self._recipe, needs_waveforms, final)
+                news = source.news(cursor, self._recipe, self._window_s, needs_waveforms, final)
                 hits = self._measured(news) if news and len(news.dataset.hits) else None
+                curves = recorded_curves(news.dataset, cursor, self._recipe) if news and not self._load_file else None
         except InputError as error:
             if self._path.is_file() and isinstance(error, RateNeeded):
                 raise
@@ -132,6 +203,8 @@ class Watcher:
         if news is None:
             return 0.0
         try:
+            placed = self._locator.placed(hits) if hits is not None and self._locator else None
+            hits = placed.hits if placed else hits
             if hits is not None and self._model:
                 hits = labelled_by(hits, self._model).hits
         except InputError as error:
@@ -140,7 +213,8 @@ class Watcher:
             faults[cursor["name"]] = str(error)
             return 0.0
         if cursor != source.cursor:
-            self._commit(key, cursor, news, hits, cursor.get("no waveforms") and not source.cursor.get("no waveforms"))
+            gave_up = cursor.get("no waveforms") and not source.cursor.get("no waveforms")
+            self._commit(key, cursor, news, _Found(hits, placed, curves), gave_up)
             source.cursor.update(cursor)
         return news.backlog_s
 
@@ -152,8 +226,10 @@ class Watcher:
         grouping = Grouping(USUAL_WINDOW_S, partial=len(channels) != 1)
         return completed(measured(hits, news.stored, is_running=True), grouping, is_running=True)
 
-    def _commit(self, key: str, cursor: Cursor, news: News, hits: Hits | None, gave_up: Any) -> None:
+    def _commit(self, key: str, cursor: Cursor, news: News, found: _Found, gave_up: Any) -> None:
         [source], totals, rows = news.dataset.sources, dict(self._totals), None
+        hits, placed, curves = found
+        earlier = placed.earlier if placed else None
         alerts: list[Alert] = [{"alert": "no waveforms", "source": source.name}] if gave_up else []
         about = cursor.get("about", SourceEntry(hits=0, waveforms=0))
         if hits is not None:
@@ -161,14 +237,14 @@ class Watcher:
             if repeats.any():
                 hits = hits.warned(f"{source.name} repeats hits of another recording; they count once.")
             rows = in_order(hits.all[~repeats])
-            events, numbers = pd.factorize(rows.get("event_id", pd.Series(pd.NA, rows.index)))
-            event_ids = pd.Series(events + totals["events"], dtype="Int64").mask(events < 0)
-            rows = rows.assign(hit_id=rows.index + totals["hits"], event_id=event_ids)
-            totals = {"hits": totals["hits"] + len(rows), "events": totals["events"] + len(numbers)}
+            count = len(rows)
+            if earlier is not None:
+                rows, totals = _joined(earlier, rows), {"hits": 0, "events": 0}
+            rows, totals = _numbered(rows, totals)
             waveforms = int(hits.has_waveform[~repeats].sum())
-            about = {"hits": about["hits"] + len(rows), "waveforms": about["waveforms"] + waveforms}
-            found = alerts_for(rows, cursor.setdefault("memory", {}), self._recipe)
-            alerts += [plain(each | {"source": source.name}) for each in found]
+            about = {"hits": about["hits"] + count, "waveforms": about["waveforms"] + waveforms}
+            raised = alerts_for(rows[len(rows) - count :], cursor.setdefault("memory", {}), self._recipe)
+            alerts += [plain(each | {"source": source.name}) for each in (*raised, *(placed.alerts if placed else ()))]
         files = [FileEntry(path=str(each)) for each in source.files]
         cursor["about"] = about | SourceEntry(
             name=source.name, format=source.format, calibrated=source.calibrated, files=files
@@ -176,13 +252,14 @@ class Watcher:
         warnings = list(
             dict.fromkeys([*self._warnings, *news.dataset.warnings, *(hits.warnings if hits is not None else [])])
         )
-        self._tell({key: cursor, "totals": totals, "warnings": warnings}, alerts, rows)
+        facts = {key: cursor, "totals": totals, "warnings": warnings} | ({"location": placed.facts} if placed else {})
+        self._tell(facts, alerts, rows=rows, curves=curves, anew=None if earlier is None else "chunks")
         self._totals, self._warnings = totals, warnings
         if hits is not None:
-            self._journal.append_csv(self.columns)
+            self._pulse["hits_at"] = time.time()
 
-    def _tell(self, facts: Mapping[str, object], alerts: list[Alert], rows: pd.DataFrame | None = None) -> None:
-        self._journal.commit(facts, rows, [json.dumps(each) for each in alerts])
+    def _tell(self, facts: Mapping[str, object], alerts: list[Alert], **tables: Any) -> None:
+        self._journal.commit(facts, alerts=[json.dumps(each) for each in alerts], **tables)
         for alert in alerts:
             self._on_alert(alert)
 

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Thread
 
@@ -14,11 +15,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from tincry.core.columns import tally
 from tincry.core.data import Dataset
 from tincry.core.drafts import draft_folder
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs
 from tincry.core.results import Findings
+from tincry.core.summary import LoadEntry
 from tincry.hits.events import events_of
 from tincry.hits.finding import as_segments
 from tincry.hits.table import Hits
@@ -27,7 +30,7 @@ from tincry.model.applying import predicted_groups, prediction_findings
 from tincry.recipes.recipe import Recipe
 from tincry.report import write_report
 from tincry.store.folder import write_facts
-from tincry.store.journal import Journal, is_watched, open_journal
+from tincry.store.journal import Journal, LoadCursor, LocationFacts, is_watched, open_journal
 from tincry.store.recipes import stored_recipe
 from tincry.store.run import Run, run_of
 
@@ -41,11 +44,12 @@ class Reporter:
     def __init__(self, folder: Path, every_s: float) -> None:
         self._folder, self._every_s = folder, every_s
         self._process: subprocess.Popen[bytes] | None = None
-        self._started, self._due, self._shown = 0.0, 0.0, -1
+        self._started, self._due = 0.0, 0.0
+        self._shown: object = None
         for draft in folder.glob(f"{_DRAFT}*"):
             shutil.rmtree(draft, ignore_errors=True)
 
-    def keep_current(self, version: int) -> None:
+    def keep_current(self, version: object) -> None:
         now = time.monotonic()
         if self._process and self._process.poll() is not None:
             self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / _DUTY)
@@ -111,7 +115,7 @@ def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFram
         for group in _groups(journal.chunks(0, last), schema):
             total, recent = total + len(group), pa.concat_tables([recent, group])
             recent = recent.slice(max(len(recent) - most, 0))
-            hits = _frame(group)
+            hits = journal.with_loads(_frame(group))
             for name, table in (("hits", hits), ("events", events_of(hits))):
                 if table is not None:
                     rows = pa.Table.from_pandas(table, preserve_index=False)
@@ -119,12 +123,12 @@ def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFram
                         writers[name] = stack.enter_context(
                             pyarrow.parquet.ParquetWriter(draft / f"{name}.parquet", rows.schema)
                         )
-                    writers[name].write_table(rows.cast(writers[name].schema))
-    return _frame(recent), total
+                    writers[name].write_table(_like(rows, writers[name].schema))
+    return journal.with_loads(_frame(recent)), total
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
-    whole = [name for name in ("event_id", "cluster", "second_cluster") if name in table.column_names]
+    whole = [name for name in ("event_id", "cluster", "second_cluster", "zone") if name in table.column_names]
     return table.to_pandas().astype(dict.fromkeys(whole, "Int64"))
 
 
@@ -140,11 +144,17 @@ def _common(schemas: list[pa.Schema]) -> pa.Schema:
     return pa.schema(fields.values())
 
 
+def _like(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    if rows.schema == schema:
+        return rows
+    columns = [rows[each.name] if each.name in rows.column_names else pa.nulls(len(rows)) for each in schema]
+    return pa.table(columns, schema.names).cast(schema)
+
+
 def _groups(chunks: Iterator[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
     group, count = [], 0
     for chunk in chunks:
-        columns = [chunk[each.name] if each.name in chunk.column_names else pa.nulls(len(chunk)) for each in schema]
-        group.append(chunk if chunk.schema == schema else pa.table(columns, schema.names).cast(schema))
+        group.append(_like(chunk, schema))
         count += len(chunk)
         if count >= _ROWS_IN_A_GROUP:
             yield pa.concat_tables(group).combine_chunks()
@@ -169,6 +179,12 @@ def _run(table: pd.DataFrame, total: int, journal: Journal, recipe: Recipe) -> R
         hits = as_segments(hits, len(table))
     sources = [each["about"] for each in journal.cursors().values() if "about" in each]
     found, groups = Findings({"sources": sources, "watch": {"hits": total, "shown": len(table)}}), None
+    if len(curves := journal.curves_of(table, is_whole=total == len(table))):
+        hits = replace(hits, curves=curves).finding({}, parametrics=curves)
+        if load := facts.get("load"):
+            hits = _about_the_load(hits, load)
+    if (location := facts.get("location")) and "location" in table:
+        hits = _about_the_places(hits, location)
     if facts["model"] and total:
         found, groups = (
             found | prediction_findings(hits.all, facts["model"]),
@@ -176,3 +192,24 @@ def _run(table: pd.DataFrame, total: int, journal: Journal, recipe: Recipe) -> R
         )
     indices = measured_indices(hits.finding({"unread": facts["faults"]}), groups)
     return run_of("watch", indices.hits, found, indices.findings)
+
+
+def _about_the_load(hits: Hits, load: LoadCursor) -> Hits:
+    settings, source = hits.recipe.load, hits.curves["source"].iloc[0]
+    entry = LoadEntry(
+        source=source,
+        file=settings.file,
+        columns=load["understood"],
+        offset_s=float(settings.offset_s),
+        offset_by="given",
+        hits_outside=int((~hits.all["time_s"].between(*hits.curves["time_s"].agg(["min", "max"]))).sum()),
+    )
+    stresses = [each | {"source": source} for each in load["stress"]]
+    return hits.warned(*load["warnings"]).finding({"loads": [entry], "stresses": stresses})
+
+
+def _about_the_places(hits: Hits, location: LocationFacts) -> Hits:
+    events = tally(hits.all.dropna(subset=["event_id", "location"]).drop_duplicates("event_id")["location"])
+    tables = {name: pd.DataFrame(columns) for name, columns in location["tables"].items()}
+    hits = hits.warned(*location.get("warnings", []))
+    return hits.finding({"location": location["entry"] | {"events": events}}, **tables)

@@ -61,11 +61,14 @@ class Arrivals:
         return Arrivals(np.where(dropped, np.nan, self.times_s), np.where(dropped, 0, self.weights))
 
 
-def clocks_of(hits: Hits) -> dict[str, pd.Series]:
-    """Each hit's arrival by its threshold crossing and by its waveform, as far as the input has them."""
+def clocks_of(hits: Hits, trusts_time: bool = False) -> dict[str, pd.Series]:
+    """Each hit's arrival by its threshold crossing and by its waveform, as far as the input has them.
+
+    `trusts_time` takes `time_s` for the crossing, though no event shows that the sensors trigger apart.
+    """
     table, settings, clocks = hits.all, hits.recipe.locate, {}
     wanted = settings.arrival
-    if "time_s" in table and (table.groupby("event_id")["time_s"].nunique() > 1).any():
+    if "time_s" in table and (trusts_time or (table.groupby("event_id")["time_s"].nunique() > 1).any()):
         clocks["threshold"] = table["time_s"]
     if "arrival_s" in table:
         clocks["onset"] = clock_of("onset", table, hits.all_waveforms)
@@ -106,10 +109,10 @@ class Cells(NamedTuple):
     def of(self, column: np.ndarray) -> np.ndarray:
         return np.where(self.rows >= 0, column[self.rows], np.nan)
 
-    def arrivals(self, hits: Hits, times: pd.Series, is_weighted: bool = False) -> Arrivals:
+    def arrivals(self, hits: Hits, times: pd.Series, is_weighted: bool = False, usual_s: float = 0) -> Arrivals:
         own = self.of(times.to_numpy(float))
         errors_s = self.of(floats(hits.all, "arrival_error_s")) if is_weighted else None
-        return Arrivals.of(own - np.nanmin(own, axis=1, keepdims=True), errors_s)
+        return Arrivals.of(own - np.nanmin(own, axis=1, keepdims=True), errors_s, usual_s)
 
 
 def usable_hits(hits: Hits, channels: np.ndarray, times: pd.Series) -> pd.Series:

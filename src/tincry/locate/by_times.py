@@ -11,12 +11,12 @@ from tincry.core.location_summary import LocationEntry
 from tincry.hits.table import Hits
 from tincry.locate.arrivals import Arrivals, Cells, cells_of, is_guarded, usable_hits
 from tincry.locate.choosing import Choice
-from tincry.locate.damage.diagnosis import better_speed, diagnosed
+from tincry.locate.damage.diagnosis import better_speed, diagnosed, unconfirmed
 from tincry.locate.damage.relative import MOST_EVENTS, by_likeness
 from tincry.locate.damage.rough import rough_places
 from tincry.locate.damage.sifting import LEAST_SPARE
 from tincry.locate.damage.untangling import untangled
-from tincry.locate.locator import Locator, basis_entry
+from tincry.locate.locator import Locator, basis_entry, basis_of
 from tincry.locate.onsets import corrected_events
 from tincry.locate.placing import IMPOSSIBLE, LOCATED, Placing, placing, slowing_of
 from tincry.locate.travel.model import TravelModel
@@ -84,29 +84,50 @@ def placed_by_times(hits: Hits, times: pd.Series, choice: Choice) -> Placed:
     return Placed(hits, table, entry, details)
 
 
+def placed_as_learnt(
+    hits: Hits, times: pd.Series, model: TravelModel, learnt: LocationEntry
+) -> tuple[Hits, pd.DataFrame]:
+    """By the entry of the test's earlier events, so that no place depends on which others come with it."""
+    choice = Choice(learnt["arrival"], model, learnt["speed_from"], [])
+    hits, (cells, arrivals, found), _ = _grouped_and_placed(hits, times, choice, learnt)
+    table = unconfirmed(found.table, arrivals, model, learnt["misfit"]) if "misfit" in learnt else found.table
+    return hits, table.set_axis(cells.event_ids)
+
+
+def window_of(model: TravelModel, slowing: float) -> float:
+    """Within which the hits of one event come."""
+    across_s = model.span_m / model.law.slowest
+    return max(_LATENESS * across_s, _SLOW_LATENESS * slowing * across_s)
+
+
 def _fullest_events(hits: Hits, model: TravelModel) -> int:
     """How many have a hit to spare, or else a hit on every sensor."""
     sizes = hits.all["event_id"][hits.all["selected"]].value_counts()
     return int((sizes >= min(model.dimensions + 2, len(model.sensors))).sum())
 
 
-def _grouped_and_placed(hits: Hits, times: pd.Series, choice: Choice) -> tuple[Hits, _Try, LocationEntry]:
+def _grouped_and_placed(
+    hits: Hits, times: pd.Series, choice: Choice, learnt: LocationEntry | None = None
+) -> tuple[Hits, _Try, LocationEntry]:
     model, given_s, slow = choice.model, hits.recipe.locate.given_error_s, hits.recipe.locate.slow_speed_m_per_s
-    channels, speed, across_s = model.layout.channels, model.law.speeds().mean(), model.span_m / model.law.slowest
+    channels, speed = model.layout.channels, model.law.speeds().mean()
+    basis, usual_s = (basis_of(learnt, model), learnt["basis"]["pick_error_s"]) if learnt else (None, 0)
+    slowing = basis.sifting.slowing if basis else None if slow == "auto" else speed / slow
+    is_partial = bool(hits.grouping and hits.grouping.partial)
 
     def arrivals_in(own: Hits) -> tuple[Cells, Arrivals]:
         cells = cells_of(own, channels, times)
-        return cells, cells.arrivals(own, times, choice.arrival == "onset")
+        return cells, cells.arrivals(own, times, choice.arrival == "onset", usual_s)
 
     if slow != "auto" and slow >= speed:
         raise InputError(f"locate.slow_speed_m_per_s is {slow:,.0f}, and must be under the speed of {speed:,.0f} m/s.")
-    hits, entry = hits.regrouped(window_s := _LATENESS * across_s), LocationEntry()
+    hits, entry = hits.regrouped(window_s := window_of(model, 1), is_partial), LocationEntry()
     cells, arrivals = arrivals_in(hits)
-    if (slowing := slowing_of(arrivals, model, given_s) if slow == "auto" else speed / slow) > 1:
-        hits = hits.regrouped(window_s := max(window_s, _SLOW_LATENESS * slowing * across_s))
+    if (slowing := slowing or slowing_of(arrivals, model, given_s)) > 1:
+        hits = hits.regrouped(window_s := window_of(model, slowing), is_partial)
         cells, arrivals = arrivals_in(hits)
         entry["slow_speed_m_per_s"] = speed / slowing
-    found = placing(arrivals, model, given_s, slowing)
+    found = placing(arrivals, model, given_s, slowing, basis)
     if len(channels) > model.dimensions + LEAST_SPARE and "time_s" in hits.all:
         is_borne_out = (found.table["location"] == LOCATED).to_numpy() & (found.used.hits > model.dimensions + 1)
         explained = cells.rows[is_borne_out[:, None] & ((found.used.weights > 0) | found.is_slow)]
@@ -115,7 +136,7 @@ def _grouped_and_placed(hits: Hits, times: pd.Series, choice: Choice) -> tuple[H
         hits, count = untangled(hits, times.where(usable), is_explained, model, found.timing, window_s)
         if count:
             (cells, arrivals), entry["untangled_events"] = arrivals_in(hits), count
-            found = placing(arrivals, model, given_s, slowing)
+            found = placing(arrivals, model, given_s, slowing, basis)
     return hits, _Try(cells, arrivals, found), entry
 
 

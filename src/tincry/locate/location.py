@@ -23,7 +23,7 @@ from tincry.locate.sensors import Sensors, known_positions, sensors_of, sources_
 from tincry.locate.several_layouts import joined, of_sources
 
 # Until the speed is known, events are grouped as if it were this.
-_SLOW_M_PER_S = 1000
+SLOW_M_PER_S = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +82,7 @@ def _in_one_layout(hits: Hits) -> tuple[Location, Sensors, pd.DataFrame | None]:
     settings, sensors = hits.recipe.locate, sensors_of(hits)
     if hits.all.empty:
         return Location(hits, Findings({}, {"sensors": sensors.table.reset_index()})), sensors, None
-    hits = hits.regrouped(sensors.geometry.span_m / _SLOW_M_PER_S)
+    hits = hits.regrouped(sensors.geometry.span_m / SLOW_M_PER_S)
     if "event_id" not in hits.all:
         raise InputError("These hits cannot be located: that takes times or events, and hits on two sensors or more.")
     found, clocks, further = LocationEntry(kind="zone"), clocks_of(hits), Findings()
@@ -94,9 +94,9 @@ def _in_one_layout(hits: Hits) -> tuple[Location, Sensors, pd.DataFrame | None]:
         if choice.calibration:
             sensors, left_out = choice.calibration.sensors, choice.calibration.left_out
         hits, table, found, details = placed_by_times(hits, times := clocks[choice.arrival], choice)
-        found = _about_the_model(choice) | found
+        found = about_the_model(choice) | found
         further = Findings({}, details) | expected_of(hits, choice.model, found["timing_error_s"])
-    hits, table = _with_zones(hits, sensors, table, zone_times, is_guarded(hits, sensors.layout.channels, times))
+    hits, table = with_zones(hits, sensors, table, zone_times, is_guarded(hits, sensors.layout.channels, times))
     found["events"] = tally(table["location"])
     hits, known = known_positions(hits) if settings.positions and not settings.zones_only else (hits, None)
     location = with_places(hits, sensors, table, found, known, left_out)
@@ -135,7 +135,7 @@ def with_places(
     return Location(hits, Findings({"location": plain(found)}, tables))
 
 
-def _about_the_model(choice: Choice) -> LocationEntry:
+def about_the_model(choice: Choice) -> LocationEntry:
     model = choice.model
     law = model.law
     speeds = law.speeds().round() if model.dimensions == 2 else 1 / law.times(np.eye(model.dimensions))
@@ -151,7 +151,7 @@ def _about_the_model(choice: Choice) -> LocationEntry:
     return entry
 
 
-def _with_zones(
+def with_zones(
     hits: Hits, sensors: Sensors, table: pd.DataFrame, times: pd.Series, past_a_guard: pd.Series
 ) -> tuple[Hits, pd.DataFrame]:
     """An event's zone is the sensor that heard it first. If that is a guard, it came from outside the specimen.

@@ -54,8 +54,8 @@ class Locator:
         errors_s = np.where(is_set, usual_s, cells.of(floats(hits, "arrival_error_s"))) if usual_s else None
         arrivals = Arrivals.of(times_s, errors_s, usual_s)
         # A sensor whose hit is left out was not silent.
-        is_working = ~np.isin(self.model.layout.channels, kept["silent_channels"]) & ~is_out
-        basis = Basis(Timing(kept["sifting_error_s"], kept["slowing"]), self.found["timing_error_s"], is_working)
+        basis = basis_of(self.found, self.model)
+        basis = basis._replace(is_working=basis.is_working & ~is_out)
         found = placing(arrivals, self.model, self.settings.given_error_s, basis=basis, is_sure=is_set & ~is_out)
         # Onsets mend weak hits, but not a wrong speed or wrong sensors.
         if (misfit := self.found.get("misfit")) and misfit["cause"] != "weak hits":
@@ -68,6 +68,12 @@ class Locator:
             return np.full(used.times_s.shape, np.nan)
         travels_s = self.model.travel(points).times_s
         return travels_s + np.average(np.nan_to_num(used.times_s) - travels_s, 1, used.weights, keepdims=True)
+
+
+def basis_of(found: LocationEntry, model: TravelModel) -> Basis:
+    kept = found["basis"]
+    is_working = ~np.isin(model.layout.channels, kept["silent_channels"])
+    return Basis(Timing(kept["sifting_error_s"], kept["slowing"]), found["timing_error_s"], is_working)
 
 
 def basis_entry(basis: Basis, model: TravelModel, pick_error_s: float) -> LocationEntry:

@@ -38,7 +38,7 @@ def with_loads(hits: Hits, specimens: pd.DataFrame, is_running: bool = False) ->
         _give_way(machines[machines["source"].isin(timed)], table, curves)
         curves = pd.concat([curves, machines], ignore_index=True) if len(curves) else machines
     if len(curves):
-        _interpolate(table, curves)
+        interpolate(table, curves)
     for curve, entry in laid.by_load:
         notes += lay_by_load(table, curve, entry)
     stresses, lacking = add_stress(table, curves, specimens, has_peak=not is_running)
@@ -63,7 +63,7 @@ def _give_way(machines: pd.DataFrame, *tables: pd.DataFrame) -> None:
             table[name] = table[name].mask(table["source"].isin(sources))
 
 
-def _interpolate(hits: pd.DataFrame, curves: pd.DataFrame) -> None:
+def interpolate(hits: pd.DataFrame, curves: pd.DataFrame) -> None:
     """Give each hit the curves' values at its time, and none outside them."""
     if "time_s" not in hits:
         return

@@ -20,7 +20,7 @@ _MODEL_ERROR = 0.02
 _AGREEING_ERRORS, _SELDOM = 8, 0.1
 SAMPLE, _ROUNDS, _SETTLED = 300, 5, 0.15
 # A slower mode takes between so many times as long. So many late hits, and such a share, must agree on it so closely.
-_SLOWINGS, _LEAST_SLOW_HITS, _LEAST_SLOW_SHARE, _CLOSELY = (1.15, 6), 8, 0.3, 1.06
+SLOWINGS, _LEAST_SLOW_HITS, _LEAST_SLOW_SHARE, _CLOSELY = (1.15, 6), 8, 0.3, 1.06
 
 
 class Sifted(NamedTuple):
@@ -107,7 +107,7 @@ def _slowing(arrivals: Arrivals, used: Arrivals, fit: Fit, model: TravelModel) -
     travels = model.travel(fit.points).times_s
     origins = np.nanmean(used.times_s - travels, axis=1, keepdims=True)
     ratios = (arrivals.times_s - origins) / np.maximum(travels, 1e-12)
-    is_late = (used.weights == 0) & (ratios > _SLOWINGS[0]) & (ratios < _SLOWINGS[1])
+    is_late = (used.weights == 0) & (ratios > SLOWINGS[0]) & (ratios < SLOWINGS[1])
     order = np.argsort(ratios[is_late])
     ratios, sensors = ratios[is_late][order], np.nonzero(is_late)[1][order]
     sizes = np.searchsorted(ratios, ratios * _CLOSELY) - np.arange(len(ratios))

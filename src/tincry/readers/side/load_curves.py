@@ -1,12 +1,13 @@
 """The testing machine's curve: time, load or stress, and perhaps displacement and strain."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from tincry.core.errors import AnswerNeeded, InputError
+from tincry.core.errors import AnswerNeeded, InputError, TooFew
 from tincry.core.needs import Meaning
 from tincry.readers.format import Folder
 from tincry.readers.settings import ReadSettings
@@ -33,19 +34,21 @@ _SOUGHT = (_TIME, _LOAD, STRESS, *_DEFORMATIONS)
 @dataclass(frozen=True)
 class LoadCurve:
     """`table` has `time_s` on the machine's own clock, `load_n` or `stress_pa` or both, and perhaps `displacement_m`
-    and `strain`.
+    and `strain`. `lines` says where each row stands in the file, from 1.
     """
 
     table: pd.DataFrame
     understood: str
     meanings: tuple[Meaning, ...] = ()
+    lines: Sequence[int] = ()
 
 
 def _sought(settings: ReadSettings) -> list[Column]:
     return [*_SOUGHT, *(Column(name, {}, required=True) for name in settings.columns)]
 
 
-def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
+def read_load_curve(table: SideTable, settings: ReadSettings, moving: Collection[str] = ()) -> LoadCurve:
+    """Of a part of a file, the columns that are `moving` elsewhere are kept though they rest here."""
     raw = raw_table(table, _sought(settings), settings.encoding, keeps_text=False).with_units_in_headings()
     written, raw = raw.headings, raw.renamed(settings.columns)
     stress = stated([STRESS], raw.headings)
@@ -69,13 +72,15 @@ def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
         subset=["time_s", loads[0].name]
     )
     if curve["time_s"].nunique() < 2:
-        raise InputError(f"{raw.origin} has fewer than two rows with a time and a load. Export it again.")
+        raise TooFew(f"{raw.origin} has fewer than two rows with a time and a load. Export it again.")
     if (back := curve["time_s"].diff() < 0).any():
         raise InputError(
             f"{raw.origin}, {name_rows(curve.index[back][:1])}: the time runs backwards. Keep one test in each file."
         )
     # A length that never changes is a size of the specimen. A machine that was told no size writes zeros.
-    idle = [name for name in curve.columns.drop(["time_s", loads[0].name]) if _is_idle(curve[name])]
+    idle = [
+        name for name in curve.columns.drop(["time_s", loads[0].name]) if name not in moving and _is_idle(curve[name])
+    ]
     curve, names = curve.drop(columns=idle), {at: each for at, each in names.items() if each not in idle}
     meanings = meanings_of(raw, [each for each in columns if each.name not in idle])
     if seconds is not None:
@@ -83,7 +88,7 @@ def read_load_curve(table: SideTable, settings: ReadSettings) -> LoadCurve:
             replace(each, unit=CLOCK_UNIT, is_unsure=False) if each.column == "time_s" else each for each in meanings
         )
     words = (f"{heading} → {names.get(at, 'not used')}" for at, heading in enumerate(written[:30]) if heading)
-    return LoadCurve(curve.reset_index(drop=True), ", ".join(words), meanings)
+    return LoadCurve(curve.reset_index(drop=True), ", ".join(words), meanings, curve.index.tolist())
 
 
 def _is_idle(values: pd.Series) -> bool:
