@@ -59,7 +59,7 @@ def located(hits: Hits) -> Location:
         raise InputError("Locating, a speed and known positions all need the sensors' positions. Add --sensors.")
     hits = with_onsets_checked(hits)
     if len(layouts) == 1:
-        location, sensors, known = _in_one_layout(hits)
+        location, sensors, known = in_one_layout(hits)
         if hits.all.empty:
             return location
         return replace(
@@ -70,14 +70,14 @@ def located(hits: Hits) -> Location:
     parts = []
     for sources in layouts.values():
         try:
-            location = _in_one_layout(of_sources(hits, sources))[0]
+            location = in_one_layout(of_sources(hits, sources))[0]
         except InputError as error:
             raise InputError(f"{listed(sources)}: {error}") from None
         parts.append((location.hits, location.findings))
     return Location(*joined(hits, parts))
 
 
-def _in_one_layout(hits: Hits) -> tuple[Location, Sensors, pd.DataFrame | None]:
+def in_one_layout(hits: Hits) -> tuple[Location, Sensors, pd.DataFrame | None]:
     """With the sensors, and the known positions."""
     settings, sensors = hits.recipe.locate, sensors_of(hits)
     if hits.all.empty:
@@ -87,18 +87,19 @@ def _in_one_layout(hits: Hits) -> tuple[Location, Sensors, pd.DataFrame | None]:
         raise InputError("These hits cannot be located: that takes times or events, and hits on two sensors or more.")
     found, clocks, further = LocationEntry(kind="zone"), clocks_of(hits), Findings()
     table = pd.DataFrame({"location": "zone only"}, hits.all["event_id"].dropna().unique().astype("int64"))
-    left_out, zone_times = None, next(iter(clocks.values()))
+    left_out, breaks, zone_times = None, None, next(iter(clocks.values()))
     times = zone_times
     if not settings.zones_only:
         hits, choice = chosen_model(hits, sensors, clocks)
         if choice.calibration:
             sensors, left_out = choice.calibration.sensors, choice.calibration.left_out
+            breaks = choice.calibration.listed
         hits, table, found, details = placed_by_times(hits, times := clocks[choice.arrival], choice)
         found = about_the_model(choice) | found
         further = Findings({}, details) | expected_of(hits, choice.model, found["timing_error_s"])
     hits, table = with_zones(hits, sensors, table, zone_times, is_guarded(hits, sensors.layout.channels, times))
     found["events"] = tally(table["location"])
-    hits, known = known_positions(hits) if settings.positions and not settings.zones_only else (hits, None)
+    hits, known = known_positions(hits, breaks) if breaks is not None else (hits, None)
     location = with_places(hits, sensors, table, found, known, left_out)
     return replace(location, findings=location.findings | further), sensors, known
 

@@ -20,7 +20,7 @@ from tincry.readers.side.source_names import match_sources
 from tincry.readers.tables.raw_tables import name_rows
 
 # A listed time may have been read off a plot, or rounded.
-_TIME_TOLERANCE_S = 0.5
+TIME_TOLERANCE_S = 0.5
 _EXACT_S = 1e-3
 _AT_ONCE = 8192
 
@@ -100,8 +100,8 @@ def laid_out(table: pd.DataFrame, speed: float | None, path: str, settings: Loca
     return Sensors(table.set_index("channel"), geometry, speed)
 
 
-def known_positions(hits: Hits) -> tuple[Hits, pd.DataFrame]:
-    """`x_m`, `y_m` and `z_m` by `event_id`. A row means the event at its time, or else the loudest within 0.5 s."""
+def listed_breaks(hits: Hits) -> pd.DataFrame:
+    """The table of known positions, with each row's `source` by its own name, or missing if it is none of these."""
     path = hits.recipe.locate.positions
     table = read_positions(path, hits.recipe.read.encoding)
     if not {"event_id", "time_s"} <= set(hits.all.columns):
@@ -112,6 +112,15 @@ def known_positions(hits: Hits) -> tuple[Hits, pd.DataFrame]:
         table["source"] = hits.dataset.sources[0].name
     else:
         raise InputError(f"{path} has no column 'source', and there are several recordings. Add it.")
+    return table
+
+
+def known_positions(hits: Hits, table: pd.DataFrame | None = None) -> tuple[Hits, pd.DataFrame]:
+    """`x_m`, `y_m` and `z_m` by `event_id`. A row means the event at its time, or else the loudest within 0.5 s.
+
+    `table` is that of `listed_breaks`, if it has been read.
+    """
+    path, table = hits.recipe.locate.positions, listed_breaks(hits) if table is None else table
     chosen = hits.all[hits.all["selected"]].reindex(columns=["event_id", "source", "time_s", "amplitude_db"])
     events = chosen.groupby("event_id").agg({"source": "first", "time_s": "min", "amplitude_db": "max"})
     by_source = {source: own.sort_values("time_s") for source, own in events.groupby("source", observed=True)}
@@ -121,7 +130,7 @@ def known_positions(hits: Hits) -> tuple[Hits, pd.DataFrame]:
         raise InputError(f"No row of {path} matches an event of these recordings. Check its sources and times.")
     if found.isna().any():
         hits = hits.warned(
-            f"{path}, {name_rows(found.index[found.isna()])}: no event lies within {_TIME_TOLERANCE_S} s."
+            f"{path}, {name_rows(found.index[found.isna()])}: no event lies within {TIME_TOLERANCE_S} s."
         )
     if (twice := found.notna() & found.duplicated(keep=False)).any():
         raise InputError(f"{path}, {name_rows(found.index[twice])} mean the same event. Give their times more exactly.")
@@ -129,7 +138,7 @@ def known_positions(hits: Hits) -> tuple[Hits, pd.DataFrame]:
 
 
 def _event_at(events: pd.DataFrame, time_s: float) -> int | None:
-    for reach in (_EXACT_S, _TIME_TOLERANCE_S):
+    for reach in (_EXACT_S, TIME_TOLERANCE_S):
         near = events.iloc[slice(*events["time_s"].searchsorted([time_s - reach, time_s + reach]))]
         if len(near):
             return first_marked(near["amplitude_db"].fillna(0))

@@ -10,6 +10,7 @@ from tincry.core.columns import FURTHER_PLACE_COLUMNS, PLACE_COLUMNS
 from tincry.core.location_summary import LayoutEntry, LocationEntry
 from tincry.core.results import Findings, stacked
 from tincry.hits.table import Hits
+from tincry.locate.sampling import only
 from tincry.readers.side.sensors import read_positions
 from tincry.readers.side.source_names import match_sources
 
@@ -23,7 +24,7 @@ def of_sources(hits: Hits, sources: Sequence[str]) -> Hits:
         table = read_positions(path, recipe.read.encoding)
         if "source" in table and not match_sources(table["source"], dataset.sources, path).isin(sources).any():
             recipe = recipe.changed({"locate.positions": ""})
-    return replace(hits, all=hits.all[rows], dataset=replace(dataset, hits=dataset.hits[rows]), recipe=recipe)
+    return replace(only(hits, rows), recipe=recipe)
 
 
 def joined(hits: Hits, parts: Sequence[tuple[Hits, Findings]]) -> tuple[Hits, Findings]:

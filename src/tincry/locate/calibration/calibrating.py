@@ -21,7 +21,7 @@ from tincry.locate.calibration.doubts import UNEXPLAINED, doubts, doubts_of_save
 from tincry.locate.calibration.drift import drift_of
 from tincry.locate.calibration.strangers import misfitting_sources
 from tincry.locate.calibration.swaps import true_places
-from tincry.locate.sensors import Sensors, known_positions
+from tincry.locate.sensors import Sensors, known_positions, listed_breaks
 from tincry.locate.slips import refuse_positions_unit
 from tincry.locate.travel.model import TravelModel
 from tincry.locate.travel.shapes import geometry_of
@@ -38,6 +38,8 @@ class Calibration(NamedTuple):
     entry: CalibrationEntry
     sensors: Sensors
     strangers: list[str]
+    # The table of known positions, if there is one.
+    listed: pd.DataFrame | None
     left_out: pd.DataFrame | None = None
 
 
@@ -62,7 +64,7 @@ class _Attempt(NamedTuple):
 
 
 def calibrated(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple[Hits, Calibration]:
-    hits, positions = known_positions(hits)
+    hits, positions = known_positions(hits, table := listed_breaks(hits))
     refuse_positions_unit(positions, sensors.geometry, hits.recipe.locate.positions)
     knowns = {name: _known(hits, sensors.geometry, positions, times, name) for name, times in clocks.items()}
     knowns = {name: known for name, known in knowns.items() if len(known.event_ids)}
@@ -97,7 +99,7 @@ def calibrated(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tu
     hits = hits.warned(*doubts(known.breaks, chosen, entry, hits.recipe.locate))
     firsts = hits.all.index.to_series().groupby(hits.all["event_id"].where(hits.all["selected"])).first()
     left_out = chosen.placed.set_axis(firsts.loc[known.event_ids].to_numpy())
-    return hits, Calibration(chosen.model, entry, sensors, found.strangers, left_out)
+    return hits, Calibration(chosen.model, entry, sensors, found.strangers, table, left_out)
 
 
 def applied(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple[Hits, Calibration]:
@@ -110,8 +112,8 @@ def applied(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple
             f"The calibration in {run} is for {arrival} times, which this test does not give. "
             f"Make it again with --set locate.arrival={next(iter(clocks))}."
         )
-    if hits.recipe.locate.positions:
-        hits, positions = known_positions(hits)
+    if (table := listed_breaks(hits) if hits.recipe.locate.positions else None) is not None:
+        hits, positions = known_positions(hits, table)
         breaks, _, sources = _known(hits, model, positions, clocks[arrival], arrival)
         if same := [each for each in saved.made_on(run, hits.findings.entries["sources"]) if each in sources]:
             hits = hits.warned(
@@ -120,7 +122,7 @@ def applied(hits: Hits, sensors: Sensors, clocks: dict[str, pd.Series]) -> tuple
             )
         misses = breaks.placed(breaks.arrivals, model)["miss_m"]
         hits = hits.warned(*doubts_of_saved(misses, entry))
-    return hits, Calibration(model, entry, sensors, [])
+    return hits, Calibration(model, entry, sensors, [], table)
 
 
 def _known(hits: Hits, geometry: TravelModel, positions: pd.DataFrame, times: pd.Series, arrival: str) -> _Known:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,11 +13,16 @@ from tincry.locate.travel.model import Travel, TravelModel
 from tincry.locate.travel.speed import SpeedLaw
 
 
-class Drift(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Drift:
     """By how much a calibration's times may be off about some points: little at its breaks, and more far from them."""
 
     points: np.ndarray
     errors_s: np.ndarray
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,7 @@ class Delayed(TravelModel):
     def timing_variance(self, points: np.ndarray) -> np.ndarray:
         if self.drift is None:
             return np.full(len(points), self.least_error_s**2)
-        return self.drift.errors_s[KDTree(self.drift.points).query(points)[1]].clip(self.least_error_s) ** 2
+        return self.drift.errors_s[self.drift.tree.query(points)[1]].clip(self.least_error_s) ** 2
 
     def at_speed(self, law: SpeedLaw) -> Self:
         return replace(self, law=law, base=self.base.at_speed(law))

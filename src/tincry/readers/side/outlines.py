@@ -18,9 +18,14 @@ _COLUMNS = (
 )
 
 
+def outline_table(path: str | Path, encoding: str = "auto") -> pd.DataFrame:
+    """`x_m`, `y_m`, `part` and `diameter_m`, as they are written."""
+    return read_side_table(path, _COLUMNS, others=False, encoding=encoding).reindex(columns=[c.name for c in _COLUMNS])
+
+
 def read_outline(path: str | Path, encoding: str = "auto") -> list[np.ndarray]:
     """Polygons, the largest first. A row with a diameter is a circle; other rows of one `part` are its corners."""
-    table = read_side_table(path, _COLUMNS, others=False, encoding=encoding).reindex(columns=[c.name for c in _COLUMNS])
+    table = outline_table(path, encoding)
     if (odd := table[["x_m", "y_m"]].isna().any(axis=1) | (table["diameter_m"] <= 0)).any():
         raise InputError(f"{path}, {name_rows(table.index[odd])}: give x and y, and any diameter above 0.")
     circles, corners = table[table["diameter_m"].notna()], table[table["diameter_m"].isna()]

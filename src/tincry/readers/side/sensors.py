@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 from xml.etree import ElementTree
 
 import numpy as np
@@ -80,11 +81,19 @@ def _read_places(path: str | Path, wanted: Sequence[Column], encoding: str) -> p
 
 
 def is_about_places(path: Path) -> bool:
-    """A table of sensors or of known positions, or Vallen's set-up."""
+    return bool(places_in(path))
+
+
+def places_in(path: Path) -> Literal["sensors", "positions", ""]:
+    """By its headings: a table of sensors or Vallen's set-up, a table of known positions, or neither."""
+    if path.suffix.lower() == ".vaex":
+        return "sensors"
     headings = headings_of(path, [*_SENSORS, *_POSITIONS]).headings
     named = {column.name for column in (*_SENSORS, *_POSITIONS, *_ROUND) if headings_for(column, headings)}
     is_placed = "x_m" in named or ("angle_rad" in named and bool(named & {"radius_m", "diameter_m"}))
-    return path.suffix.lower() == ".vaex" or (is_placed and bool(named & {"channel", "time_s"}))
+    if not is_placed or named.isdisjoint({"channel", "time_s"}):
+        return ""
+    return "positions" if "time_s" in named else "sensors"
 
 
 def _with_xyz(table: pd.DataFrame, needed: pd.Series, path: str | Path, *more: str) -> pd.DataFrame:

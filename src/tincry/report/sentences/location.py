@@ -41,9 +41,13 @@ def location_sentences(view: View) -> list[str]:
     if not (found := view.summary.get("location")):
         return []
     if found["kind"] == "zone":
-        return [f"{counted(sum(found['events'].values()), 'event')} got a zone: the sensor that heard each first."]
-    first = [*_placed(view, found), *_doubts(found), *_structures(view), *by_the_user(found, "You")]
-    return [*first, *_speed(found), *_sifting(found), *_against_known(found)]
+        return [placed_sentence(found, np.nan)]
+    placed = placed_sentence(found, view.detail("totals")["median_error_m"][0])
+    return [placed, *doubts_of(found), *_structures(view), *by_the_user(found, "You"), *about_the_times(found)]
+
+
+def about_the_times(found: LocationEntry) -> list[str]:
+    return [*_speed(found), *_sifting(found), *_against_known(found)]
 
 
 def _structures(view: View) -> Iterator[str]:
@@ -53,12 +57,14 @@ def _structures(view: View) -> Iterator[str]:
             yield f"{subject} are taken to follow {structure}."
 
 
-def _placed(view: View, found: LocationEntry) -> Iterator[str]:
+def placed_sentence(found: LocationEntry, median_error_m: float) -> str:
+    if found["kind"] == "zone":
+        return f"{counted(sum(found['events'].values()), 'event')} got a zone: the sensor that heard each first."
     events, placed = found["events"], found["events"].get("located", 0)
     how = "by their signals" if found.get("learned") else "by their arrival times"
     text = f"{placed:,} of {counted(sum(events.values()), 'event')} were placed {WHERE[found['kind']]} {how}"
-    if not np.isnan(error := view.detail("totals")["median_error_m"][0]):
-        text += f", typically to within {_MM.show(error)}"
+    if not np.isnan(median_error_m):
+        text += f", typically to within {_MM.show(median_error_m)}"
     reasons = [f"{events[key]:,} {words}" for key, words in _UNPLACED.items() if events.get(key)]
     notes: dict[str, object] = {f"Of the rest, {listed(reasons)}.": reasons}
     if rough := found.get("rough_events"):
@@ -69,12 +75,12 @@ def _placed(view: View, found: LocationEntry) -> Iterator[str]:
         notes[
             f"{found['family_events']:,} events with like waveforms, in {groups}, were placed against each other."
         ] = True
-    yield noted(f"{text}.", notes)
+    return noted(f"{text}.", notes)
 
 
-def _doubts(found: LocationEntry) -> Iterator[str]:
+def doubts_of(found: LocationEntry) -> Iterator[str]:
     for each in found.get("layouts", []):
-        yield from (f"{listed(each['sources'], 4)}: {text}" for text in _doubts(each["location"]))
+        yield from (f"{listed(each['sources'], 4)}: {text}" for text in doubts_of(each["location"]))
     if "misfit" in found:
         yield likely_cause(found["misfit"])
     if channels := found.get("doubtful_channels"):
