@@ -25,6 +25,7 @@ from tincry.store.spreadsheet import write_csv
 STUDY_FORMAT = 1
 RECIPE_FILE = "recipe.toml"
 SETUP = ".setup"
+SENSOR_FILES = "sensors*.csv"
 # Windows forbids these letters, and a few whole names.
 _UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f]+|^[. ]+|[. ]+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
 _LONGEST_NAME = 60
@@ -104,12 +105,14 @@ class Study:
 
     def save_table(self, key: str, table: pd.DataFrame) -> Path:
         """Keep the side table of a setting, such as `locate.sensors`. A file of the user's is left alone."""
-        path = self.folder / f"{key.rpartition('.')[2]}.csv"
         with _writing:
-            write_csv(table, draft := _draft_of(path))
-            draft.replace(path)
+            path = self.write_table(f"{key.rpartition('.')[2]}.csv", table)
             self.change({key: path.name})
         return path
+
+    def write_table(self, name: str, table: pd.DataFrame) -> Path:
+        write_csv(table, draft := _draft_of(self.folder / name))
+        return draft.replace(self.folder / name)
 
     @property
     def setups(self) -> list[Setup]:
@@ -127,6 +130,9 @@ class Study:
             homes = {self.folder, *(each.folder for each in self.setups)}
             own = {key: path for key, path in _paths_in(values).items() if path.parent in homes and path.is_file()}
             copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
+            # The table of specimens names these from its own folder.
+            for path in self.folder.glob(SENSOR_FILES) if "load.specimens" in own else ():
+                shutil.copy(path, setup.folder)
             _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
         return setup
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tincry.core.columns import XYZ
 from tincry.core.errors import InputError
-from tincry.core.location_summary import CalibratedSensor, CalibrationEntry, DelayMapEntry, DriftEntry
+from tincry.core.location_summary import CalibratedSensor, CalibrationEntry, DelayMapEntry, DriftEntry, LocationEntry
 from tincry.core.summary import SourceEntry, Summary
 from tincry.core.words import listed
 from tincry.locate.calibration.fitting import adjusted
@@ -63,12 +63,16 @@ def _shape_of(geometry: TravelModel) -> dict[str, list[float]]:
     return {name: np.ravel(np.asarray(each, float)).tolist() for name, each in numbers.items()}
 
 
+def calibrations_in(found: LocationEntry) -> list[CalibrationEntry]:
+    """One for each layout that has one."""
+    parts = [found, *(each["location"] for each in found.get("layouts", []))]
+    return [each["calibration"] for each in parts if "calibration" in each]
+
+
 def read_calibration(run: str, sensors: Sensors) -> tuple[CalibrationEntry, Delayed]:
     """Of a run with several layouts, the one that has these sensors."""
     try:
-        found = _summary_of(run).get("location", {})
-        parts = [found, *(each["location"] for each in found.get("layouts", []))]
-        entries: list[CalibrationEntry] = [each["calibration"] for each in parts if "calibration" in each]
+        entries = calibrations_in(_summary_of(run).get("location", {}))
     except (OSError, ValueError, AttributeError, KeyError, TypeError):
         raise InputError(f"{run} is not a tincry run. Give --calibration the folder of the calibration.") from None
     if not entries:

@@ -1,0 +1,65 @@
+"""Which recordings share their sensors, and which file says where those are."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from tincry.core.data import Dataset
+from tincry.hits.load.specimens import specimens_of
+from tincry.store.study import SENSOR_FILES, Study
+
+
+def channels_by_source(dataset: Dataset) -> dict[str, list[int]]:
+    found = {source.name: set[int]() for source in dataset.sources}
+    for source, channel in dataset.hits[["source", "channel"]].dropna().drop_duplicates().to_numpy():
+        found[source].add(int(channel))
+    for each in dataset.recordings:
+        found[each.source].update(map(int, each.channels))
+    return {source: sorted(channels) for source, channels in found.items()}
+
+
+class Layouts:
+    """`files` has the sensor file of each recording that is analysed, which is empty where it has none."""
+
+    def __init__(self, study: Study, dataset: Dataset) -> None:
+        self.study, self.dataset, self.recipe = study, dataset, study.recipe
+        specimens = specimens_of(dataset.sources, self.recipe.load, self.recipe.read.encoding)
+        self._in_column, excluded = specimens.given("sensors"), specimens.given("exclude")
+        names = [source.name for source in dataset.sources if source.name not in excluded]
+        self.files: dict[str, str] = {name: self._in_column.get(name, self.recipe.locate.sensors) for name in names}
+
+    def groups(self, channels: Mapping[str, list[int]]) -> list[list[str]]:
+        """Recordings without a file are taken to differ where their channels do: channel 1 may stand anywhere."""
+        found = defaultdict(list)
+        for name, file in self.files.items():
+            found[file or tuple(channels[name])].append(name)
+        return list(found.values())
+
+    def save(self, sources: Collection[str], table: pd.DataFrame) -> None:
+        """Into a file of the study's own that no other recording has."""
+        taken = {Path(file) for name, file in self.files.items() if name not in sources}
+        own = [Path(self.files[name]) for name in sources if self._is_own(self.files[name])]
+        fresh = (self.study.folder / ("sensors.csv" if each == 1 else f"sensors-{each}.csv") for each in count(1))
+        path = next((each for each in own if each not in taken), None) or next(
+            each for each in fresh if not each.exists()
+        )
+        self.assign(dict.fromkeys(sources, str(self.study.write_table(path.name, table))))
+
+    def _is_own(self, file: str) -> bool:
+        return Path(file).parent == self.study.folder and Path(file).match(SENSOR_FILES)
+
+    def assign(self, changes: Mapping[str, str]) -> None:
+        """One file for all is a setting. Else each stands in the table of specimens, and none serves unasked."""
+        if (wanted := self.files | dict(changes)) == self.files:
+            return
+        for_all = next(iter(wanted.values())) if len(set(wanted.values())) == 1 else ""
+        cells = {name: "" if for_all else file for name, file in wanted.items()}
+        if any(cell != self._in_column.get(name, "") for name, cell in cells.items()):
+            self._write_column({name: Path(each).name if self._is_own(each) else each for name, each in cells.items()})
+        self.study.change({"locate.sensors": for_all or None})
+
+    def _write_column(self, cells: Mapping[str, str]) -> None:
+        self.study.save_table("load.specimens", pd.DataFrame({"source": list(cells), "sensors": list(cells.values())}))

@@ -1,0 +1,51 @@
+// The tables of this tab: a draft of each, its grid, and the file that it may come from.
+
+import { useMemo, useRef, useState } from "preact/hooks";
+import { choosePaths } from "kit/chooser.js";
+import { Grid } from "kit/grid.js";
+import { fileName, html } from "kit/html.js";
+import { Action, Problem } from "kit/parts.js";
+import { ask, latest } from "kit/server.js";
+import { study } from "kit/state.js";
+import { ranges } from "./sharing.js";
+
+const ENDINGS = [".csv", ".txt", ".tsv", ".dat", ".xlsx", ".xls"];
+
+// A draft may hold rows that are half filled in, which a file cannot. `set` saves, and `reset` takes what is saved already.
+// `edition` rises with each change that is not made on the drawing, which must not jump under the pointer.
+export function useDraft(first, save) {
+  const [state, setState] = useState(() => ({ rows: first, edition: 0 }));
+  const now = useRef();
+  now.current = { rows: state.rows, save };
+  const saveLatest = useMemo(() => latest(() => now.current.save(now.current.rows)), []);
+  function reset(rows, isDrawn = false) {
+    now.current.rows = rows;
+    setState((old) => ({ rows, edition: old.edition + !isDrawn }));
+  }
+  return { ...state, reset, set: (rows, isDrawn) => (reset(rows, isDrawn), saveLatest()), settled: saveLatest.settled };
+}
+
+export const numberColumns = (columns) => columns.map(({ name, title }) => ({ name, title, isNumber: true }));
+
+// A paste that begins with headings is read by the server, as a file would be.
+export function Table({ kind, onPasted, ...more }) {
+  async function onPaste(text, block) {
+    if (block.length < 2 || block[0].length < 2 || !block[0].every((cell) => /^\p{L}/u.test(cell))) return false;
+    onPasted(await ask("sensors/pasted", { study: study.value.name, kind, text }));
+    return true;
+  }
+  return html`<${Grid} grows onPaste=${onPaste} ...${more} />`;
+}
+
+// `saved` is the table as the server read it, and `offers` are files that lie beside the recordings.
+export function FileChoice({ what, saved, offers = [], endings = [], take, children }) {
+  const choose = async () => Promise.all((await choosePaths({ title: `Choose a table of ${what}`, endings: [...ENDINGS, ...endings] })).map(take));
+  const offer = ({ file, channels, isBest }) => html`<${Action} class=${isBest ? "offer" : ""} title=${`Beside the recordings: ${file}`} work=${() => take(file)}>
+    Use ${fileName(file)}${channels.length > 0 && html` <small>channels ${ranges(channels)}</small>`}
+  <//>`;
+  return html`<div class="row">
+      ${!saved.file && offers.slice(0, 4).map(offer)}<${Action} work=${choose}>Take a file…<//>${children}
+    </div>
+    ${saved.file && !saved.is_own && html`<small title=${saved.file}>From your file <b>${fileName(saved.file)}</b>. It is never written: changes go into a copy in the study.</small>`}
+    <${Problem} text=${saved.problem} />`;
+}
