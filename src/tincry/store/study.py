@@ -25,7 +25,8 @@ from tincry.store.spreadsheet import write_csv
 STUDY_FORMAT = 1
 RECIPE_FILE = "recipe.toml"
 SETUP = ".setup"
-SENSOR_FILES = "sensors*.csv"
+# A file for each layout that was drawn in the app.
+SENSOR_FILES = "placed-sensors*.csv"
 # Windows forbids these letters, and a few whole names.
 _UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f]+|^[. ]+|[. ]+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
 _LONGEST_NAME = 60
@@ -109,6 +110,10 @@ class Study:
             path = self.write_table(f"{key.rpartition('.')[2]}.csv", table)
             self.change({key: path.name})
         return path
+
+    def has_drawn(self, sensor_file: str) -> bool:
+        """Whether it is a layout of the app's own, which may be written, and of which each run keeps a copy."""
+        return (path := self.folder / sensor_file).parent == self.folder and path.match(SENSOR_FILES)
 
     def write_table(self, name: str, table: pd.DataFrame) -> Path:
         write_csv(table, draft := _draft_of(self.folder / name))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from tincry.app.series.sheet import editing, save_sheet, sheet_in
 from tincry.core.data import Dataset
 from tincry.hits.load.specimens import specimens_of
 from tincry.store.study import SENSOR_FILES, Study
@@ -41,15 +42,13 @@ class Layouts:
     def save(self, sources: Collection[str], table: pd.DataFrame) -> None:
         """Into a file of the study's own that no other recording has."""
         taken = {Path(file) for name, file in self.files.items() if name not in sources}
-        own = [Path(self.files[name]) for name in sources if self._is_own(self.files[name])]
-        fresh = (self.study.folder / ("sensors.csv" if each == 1 else f"sensors-{each}.csv") for each in count(1))
-        path = next((each for each in own if each not in taken), None) or next(
-            each for each in fresh if not each.exists()
-        )
-        self.assign(dict.fromkeys(sources, str(self.study.write_table(path.name, table))))
+        own = [Path(self.files[name]) for name in sources if self.study.has_drawn(self.files[name])]
+        name = next((each.name for each in own if each not in taken), None) or self._free_name()
+        self.assign(dict.fromkeys(sources, str(self.study.write_table(name, table))))
 
-    def _is_own(self, file: str) -> bool:
-        return Path(file).parent == self.study.folder and Path(file).match(SENSOR_FILES)
+    def _free_name(self) -> str:
+        names = (SENSOR_FILES.replace("*", f"-{each}" if each > 1 else "") for each in count(1))
+        return next(each for each in names if not (self.study.folder / each).exists())
 
     def assign(self, changes: Mapping[str, str]) -> None:
         """One file for all is a setting. Else each stands in the table of specimens, and none serves unasked."""
@@ -58,8 +57,14 @@ class Layouts:
         for_all = next(iter(wanted.values())) if len(set(wanted.values())) == 1 else ""
         cells = {name: "" if for_all else file for name, file in wanted.items()}
         if any(cell != self._in_column.get(name, "") for name, cell in cells.items()):
-            self._write_column({name: Path(each).name if self._is_own(each) else each for name, each in cells.items()})
+            self._write_column({name: Path(each).name if self.study.has_drawn(each) else each for name, each in cells.items()})
         self.study.change({"locate.sensors": for_all or None})
 
-    def _write_column(self, cells: Mapping[str, str]) -> None:
-        self.study.save_table("load.specimens", pd.DataFrame({"source": list(cells), "sensors": list(cells.values())}))
+    def _write_column(self, cells: dict[str, str]) -> None:
+        with editing:
+            sheet = sheet_in(self.study, self.dataset.sources)
+            if not self._in_column and sheet.reindex(list(cells), columns=["sensors"]).count().any():
+                # It is the user's own, such as the sensors' make.
+                sheet = sheet.rename(columns={"sensors": "sensors used"})
+            column = sheet["sensors"].to_dict() if "sensors" in sheet else {}
+            save_sheet(self.study, self.dataset.sources, sheet.assign(sensors=pd.Series(column | cells)))

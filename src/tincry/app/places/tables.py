@@ -42,7 +42,7 @@ def break_rows(path: str, encoding: str, sources: Sequence[Source]) -> pd.DataFr
         table["source"] = match_sources(table["source"], sources, path).fillna(table["source"])
     else:
         table["source"] = sources[0].name if len(sources) == 1 else ""
-    return table[["source", "time_s", *XYZ]]
+    return table[["source", "time_s", *XYZ]].round({"time_s": 6})
 
 
 def outline_rows(path: str, encoding: str) -> pd.DataFrame:

@@ -11,11 +11,11 @@ const TABS = [
   [/^locate\.(sensors|positions|calibration|speed_m_per_s|outline|shape)$/, "sensors"],
   [/^detect\.(threshold_db|bandpass_hz)$/, "stream"],
 ];
-const NAME = /(?<![\w/\\.-])(?:(?:--set )?([a-z]+(?:\.[a-z_0-9]*[a-z0-9])+)(?![\w/\\])|(--[a-z][a-z-]+)(?: [A-Z_]{1,9}\b)?)/g;
+const NAME = /(?<![\w/\\.-])(?:(?:--set )?([a-z]+(?:\.[a-z_0-9]*[a-z0-9])+)(?![\w/\\])(?:=true)?|(--[a-z][a-z-]+)(?: [A-Z_]{1,9}\b)?)/g;
 
 function Name({ name }) {
   const tab = TABS.find(([keys]) => keys.test(name))?.[1];
-  const link = name.startsWith("read.") ? linkTo("open") : linkTo("setup", tab ? { tab } : { tab: "settings", find: name });
+  const link = name.startsWith("read.") ? linkTo("open") : linkTo("setup", { tab: tab ?? "settings", find: name });
   return study.value ? html`<a href=${link}>${fields[name].title}</a>` : `“${fields[name].title}”`;
 }
 

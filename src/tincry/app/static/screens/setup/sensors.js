@@ -1,9 +1,9 @@
 // Set up, Sensors: a choice of the study's layouts, and the editor of one.
 
-import { useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { counted, html, stylesheet } from "kit/html.js";
 import { Await, Empty, useAnswer } from "kit/parts.js";
-import { ask } from "kit/server.js";
+import { ask, latest } from "kit/server.js";
 import { linkTo, study } from "kit/state.js";
 import { Editor } from "./sensors/editor.js";
 import { channelsOf, ranges, Sharing } from "./sensors/sharing.js";
@@ -18,7 +18,7 @@ function LayoutChoice({ overview, current, onChoose }) {
       ${!file && html` <span class="tag warn">no sensors yet</span>`}
     </button>`;
   };
-  return html`<div class="row layouts" role="group" aria-label="Layouts"><b>Each has its own layout:</b>${overview.layouts.map(choice)}</div>`;
+  return html`<div class="row layouts" role="group" aria-label="Layouts"><b>Locate the events of</b>${overview.layouts.map(choice)}</div>`;
 }
 
 function Layouts({ first }) {
@@ -26,11 +26,13 @@ function Layouts({ first }) {
   const [source, setSource] = useState(first.layouts[0].sources[0]);
   const [isSharing, setSharing] = useState(false);
   const layoutIn = ({ layouts }) => layouts.find(({ sources }) => sources.includes(source)) ?? layouts[0];
-  async function reread() {
-    const fresh = await ask("sensors/overview", { study: study.value.name });
-    setRead((old) => ({ overview: fresh, version: old.version + 1 }));
-    return { ...fresh, layout: layoutIn(fresh) };
+  const fresh = useRef();
+  async function read() {
+    fresh.current = await ask("sensors/overview", { study: study.value.name });
+    setRead((old) => ({ overview: fresh.current, version: old.version + 1 }));
   }
+  const readLatest = useMemo(() => latest(read), []);
+  const reread = () => readLatest().then(() => ({ ...fresh.current, layout: layoutIn(fresh.current) }));
   const layout = layoutIn(overview);
   const onShared = (among) => reread().then(() => (setSource(among[0]), setSharing(false)));
   return html`<div class="row">

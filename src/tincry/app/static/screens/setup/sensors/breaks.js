@@ -37,13 +37,13 @@ function LoudEvents({ events, isListed, onAdd, onClose }) {
   const shown = events.filter((each) => (each.amplitude_db ?? 0) >= least);
   const ticked = shown.filter((each) => !unticked.includes(each) && !isListed(each));
   const row = (each) => html`<tr>
-    <td><label><input type="checkbox" checked=${ticked.includes(each)} disabled=${isListed(each)} onChange=${() => setUnticked(toggled(unticked, each))} /> ${each.time_s.toFixed(3)}</label>
-      ${isListed(each) && html` <span class="tag">in the table</span>`}</td>
+    <td><label><input type="checkbox" checked=${ticked.includes(each)} disabled=${isListed(each)} onChange=${() => setUnticked(toggled(unticked, each))} /> ${each.time_s.toFixed(3)}</label></td>
+    <td>${isListed(each) && html`<span class="tag">added</span>`}</td>
     <td class="number">${figure(each.amplitude_db, 3)}</td><td class="number">${each.hits}</td><td class="number">${each.first_channel}</td>
   </tr>`;
   return html`<label>At least <input class="size" type="number" value=${least} onInput=${({ target }) => setLeast(target.value)} /> dB <span class="soft">· ${shown.length} of ${counted(events.length, "event")}</span></label>
     <div class="scrolls"><table class="list">
-      <tr><th>Time (s)</th><th class="number">Amplitude (dB)</th><th class="number">Sensors reached</th><th class="number">First at channel</th></tr>${shown.map(row)}
+      <tr><th>Time (s)</th><th></th><th class="number">Amplitude (dB)</th><th class="number">Sensors reached</th><th class="number">First at channel</th></tr>${shown.map(row)}
     </table></div>
     <div class="row"><span class="space"></span><button onClick=${onClose}>Cancel</button>
       <button class="primary" disabled=${!ticked.length} onClick=${() => onAdd(ticked)}>Add ${counted(ticked.length, "break")}</button></div>`;
@@ -71,7 +71,7 @@ export function BreakTable({ overview, layout, breaks, frame, onPick }) {
   const columns = [...recording, { name: "time_s", title: "Time (s)", isNumber: true }, ...numberColumns(frame.columns)];
   const rows = breaks.rows.map(frame.shown);
   const unfinished = rows.filter((row) => !hasTime(row) || !frame.isPlaced(row)).length;
-  return html`<${FileChoice} what="breaks at known positions" saved=${overview.breaks} offers=${overview.beside.positions.map((each) => ({ ...each, isBest: true }))} take=${breaks.take}>
+  return html`<${FileChoice} what="breaks at known positions" saved=${overview.breaks} offers=${overview.beside.positions} take=${breaks.take}>
       <button onClick=${() => setFinding(true)}>Find their times…</button>
     <//>
     <${Table} kind="breaks" label="Breaks at known positions" columns=${columns} rows=${rows}

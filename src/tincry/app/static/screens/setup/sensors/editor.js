@@ -1,10 +1,10 @@
 // One layout: its tables at the side, and its drawing with the preview.
 
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { Empty, useAnswer } from "kit/parts.js";
 import { Setting } from "kit/setting.js";
-import { remembered, study } from "kit/state.js";
+import { go, place, remembered, study } from "kit/state.js";
 import { useBreaks } from "./breaks.js";
 import { Drawing } from "./drawing.js";
 import { ErrorKey, useErrors } from "./errors.js";
@@ -19,6 +19,12 @@ import { originOf, Speed } from "./speed.js";
 const PANELS = { sensors: "Positions", speed: "Wave speed", outline: "Outline", more: "More" };
 const SNAPS = { 1: "1", 5: "5", 10: "10", 50: "50", 0.1: "0.1" };
 const MORE = ["arrival", "model", "timing_error_s", "margin", "slow_speed_m_per_s", "relative", "zones_only"];
+const VIEWS = {
+  "locate.speed_m_per_s": { panel: "speed" },
+  "locate.positions": { panel: "speed" },
+  "locate.calibration": { panel: "speed" },
+  "locate.outline": { panel: "outline" },
+};
 const BLANK_PAPER = [[0, 400], [0, 300]];
 const look = remembered("sensors", { snap: 5, showsEvents: true, showsErrors: true });
 const setLook = (changed) => (look.value = { ...look.value, ...changed });
@@ -82,6 +88,13 @@ export function Editor(props) {
   const isLine = layout.rows.length > 0 || channelsOf(overview, layout.sources).length < 3;
   const [view, setWholeView] = useState({ kind: isLine ? "line" : "plate", projection: "xy", panel: "sensors", origin: originOf(locate), picked: null });
   const setView = (changed) => setWholeView((old) => ({ ...old, ...changed }));
+  useEffect(() => {
+    // A message has led here, to one setting.
+    const { find, screen, ...rest } = place.value;
+    if (!find) return;
+    setView(VIEWS[find] ?? {});
+    go(screen, rest);
+  }, [place.value.find]);
   const frameFor = (rows) => frameOf(study.value.recipe.locate, rows, view.kind, view.projection);
   const sensors = useSensors(props, frameFor);
   const breaks = useBreaks(props, () => frameFor(sensors.rows));
@@ -120,7 +133,7 @@ export function Editor(props) {
       ${panel === "speed" && html`<${Speed} origin=${view.origin} onOrigin=${(origin) => setView({ origin })} ...${shared} />`}
       ${panel === "outline" && html`<${OutlineTable} ...${shared} />`}
       ${panel === "more" && [...(locate.shape === "cylinder" ? ["caps", "cap_depth_mm"] : []), ...MORE].map((name) => html`<${Setting} key=${name} name="locate.${name}" />`)}
-      ${panel !== "sensors" && overview.layouts.length > 1 && html`<small>This choice holds for all layouts.</small>`}
+      ${panel !== "sensors" && overview.layouts.length > 1 && html`<small>What you set here holds for all layouts.</small>`}
     </div>
     <div class="card stack">
       <div class="row">
@@ -134,7 +147,7 @@ export function Editor(props) {
             next=${marks.waiting.find(({ index }) => index === view.picked) ?? marks.waiting[0]} picked=${view.picked} onPick=${shared.onPick} onPut=${onPut}
             shaded=${shaded} events=${look.value.showsEvents && preview.answer?.events} known=${preview.answer?.known} />`}
       <${Key} shaded=${shaded} hasBreaks=${ofBreaks.placed.length > 0} />
-      <${Findings} preview=${preview} plan=${plan} doubt=${doubt || offTheWall} isBlank=${count < 2} ...${start} />
     </div>
+    <${Findings} preview=${preview} plan=${plan} doubt=${doubt || offTheWall} isBlank=${count < 2} ...${start} />
   </div>`;
 }

@@ -30,7 +30,6 @@ export function useSensors({ overview, layout, reread }, frameFor) {
     await reread();
   });
   async function take(file) {
-    await draft.settled();
     await tell("sensors/take_file", { sources: layout.sources, file });
     draft.reset(withEveryChannel((await reread()).layout.rows, channels));
   }
@@ -46,11 +45,11 @@ function doubtOf(rows, overview, layout) {
 }
 
 export function SensorTable({ overview, layout, sensors, frame, onPick }) {
-  const columns = [{ name: "channel", title: "Channel", isNumber: true }, ...numberColumns(frame.columns), { name: "guard", title: "Guard", hint: "no", width: 60 }];
+  const columns = [{ name: "channel", title: "Channel", isNumber: true }, ...numberColumns(frame.columns), { name: "guard", title: "Guard", width: 60 }];
   const fitting = overview.beside.sensors.filter(({ channels }) => sensors.channels.every((each) => channels.includes(each)));
-  const offers = fitting.map((each) => ({ ...each, isBest: each.channels.length === sensors.channels.length })).sort((a, b) => b.isBest - a.isBest);
+  const exact = fitting.filter(({ channels }) => channels.length === sensors.channels.length);
   return html`<p class="soft">Click on the drawing, type, or paste from Excel.</p>
-    <${FileChoice} what="sensors" saved=${layout} offers=${offers} endings=${[".vaex"]} take=${sensors.take}>
+    <${FileChoice} what="sensors" saved=${layout} offers=${exact.length ? exact : fitting} endings=${[".vaex"]} take=${sensors.take}>
       ${layout.file && html`<${Action} work=${() => sensors.replace([])}>Clear<//>`}
     <//>
     <${Table} kind="sensors" label="Sensors" columns=${columns} rows=${sensors.rows.map(frame.shown)}

@@ -1,11 +1,11 @@
 // The tables of this tab: a draft of each, its grid, and the file that it may come from.
 
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { choosePaths } from "kit/chooser.js";
 import { Grid } from "kit/grid.js";
 import { fileName, html } from "kit/html.js";
 import { Action, Problem } from "kit/parts.js";
-import { ask, latest } from "kit/server.js";
+import { ask } from "kit/server.js";
 import { study } from "kit/state.js";
 import { ranges } from "./sharing.js";
 
@@ -15,14 +15,8 @@ const ENDINGS = [".csv", ".txt", ".tsv", ".dat", ".xlsx", ".xls"];
 // `edition` rises with each change that is not made on the drawing, which must not jump under the pointer.
 export function useDraft(first, save) {
   const [state, setState] = useState(() => ({ rows: first, edition: 0 }));
-  const now = useRef();
-  now.current = { rows: state.rows, save };
-  const saveLatest = useMemo(() => latest(() => now.current.save(now.current.rows)), []);
-  function reset(rows, isDrawn = false) {
-    now.current.rows = rows;
-    setState((old) => ({ rows, edition: old.edition + !isDrawn }));
-  }
-  return { ...state, reset, set: (rows, isDrawn) => (reset(rows, isDrawn), saveLatest()), settled: saveLatest.settled };
+  const reset = (rows, isDrawn = false) => setState((old) => ({ rows, edition: old.edition + !isDrawn }));
+  return { ...state, reset, set: (rows, isDrawn) => (reset(rows, isDrawn), save(rows)) };
 }
 
 export const numberColumns = (columns) => columns.map(({ name, title }) => ({ name, title, isNumber: true }));
@@ -40,7 +34,7 @@ export function Table({ kind, onPasted, ...more }) {
 // `saved` is the table as the server read it, and `offers` are files that lie beside the recordings.
 export function FileChoice({ what, saved, offers = [], endings = [], take, children }) {
   const choose = async () => Promise.all((await choosePaths({ title: `Choose a table of ${what}`, endings: [...ENDINGS, ...endings] })).map(take));
-  const offer = ({ file, channels, isBest }) => html`<${Action} class=${isBest ? "offer" : ""} title=${`Beside the recordings: ${file}`} work=${() => take(file)}>
+  const offer = ({ file, channels }) => html`<${Action} class="offer" title=${`Beside the recordings: ${file}`} work=${() => take(file)}>
     Use ${fileName(file)}${channels.length > 0 && html` <small>channels ${ranges(channels)}</small>`}
   <//>`;
   return html`<div class="row">
