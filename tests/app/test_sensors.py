@@ -99,7 +99,7 @@ def test_each_layout_reaches_its_own_recordings_and_a_run_keeps_them(app, folder
 
 
 @pytest.mark.parametrize(
-    ("sensors", "message"), [(SENSORS[:4], "Channel 5 has hits, but no place"), (SENSORS / 1e3, "Are those metres")]
+    ("sensors", "message"), [(SENSORS[:4], "no place yet for channel 5"), (SENSORS / 1e3, "Are those metres")]
 )
 def test_the_preview_says_what_is_wrong(app, study, sensors, message):
     app.ask("sensors/place", study=study.name, sources=["a"], rows=rows_of(sensors))
@@ -159,7 +159,7 @@ def test_sensors_and_breaks_are_placed_by_mouse_keyboard_and_paste(app, page, st
     page.mouse.move(*drawn_at(page, 401, 1), steps=3)
     page.mouse.up()
     expect(cell(page, 1, 1)).to_have_text("400")
-    expect(preview).to_contain_text("Channel 3, 4 and 5 has hits, but no place")
+    expect(preview).to_contain_text("no place yet for channel 3, 4 and 5")
 
     # Enter puts the next in the middle, at 200 and 150.
     page.keyboard.press("Enter")
@@ -199,7 +199,7 @@ def test_a_pipe_is_unrolled_and_keeps_its_angles_with_another_diameter(app, page
     page.get_by_text("Click where channel 1 was").wait_for()
     cell(page, 0, 0).click()
     rows = "".join(f"\n{at + 1}\t{angles[at]}\t{along[at] / 10}" for at in range(6))
-    paste(page, f"Channel\tAngle (°)\tz (cm){rows}")
+    paste(page, f"Channel\tAngle (°)\tAlong (cm){rows}")
     expect(cell(page, 3, 2)).to_have_text("60")
     page.get_by_label("Diameter (mm)").fill("200")
     page.keyboard.press("Enter")
@@ -260,4 +260,5 @@ def test_journey_plate_location_is_calibrated_and_mapped(app, page, real_data, t
     assert f"{eight['median_miss_m'] * 1e3:.1f} mm\nmedian miss" in told
 
     page.get_by_role("link", name="Publish").first.click()
-    MAP
+    page.get_by_role("radio", name=re.compile("^specimen map$", re.IGNORECASE)).check()
+    expect(page.get_by_role("region", name="Preview").get_by_role("img")).to_be_visible()

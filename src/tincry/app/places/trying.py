@@ -33,8 +33,8 @@ def tried(hits: Hits, recipe: Recipe, sources: Sequence[str]) -> dict[str, Any]:
     placed = read_sensors(recipe.locate.sensors, recipe.read.encoding)[0]
     if missing := sorted(set(selected["channel"]) - set(placed["channel"])):
         raise InputError(
-            f"Channel {listed(missing, 16)} has hits, but no place. Place it or mark it as a guard, "
-            f"or leave it out with channel != {missing[0]} in select.filter."
+            f"There is no place yet for channel {listed(missing, 16)}. Each channel with hits needs one, unless it is "
+            f"a guard. To leave one out, write channel != {missing[0]} under select.filter."
         )
     location = in_one_layout(sample := sample_of(hits, _SAMPLED_HITS))[0]
     found, tables = location.summary, location.findings.tables

@@ -74,7 +74,7 @@ export function BreakTable({ overview, layout, breaks, frame, onPick }) {
   return html`<${FileChoice} what="breaks at known positions" saved=${overview.breaks} offers=${overview.beside.positions} take=${breaks.take}>
       <button onClick=${() => setFinding(true)}>Find their times…</button>
     <//>
-    <${Table} kind="breaks" label="Breaks at known positions" columns=${columns} rows=${rows}
+    <${Table} kind="breaks" wall=${frame.wall} label="Breaks at known positions" columns=${columns} rows=${rows}
       onChange=${(changed) => breaks.set(changed.map(frame.stored))} onPasted=${breaks.replace} onPick=${onPick} />
     <${Note} text=${unfinished > 0 && `Not yet saved, for lack of a recording, a time or a position: ${counted(unfinished, "break")}. Type them, or click on the drawing.`} />
     ${isFinding && html`<${Finder} sources=${layout.sources} breaks=${breaks} onClose=${() => setFinding(false)} />`}`;

@@ -52,6 +52,17 @@ function Misses({ known, frame, scale }) {
   return html`<path class="misses" d=${lines.join("")} />`;
 }
 
+// Sensors behind each other, as in a volume, are named beside the one in front.
+function Hidden({ marks, scale }) {
+  const spots = new Map();
+  for (const { row, text } of marks.filter((mark) => mark.kind === "sensor")) {
+    const spot = scale.pixelsOf(row).map(Math.round).join();
+    spots.set(spot, [...(spots.get(spot) ?? []), text]);
+  }
+  const crowded = [...spots].filter(([, texts]) => texts.length > 1);
+  return html`<g>${crowded.map(([spot, texts]) => html`<text transform="translate(${spot})" y="-15">over ${texts.slice(0, -1).join(", ")}</text>`)}</g>`;
+}
+
 const SIGNS = {
   sensor: ({ text }) => html`<circle r="11" /><text y="4">${text}</text>`,
   break: () => html`<circle r="8" /><path d="M-5 0h10M0 -5v10" />`,
@@ -59,7 +70,7 @@ const SIGNS = {
 
 // A mark has its row's `index`, a `kind` of sign, a `text`, a `name`, and its `row` in the frame.
 // `onPut(index, numbers)` moves one, or with null takes it off. `next` is the mark that a click places.
-export function Drawing({ frame, extent, snap, fixed, marks, next, picked, onPick, onPut, shaded, events, known, ...part }) {
+export function Drawing({ frame, extent, snap, fixed, marks, next, picked, onPick, onPut, shaded, events, known, isOpenEnded, ...part }) {
   const [node, toFocus] = [useRef(), useRef()];
   const size = useSize(node);
   const [drag, setDrag] = useState(null);
@@ -119,10 +130,11 @@ export function Drawing({ frame, extent, snap, fixed, marks, next, picked, onPic
       </g>
       <${Ruling} frame=${frame} scale=${scale} />
       <g clip-path="url(#paper)">
-        <path class="edge" d=${path} />
+        <path class="edge" d=${path} stroke-dasharray=${isOpenEnded ? 5 : null} />
         ${events && html`<${Events} events=${events} frame=${frame} scale=${scale} />`}
         ${known && html`<${Misses} known=${known} frame=${frame} scale=${scale} />`}
       </g>
+      <${Hidden} marks=${[...fixed, ...marks]} scale=${scale} />
       ${fixed.map((mark) => sign(mark, false))}
       <rect class="paper" x=${scale.box.left} y=${scale.box.top} width=${scale.box.width} height=${scale.box.height} onClick=${(event) => next && put(under(event))} />
       <g>${marks.map((mark) => sign(mark, true))}</g>

@@ -2,7 +2,7 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { html } from "kit/html.js";
-import { Empty, useAnswer } from "kit/parts.js";
+import { Empty } from "kit/parts.js";
 import { Setting } from "kit/setting.js";
 import { go, place, remembered, study } from "kit/state.js";
 import { useBreaks } from "./breaks.js";
@@ -13,6 +13,7 @@ import { frameOf, isRound } from "./frames.js";
 import { extentOf, joined } from "./paper.js";
 import { isCorner, OutlineTable, PartChoice, Select, useOutline } from "./part.js";
 import { isGuard, SensorTable, useSensors } from "./placing.js";
+import { usePreview } from "./preview.js";
 import { channelsOf } from "./sharing.js";
 import { originOf, Speed } from "./speed.js";
 
@@ -55,30 +56,23 @@ function marksOf(rows, frame, kind) {
   return { placed: marks.filter(({ row }) => frame.isPlaced(row)), waiting: marks.filter((mark) => !frame.isPlaced(mark.row) && isWanted(mark)) };
 }
 
-// The plan needs no hits, so it stands in while the events cannot say how exact the places are.
-function usePreview({ overview, layout, version }, count) {
-  const [isWanted, setWanted] = useState(!overview.is_large);
-  const question = Boolean(layout.file) && count > 1 && { study: study.value.name, sources: layout.sources };
-  const state = [version, study.value.recipe.locate];
-  const asked = useAnswer("sensors/preview", isWanted && question, state);
-  const preview = question && isWanted ? asked : {};
-  const needsPlan = Boolean(question) && !preview.answer && look.value.showsErrors;
-  const planned = useAnswer("sensors/plan", needsPlan && question, state);
-  return { preview, plan: needsPlan ? planned.answer : undefined, isWaiting: Boolean(question) && !isWanted, onStart: () => setWanted(true) };
-}
-
 function Panels({ panel, onChoose, hasOutline }) {
   const names = Object.keys(PANELS).filter((name) => name !== "outline" || hasOutline);
   return html`<div class="panels" role="group" aria-label="What to set">${names.map((name) => html`<button aria-pressed=${name === panel} onClick=${() => onChoose(name)}>${PANELS[name]}</button>`)}</div>`;
 }
 
-function Key({ shaded, hasBreaks }) {
+function Key({ shaded, hasBreaks, isWall }) {
   const toggle = (name) => html`<input type="checkbox" checked=${look.value[name]} onChange=${({ target }) => setLook({ [name]: target.checked })} />`;
-  return html`<div class="row key">
-    <label>${toggle("showsEvents")} Events <b>•</b></label>
-    ${hasBreaks && html`<span><b class="break">+</b> Known breaks, with their misses</span>`}
-    <label title="The radius that would hold a source 9 times in 10">${toggle("showsErrors")} Expected error</label>
-    ${shaded && html`<${ErrorKey} shaded=${shaded} />`}
+  return html`<div class="key">
+    <div class="row">
+      <label>${toggle("showsEvents")} Events <b>•</b></label>
+      <span class="space">${hasBreaks && html`<b class="break">+</b> Known breaks and misses`}</span>
+      <${Select} label=${isWall ? "Snap (mm, °)" : "Snap (mm)"} value=${look.value.snap} options=${SNAPS} onChoose=${(snap) => setLook({ snap: Number(snap) })} />
+    </div>
+    <div class="row">
+      <label title="The radius that would hold a source 9 times in 10">${toggle("showsErrors")} Expected error</label>
+      ${shaded && html`<${ErrorKey} shaded=${shaded} />`}
+    </div>
   </div>`;
 }
 
@@ -117,7 +111,7 @@ export function Editor(props) {
   const fitted = [frameKey, sensors.edition, outline.edition, view.length, locate.ends_mm.join()];
   const body = useMemo(() => bodyOf(frame, locate, view, placed), fitted);
   const extent = useMemo(() => paperOf(frame, body, corners, placed, !ofSensors.waiting.length), fitted);
-  const { preview, plan, ...start } = usePreview(props, count);
+  const { preview, plan, ...start } = usePreview(props, count, look.value.showsErrors);
   const shaded = useErrors(look.value.showsErrors && (preview.answer?.errors ?? plan?.errors), frame, frameKey);
   const shared = { overview, layout, frame, sensors, breaks, outline, onPick: (picked) => setView({ picked }) };
   const lacksDiameter = isRound(locate.shape) && !frame.wall && !placed.length;
@@ -136,17 +130,13 @@ export function Editor(props) {
       ${panel !== "sensors" && overview.layouts.length > 1 && html`<small>What you set here holds for all layouts.</small>`}
     </div>
     <div class="card stack">
-      <div class="row">
-        <${PartChoice} view=${view} setView=${setView} ...${shared} />
-        <span class="space"></span>
-        <${Select} label=${frame.wall ? "Snap (mm, °)" : "Snap (mm)"} value=${look.value.snap} options=${SNAPS} onChoose=${(snap) => setLook({ snap: Number(snap) })} />
-      </div>
+      <div class="row"><${PartChoice} view=${view} setView=${setView} ...${shared} /></div>
       ${lacksDiameter
         ? html`<${Empty} title="Give its diameter first" text="Type it above, and the wall is drawn here, unrolled." />`
-        : html`<${Drawing} frame=${frame} extent=${extent} body=${body} outline=${corners} snap=${look.value.snap} fixed=${fixed.placed} marks=${marks.placed}
+        : html`<${Drawing} frame=${frame} extent=${extent} body=${body} isOpenEnded=${frame.kind === "cylinder" && !locate.ends_mm.length} outline=${corners} snap=${look.value.snap} fixed=${fixed.placed} marks=${marks.placed}
             next=${marks.waiting.find(({ index }) => index === view.picked) ?? marks.waiting[0]} picked=${view.picked} onPick=${shared.onPick} onPut=${onPut}
             shaded=${shaded} events=${look.value.showsEvents && preview.answer?.events} known=${preview.answer?.known} />`}
-      <${Key} shaded=${shaded} hasBreaks=${ofBreaks.placed.length > 0} />
+      <${Key} shaded=${shaded} hasBreaks=${ofBreaks.placed.length > 0} isWall=${frame.wall} />
     </div>
     <${Findings} preview=${preview} plan=${plan} doubt=${doubt || offTheWall} isBlank=${count < 2} ...${start} />
   </div>`;

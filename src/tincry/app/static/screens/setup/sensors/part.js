@@ -8,7 +8,7 @@ import { change, study, tell } from "kit/state.js";
 import { isNumber, isRound, isSimpler, kindNeeded, wallFrame } from "./frames.js";
 import { FileChoice, Table, useDraft } from "./tables.js";
 
-const SHAPES = { line: "Line", plate: "Plate", cylinder: "Cylinder, unrolled", sphere: "Sphere", volume: "Volume" };
+const SHAPES = { line: "Line", plate: "Plate", cylinder: "Cylinder", sphere: "Sphere", volume: "Volume" };
 const PROJECTIONS = { xy: "x and y", xz: "x and z", yz: "y and z" };
 const NO_WALL = { "locate.diameter_mm": null, "locate.axis": null, "locate.ends_mm": null, "locate.caps": null };
 const COLUMNS = [

@@ -52,7 +52,7 @@ export function SensorTable({ overview, layout, sensors, frame, onPick }) {
     <${FileChoice} what="sensors" saved=${layout} offers=${exact.length ? exact : fitting} endings=${[".vaex"]} take=${sensors.take}>
       ${layout.file && html`<${Action} work=${() => sensors.replace([])}>Clear<//>`}
     <//>
-    <${Table} kind="sensors" label="Sensors" columns=${columns} rows=${sensors.rows.map(frame.shown)}
+    <${Table} kind="sensors" wall=${frame.wall} label="Sensors" columns=${columns} rows=${sensors.rows.map(frame.shown)}
       onChange=${(rows) => sensors.set(rows.map(frame.stored))} onPasted=${sensors.replace} onPick=${onPick} />
     <${Note} text=${doubtOf(sensors.rows, overview, layout)} />
     <small>A guard needs no place. What it hears first is left out, as noise from outside.</small>`;

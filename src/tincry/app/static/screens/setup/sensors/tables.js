@@ -1,6 +1,7 @@
 // The tables of this tab: a draft of each, its grid, and the file that it may come from.
 
 import { useState } from "preact/hooks";
+import { textOf } from "kit/cells.js";
 import { choosePaths } from "kit/chooser.js";
 import { Grid } from "kit/grid.js";
 import { fileName, html } from "kit/html.js";
@@ -21,11 +22,20 @@ export function useDraft(first, save) {
 
 export const numberColumns = (columns) => columns.map(({ name, title }) => ({ name, title, isNumber: true }));
 
+// In a file, angles come with the wall's diameter, and a place along it is named by its axis.
+function asInFile([headings, ...lines], wall) {
+  if (!wall) return [headings, ...lines];
+  const named = headings.map((each) => each.replace(/^along/i, wall.axis));
+  if (headings.some((each) => /^(diameter|radius|r\b|r_)/i.test(each))) return [named, ...lines];
+  // Without a decimal mark, which the other cells may write either way.
+  return [["diameter_mm", ...named], ...lines.map((line) => [`${Math.round(2000 * wall.radius)}e-3`, ...line])];
+}
+
 // A paste that begins with headings is read by the server, as a file would be.
-export function Table({ kind, onPasted, ...more }) {
-  async function onPaste(text, block) {
+export function Table({ kind, wall, onPasted, ...more }) {
+  async function onPaste(_, block) {
     if (block.length < 2 || block[0].length < 2 || !block[0].every((cell) => /^\p{L}/u.test(cell))) return false;
-    onPasted(await ask("sensors/pasted", { study: study.value.name, kind, text }));
+    onPasted(await ask("sensors/pasted", { study: study.value.name, kind, text: textOf(asInFile(block, wall)) }));
     return true;
   }
   return html`<${Grid} grows onPaste=${onPaste} ...${more} />`;
