@@ -77,7 +77,9 @@ def test_each_layout_reaches_its_own_recordings_and_a_run_keeps_them(app, folder
     study = app.study(inputs, settings={"locate.speed_m_per_s": 5000, "load.specimens": str(table)})
 
     def groups():
-        return [(each["sources"], len(each["rows"])) for each in app.ask("sensors/overview", study=study.name)["layouts"]]
+        return [
+            (each["sources"], len(each["rows"])) for each in app.ask("sensors/overview", study=study.name)["layouts"]
+        ]
 
     app.ask("sensors/place", study=study.name, sources=["a"], rows=rows_of(SENSORS))
     assert groups() == [(["a"], 5), (["b", "c"], 0)]
@@ -91,7 +93,10 @@ def test_each_layout_reaches_its_own_recordings_and_a_run_keeps_them(app, folder
     app.ask("sensors/place", study=study.name, sources=["b"], rows=rows_of(SMALL * 2))
     location = tincry.locate_events(tincry.find_hits(inputs, recipe=setup.recipe))
     np.testing.assert_allclose(location.events[["x_m", "y_m"]] * 1e3, np.tile(SOURCES, (3, 1)), atol=0.1)
-    assert location.hits.all.groupby("source")[["batch", "sensors used"]].first().sum().tolist() == ["xyy", "PicoPicoWD"]
+    assert location.hits.all.groupby("source")[["batch", "sensors used"]].first().sum().tolist() == [
+        "xyy",
+        "PicoPicoWD",
+    ]
     assert table.read_text() == text
 
     app.ask("sensors/share", study=study.name, sources=["a"], among=["a", "b", "c"])
@@ -131,7 +136,7 @@ def test_a_vallen_set_up_keeps_its_speed_when_a_sensor_is_moved(app, study, fold
 def drawn_at(page, across, up):
     """Where the numbers along the drawing's edges put a place, in pixels."""
     ticks = page.locator(".ruling path").evaluate_all(
-        "paths => paths.map((each) => ({ ...each.getBoundingClientRect().toJSON(), text: each.nextSibling.textContent }))"
+        "all => all.map((each) => ({ ...each.getBoundingClientRect().toJSON(), text: each.nextSibling.textContent }))"
     )
     ticks = pd.DataFrame(ticks).assign(value=lambda table: table["text"].str.replace(",", "").astype(float))
     upright, level = ticks[ticks["height"] > ticks["width"]], ticks[ticks["height"] < ticks["width"]]

@@ -7,7 +7,9 @@ from tincry.locate.sampling import loud_events, sample_of
 
 def hits_at(times, amplitudes=60.0, **options):
     """Each is an event on three channels."""
-    table = pd.DataFrame({"time_s": times, "amplitude_db": amplitudes}).merge(pd.Series([1, 2, 3], name="channel"), "cross")
+    table = pd.DataFrame({"time_s": times, "amplitude_db": amplitudes}).merge(
+        pd.Series([1, 2, 3], name="channel"), "cross"
+    )
     return tincry.find_hits(table.assign(time_s=table["time_s"] + table["channel"] * 1e-5), **options)
 
 

@@ -136,7 +136,7 @@ class Study:
             own = {key: path for key, path in _paths_in(values).items() if path.parent in homes and path.is_file()}
             copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
             # The table of specimens names these from its own folder.
-            for path in self.folder.glob(SENSOR_FILES) if "load.specimens" in own else ():
+            for path in own["load.specimens"].parent.glob(SENSOR_FILES) if "load.specimens" in own else ():
                 shutil.copy(path, setup.folder)
             _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
         return setup

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tincry.app.series.sheet import editing, save_sheet, sheet_in
+from tincry.app.series.sheet import edit_sheet
 from tincry.core.data import Dataset
 from tincry.hits.load.specimens import specimens_of
 from tincry.store.study import SENSOR_FILES, Study
@@ -57,14 +57,10 @@ class Layouts:
         for_all = next(iter(wanted.values())) if len(set(wanted.values())) == 1 else ""
         cells = {name: "" if for_all else file for name, file in wanted.items()}
         if any(cell != self._in_column.get(name, "") for name, cell in cells.items()):
-            self._write_column({name: Path(each).name if self.study.has_drawn(each) else each for name, each in cells.items()})
+            edit_sheet(self.study, self.dataset.sources, {"sensors": cells}, self._with_column_free)
         self.study.change({"locate.sensors": for_all or None})
 
-    def _write_column(self, cells: dict[str, str]) -> None:
-        with editing:
-            sheet = sheet_in(self.study, self.dataset.sources)
-            if not self._in_column and sheet.reindex(list(cells), columns=["sensors"]).count().any():
-                # It is the user's own, such as the sensors' make.
-                sheet = sheet.rename(columns={"sensors": "sensors used"})
-            column = sheet["sensors"].to_dict() if "sensors" in sheet else {}
-            save_sheet(self.study, self.dataset.sources, sheet.assign(sensors=pd.Series(column | cells)))
+    def _with_column_free(self, sheet: pd.DataFrame) -> pd.DataFrame:
+        """A column `sensors` that names no files is the user's own, such as the sensors' make."""
+        is_users = not self._in_column and sheet.reindex(list(self.files), columns=["sensors"]).notna().any(axis=None)
+        return sheet.rename(columns={"sensors": "sensors used"} if is_users else {})

@@ -84,6 +84,9 @@ def _save(study: Study, sources: Sequence[Source], sheet: pd.DataFrame) -> None:
 
 def _whole_path(name: str, source: Source, study: Study) -> str:
     """Each run keeps a copy of the table in a folder of its own, from which a bare name would not be found."""
+    if study.has_drawn(name):
+        # It is copied along.
+        return Path(name).name
     folders = [*(folder for file in source.files[:1] for folder in file.parents[:2]), study.folder]
     paths = (folder / PureWindowsPath(name).as_posix() for folder in folders)
     return next((str(path) for path in paths if path.is_file()), name)
