@@ -151,6 +151,7 @@ def saved(study, key, columns):
 def test_sensors_and_breaks_are_placed_by_mouse_keyboard_and_paste(app, page, study):
     from playwright.sync_api import expect
 
+    study.change({"locate.speed_m_per_s": 5000})
     page.goto(app.link("setup", study=study.name, tab="sensors"))
     preview, channel = page.get_by_role("region", name="Preview"), page.locator(".mark.sensor")
     for label, size in (("Length (mm)", "400"), ("Width (mm)", "300")):
@@ -197,6 +198,7 @@ def test_a_pipe_is_unrolled_and_keeps_its_angles_with_another_diameter(app, page
     along, angles = np.repeat([0, 400], 3), np.array([0, 120, 240, 60, 180, 300])
     turns = (SOURCES[:, 1:] * 1.5 - angles + 180) % 360 - 180
     study = app.study([record(folder / "a.csv", np.hypot(SOURCES[:, :1] - along, np.radians(turns) * 100))])
+    study.change({"locate.speed_m_per_s": 5000})
     page.goto(app.link("setup", study=study.name, tab="sensors"))
     page.get_by_role("combobox", name="Part").select_option("cylinder")
     page.get_by_label("Diameter (mm)").fill("300")
@@ -208,7 +210,7 @@ def test_a_pipe_is_unrolled_and_keeps_its_angles_with_another_diameter(app, page
     expect(cell(page, 3, 2)).to_have_text("60")
     page.get_by_label("Diameter (mm)").fill("200")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("region", name="Preview")).to_contain_text("5,000 m/s, estimated")
+    expect(page.get_by_role("region", name="Preview")).to_contain_text("12 of 12 events were placed on a cylinder")
     events = pd.DataFrame(previewed(app, study)["events"])
     found = np.c_[events["z_mm"], np.degrees(np.arctan2(events["y_mm"], events["x_mm"])) % 360 / 1.5]
     np.testing.assert_allclose(found, SOURCES, atol=0.1)
@@ -234,7 +236,7 @@ def test_journey_plate_location_is_calibrated_and_mapped(app, page, real_data, t
     from playwright.sync_api import expect
 
     folder = real_data / "plate-location"
-    study = app.study([folder])
+    study = app.study([folder], settings={"cluster.k": 1})
     page.goto(app.link("setup", study=study.name, tab="sensors"))
     preview = page.get_by_role("region", name="Preview")
     page.get_by_role("button", name="Use sensors-4.csv").click()
@@ -264,6 +266,6 @@ def test_journey_plate_location_is_calibrated_and_mapped(app, page, real_data, t
     assert f"{eight['events']['located']} of {sum(eight['events'].values())} events" in told
     assert f"{eight['median_miss_m'] * 1e3:.1f} mm\nmedian miss" in told
 
-    page.get_by_role("link", name="Publish").first.click()
-    page.get_by_role("radio", name=re.compile("^specimen map$", re.IGNORECASE)).check()
+    page.get_by_role("navigation", name="Steps").get_by_role("link", name="Publish").click()
+    page.get_by_role("radio", name="Map of the events").check()
     expect(page.get_by_role("region", name="Preview").get_by_role("img")).to_be_visible()

@@ -120,6 +120,9 @@ class Outline(TravelModel):
     @cached_property
     def _detours(self) -> Grid:
         """The time over that of a straight ray."""
+        if not len(self.part.corners):
+            # Nothing stands in the way, as on a plain rectangle.
+            return Grid(self.part.low, self.part.high, np.zeros((2, 2, len(self.sensors))))
         first, second = Grid.shape_for(self.part.low, self.part.high, _GRID_NODES)
         nodes = in_three(Grid.nodes(self.part.low, self.part.high, (first, second)))
         places = in_three(self.part.within(nodes))
