@@ -9,7 +9,7 @@ import { useBreaks } from "./breaks.js";
 import { Drawing } from "./drawing.js";
 import { ErrorKey, useErrors } from "./errors.js";
 import { Findings, layoutDoubt } from "./findings.js";
-import { frameOf, isRound } from "./frames.js";
+import { frameOf, isRound, kindNeeded } from "./frames.js";
 import { extentOf, joined } from "./paper.js";
 import { isCorner, OutlineTable, PartChoice, Select, useOutline } from "./part.js";
 import { isGuard, SensorTable, useSensors } from "./placing.js";
@@ -79,8 +79,8 @@ function Key({ shaded, hasBreaks, isWall }) {
 export function Editor(props) {
   const { overview, layout } = props;
   const { locate } = study.value.recipe;
-  const isLine = layout.rows.length > 0 || channelsOf(overview, layout.sources).length < 3;
-  const [view, setWholeView] = useState({ kind: isLine ? "line" : "plate", projection: "xy", panel: "sensors", origin: originOf(locate), picked: null });
+  const kind = layout.rows.length ? kindNeeded(layout.rows) : channelsOf(overview, layout.sources).length < 3 ? "line" : "plate";
+  const [view, setWholeView] = useState({ kind, projection: "xy", panel: "sensors", origin: originOf(locate), picked: null });
   const setView = (changed) => setWholeView((old) => ({ ...old, ...changed }));
   useEffect(() => {
     // A message has led here, to one setting.

@@ -83,10 +83,12 @@ function WallSize({ frame, tables }) {
 export function PartChoice({ frame, view, setView, sensors, breaks, outline }) {
   const { shape } = study.value.recipe.locate;
   async function choose(kind) {
-    if (kind !== "plate" && outline.rows.length) await outline.set([]);
+    // Only a plate has an outline. Arrow keys pass through the other shapes, so it is put back on return.
+    if (kind !== "plate" && outline.rows.length) await (setView({ outline: outline.rows }), outline.set([]));
     if (isRound(kind)) return change({ ...NO_WALL, "locate.shape": kind });
     setView({ kind });
     await change({ ...NO_WALL, "locate.shape": kind === "volume" && isRound(shape) ? "straight" : null });
+    if (kind === "plate" && view.outline) await (setView({ outline: null }), outline.set(view.outline));
   }
   return html`<${Select} label="Part" value=${isRound(shape) ? shape : frame.kind} options=${SHAPES} onChoose=${choose} isOff=${(kind) => isSimpler(kind, kindNeeded(sensors.rows))} />
     ${frame.kind === "line" && html`<${Size} label="Length (mm)" value=${view.length} onEnter=${(length) => setView({ length })} />`}
