@@ -11,6 +11,17 @@ nav:
       - tutorials/where.md
       - tutorials/series.md
       - tutorials/python.md
+  - The app:
+      - app/index.md
+      - app/open.md
+      - app/specimens-and-load.md
+      - app/sensors.md
+      - app/threshold.md
+      - app/explore.md
+      - app/events.md
+      - app/teach.md
+      - app/publish.md
+      - app/watch.md
   - Guides:
       - guides/hits.md
       - guides/load.md
@@ -30,7 +41,6 @@ nav:
       - guides/maps.md
       - guides/waves.md
       - guides/indices.md
-      - app/explore.md
       - guides/watch.md
       - guides/scale.md
       - guides/side-tables.md

@@ -77,6 +77,16 @@ def _key_of(location: tuple[int | str, ...], values: Any) -> str:
     return ".".join(parts)
 
 
+def setting_in(values: Mapping[str, Any], key: str) -> Any:
+    """The value at a dotted key, or None.
+
+    >>> setting_in({"cluster": {"k": 2}}, "cluster.k"), setting_in({}, "cluster.k")
+    (2, None)
+    """
+    head, dot, rest = key.partition(".")
+    return setting_in(values.get(head, {}), rest) if dot else values.get(head)
+
+
 def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Nested `values` with the dotted keys of `changes` replaced. A change to None is no change.
 

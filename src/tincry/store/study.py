@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
 from itertools import count
 from pathlib import Path
 from threading import RLock
@@ -17,7 +16,7 @@ import tomli_w
 
 from tincry.core.errors import InputError
 from tincry.core.folders import STUDY_FILE
-from tincry.core.settings import Settings, path_keys, read_toml
+from tincry.core.settings import Settings, path_keys, read_toml, setting_in
 from tincry.recipes.recipe import Recipe
 from tincry.store.folder import JOURNAL_FILE, delete_run
 from tincry.store.spreadsheet import write_csv
@@ -161,7 +160,7 @@ def study_of(run: Path) -> Study | None:
 
 
 def _paths_in(values: Mapping[str, Any]) -> dict[str, Path]:
-    found = {key: reduce(lambda table, name: table.get(name, {}), key.split("."), values) for key in path_keys(Recipe)}
+    found = {key: setting_in(values, key) for key in path_keys(Recipe)}
     return {key: Path(text) for key, text in found.items() if text and isinstance(text, str)}
 
 

@@ -1,9 +1,6 @@
 """What a finished run found, alone or beside another."""
 
-from functools import reduce
-from operator import getitem
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +8,7 @@ from tincry.app.desk import Desk
 from tincry.app.forms import fields
 from tincry.app.questions import AboutRun
 from tincry.core.quantities import quantity
+from tincry.core.settings import setting_in
 from tincry.report.sentences.opening import opening_of
 from tincry.series.overview import viewed
 from tincry.store import Run
@@ -63,7 +61,7 @@ def _changed_settings(runs: tuple[Run, Run]) -> list[list[str]]:
     recipes = [recipe_without_code(each.recipe)[0].model_dump(mode="json") for each in runs]
     rows = []
     for key, field in fields().items():
-        values: list[Any] = [reduce(getitem, key.split("."), each) for each in recipes]
+        values = [setting_in(each, key) for each in recipes]
         texts = [field.text_of(each) or ("automatic" if each == "auto" else "none") for each in values]
         if field.kind == "path" and all(Path(each).parent.suffix == SETUP and Path(each).is_file() for each in values):
             # Each run has its own copy of a side table.

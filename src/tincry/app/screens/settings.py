@@ -1,14 +1,11 @@
 """The forms for a study's settings, and the built-in recipes to start from."""
 
-from functools import reduce
-from operator import getitem
-
 from tincry.app.desk import Desk
 from tincry.app.forms import fields
 from tincry.app.questions import AboutStudy
 from tincry.core.errors import InputError
 from tincry.core.options import OPTIONS
-from tincry.core.settings import Settings
+from tincry.core.settings import Settings, setting_in
 from tincry.store.recipes import built_in_recipes, load_recipe, settings_beyond_default
 
 
@@ -35,7 +32,7 @@ def schema(desk: Desk, _: Settings) -> dict[str, object]:
 def texts(desk: Desk, question: AboutStudy) -> dict[str, str]:
     """Of the settings that differ from their defaults."""
     values = desk.study(question.study).recipe.model_dump(mode="json")
-    own = {key: reduce(getitem, key.split("."), values) for key in fields()}
+    own = {key: setting_in(values, key) for key in fields()}
     return {key: each.text_of(own[key]) for key, each in fields().items() if own[key] != each.default}
 
 
