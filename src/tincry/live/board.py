@@ -17,7 +17,7 @@ from tincry.store.folder import JOURNAL_FILE
 from tincry.store.journal import ANY_CLOCK, Facts, Journal, open_journal
 
 _BINS, _FIRST_WIDTH_S = 400, 1.0
-_MOST_EVENTS, _MOST_ALERTS = 2000, 100
+_MOST_EVENTS, _MOST_ALERTS, _JUDGED_HITS = 2000, 100, 100
 # The present rate is that of so many seconds, which are counted in so many steps.
 _RATE_S, _RATE_STEPS = 3.0, 30
 # A long journal is caught up with over several looks.
@@ -87,6 +87,7 @@ class _Sums:
     def forget_hits(self) -> None:
         self.chunk, self.hits, self.end_s, self.of_hits = 0, 0, 0.0, _Loading()
         self.activity, self.recent = Bins(_FIRST_WIDTH_S), Counter[int]()
+        self.unfamiliar = deque[bool](maxlen=_JUDGED_HITS)
         self.events, self.locations = deque[list[float]](maxlen=_MOST_EVENTS), Counter[str]()
 
     def read(self, journal: Journal) -> bool:
@@ -121,6 +122,8 @@ class _Sums:
         self.recent.update(_step_of(times[times > self.end_s - _RATE_S]).tolist())
         oldest = _step_of(np.array(self.end_s)) - _RATE_STEPS
         self.recent = Counter({step: count for step, count in self.recent.items() if step > oldest})
+        if "unfamiliar" in own:
+            self.unfamiliar += own["unfamiliar"][own["predicted"].notna()].tolist()
         if "location" in hits:
             events = hits.dropna(subset=["event_id", "location"]).drop_duplicates("event_id")
             self.locations.update(tally(events["location"]))
@@ -180,6 +183,7 @@ class Board:
             },
             "load": load,
             "has_model": bool(facts["model"]),
+            "unfamiliar_share": sum(sums.unfamiliar) / max(len(sums.unfamiliar), 1),
             "stages": [each | {"time_s": self._on_the_board(each)} for each in self._stages],
             "map": self._map(facts),
             "alerts": [each | {"time_s": self._on_the_board(each)} for each in self._alerts],

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
@@ -243,7 +243,8 @@ class Watcher:
             rows, totals = _numbered(rows, totals)
             waveforms = int(hits.has_waveform[~repeats].sum())
             about = {"hits": about["hits"] + count, "waveforms": about["waveforms"] + waveforms}
-            raised = alerts_for(rows[len(rows) - count :], cursor.setdefault("memory", {}), self._recipe)
+            raised = list(alerts_for(rows[len(rows) - count :], cursor.setdefault("memory", {}), self._recipe))
+            raised.sort(key=lambda each: cast(float, each["time_s"]))
             alerts += [plain(each | {"source": source.name}) for each in (*raised, *(placed.alerts if placed else ()))]
         files = [FileEntry(path=str(each)) for each in source.files]
         cursor["about"] = about | SourceEntry(

@@ -44,19 +44,24 @@ const Tile = ({ name, title, value, unit, below }) => html`<div class="card tile
 function LoadTile({ board: { load, time_s: endS } }) {
   if (!load) return html`<${Tile} name="load" title="Load" value="–" below="None has come" />`;
   const [[factor, unit], { latest }] = [unitOf(load), load];
+  // Three digits at the peak, so that the figure keeps its width.
+  const peak = Math.max(...load.high, ...load.low.map(Math.abs)) * factor;
+  const shown = (value) => (value * factor).toFixed(peak < 10 ? 2 : peak < 100 ? 1 : 0).replace("-", "−");
   const notes = [
     load.of === "load_n" && "stress_pa" in latest && `${figure(latest.stress_pa / 1e6, 3)} MPa`,
-    Math.abs(endS - latest.time_s) > LAGGING_S && `as of ${clock(latest.time_s)}`,
-    `highest ${figure(Math.max(...load.high) * factor, 3)} ${unit}`,
+    Math.abs(endS - latest.time_s) > LAGGING_S && `at ${clock(latest.time_s)}`,
+    `peak ${shown(peak / factor)}`,
   ];
   const title = load.of === "load_n" ? "Load" : "Stress";
-  return html`<${Tile} name="load" title=${title} value=${figure(latest[load.of] * factor, 3)} unit=${unit} below=${notes.filter(Boolean).join(" · ")} />`;
+  return html`<${Tile} name="load" title=${title} value=${shown(latest[load.of])} unit=${unit} below=${notes.filter(Boolean).join(" · ")} />`;
 }
 
-function StageTile({ board: { stages, has_model: hasModel } }) {
+function StageTile({ board: { stages, has_model: hasModel, unfamiliar_share: unfamiliar } }) {
   const [now, before] = [stages.at(-1), stages.at(-2)];
   const since = now && [now.time_s !== null && `since ${clock(now.time_s)}`, before && `after ${before.stage}`].filter(Boolean).join(", ");
-  return html`<${Tile} name="stage" title="Stage" value=${now?.stage ?? "–"} below=${since ?? (hasModel ? "No label prevails yet" : "It takes a model")} />`;
+  const doubt = unfamiliar > 0.5 && html`<span class="tag warn">In doubt: most of the latest hits are unlike the model's</span>`;
+  const below = doubt || (since ?? (hasModel ? "No label prevails yet" : "It takes a model"));
+  return html`<${Tile} name="stage" title="Stage" value=${now?.stage ?? "–"} below=${below} />`;
 }
 
 const Tiles = ({ board, isLive }) => html`<div class="tiles">
@@ -73,6 +78,7 @@ function Places({ board }) {
   const shown = events.time_s.length < located ? `the last ${events.time_s.length.toLocaleString("en")} are shown` : "the latest are orange";
   return html`<section class="card stack map">
     <h2>${kind === "zone" ? counted(all, "event") : `${located.toLocaleString("en")} of ${counted(all, "event")} located`} ${located > 0 && html`<small>${shown}</small>`}</h2>
+    ${locations["too few hits"] > all / 2 && html`<small>Most reach too few sensors for a place.</small>`}
     ${doubts.map((each) => html`<${Note} text=${each} />`)}
     <${EventMap} board=${board} />
   </section>`;
