@@ -25,6 +25,16 @@ export function useAnswer(name, question, version = "") {
   return { answer: state.answer, problem: isBusy ? undefined : state.problem, isBusy, again: () => setState((old) => ({ answer: old.answer })) };
 }
 
+// `value`, once it has stood still for a moment.
+export function useRested(value, milliseconds, first = value) {
+  const [rested, setRested] = useState(first);
+  useEffect(() => {
+    const timer = setTimeout(setRested, milliseconds, value);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return rested;
+}
+
 // `<${Await} asked=${useAnswer(…)} what="Reading the files">${(answer) => html`…`}<//>`
 export function Await({ asked, what, children }) {
   if (asked.problem) return html`<div class="empty"><${Problem} text=${asked.problem} /><button onClick=${asked.again}>Try again</button></div>`;

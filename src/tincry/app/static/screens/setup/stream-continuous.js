@@ -2,11 +2,11 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { counted, figure, html } from "kit/html.js";
-import { Await, Note, useAnswer } from "kit/parts.js";
+import { Await, Note, useAnswer, useRested } from "kit/parts.js";
 import { Setting } from "kit/setting.js";
 import { remembered, settingOf } from "kit/state.js";
 import { Band } from "./stream-band.js";
-import { COLOURS, Key, clamp, useRested, valueAt } from "./stream-plot.js";
+import { COLOURS, Key, clamp, valueAt } from "./stream-plot.js";
 import { Overview, Signal } from "./stream-signal.js";
 
 const FEWEST_SAMPLES = 20;

@@ -1,6 +1,6 @@
 // A still plot with things to drag over it. Those are elements of the page, so they move without a redraw and take the keyboard.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Chart } from "kit/chart.js";
 import { html } from "kit/html.js";
 
@@ -116,16 +116,6 @@ export function dbRange(levels) {
   const known = levels.filter(Number.isFinite);
   if (!known.length) return [20, 100];
   return [5 * Math.floor((Math.min(...known) - 4) / 5), 5 * Math.ceil((Math.max(...known) + 4) / 5)];
-}
-
-// `value`, once it has stood still for a moment.
-export function useRested(value, milliseconds) {
-  const [rested, setRested] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(setRested, milliseconds, value);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return rested;
 }
 
 export const Key = ({ color, isDotted, children }) => html`<span class="key soft"><i style="border-top: 3px ${isDotted ? "dotted" : "solid"} ${color}"></i>${children}</span>`;

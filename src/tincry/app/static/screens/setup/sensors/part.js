@@ -94,7 +94,7 @@ export function PartChoice({ frame, view, setView, sensors, breaks, outline }) {
     ${frame.kind === "line" && html`<${Size} label="Length (mm)" value=${view.length} onEnter=${(length) => setView({ length })} />`}
     ${frame.kind === "plate" && html`<${PlateSize} outline=${outline} />`}
     ${isRound(shape) && html`<${WallSize} frame=${frame} tables=${[sensors, breaks]} />`}
-    ${frame.kind === "volume" && html`<${Select} label="Show" value=${view.projection} options=${PROJECTIONS} onChoose=${(projection) => setView({ projection })} />`}`;
+    ${frame.kind === "volume" && (!isRound(shape) || sensors.rows.some(frame.isPlaced)) && html`<${Select} label="Show" value=${view.projection} options=${PROJECTIONS} onChoose=${(projection) => setView({ projection })} />`}`;
 }
 
 export function OutlineTable({ overview, outline }) {
