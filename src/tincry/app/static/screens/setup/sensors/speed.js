@@ -41,7 +41,8 @@ export function Speed({ origin, onOrigin, ...more }) {
     const back = { speed: null, positions: null, calibration: null, ...earlier.current[next] };
     onOrigin(next);
     await change({ "locate.speed_m_per_s": back.speed, "locate.calibration": back.calibration });
-    await more.breaks.take(back.positions);
+    // Taking a table anew would drop the breaks that were added meanwhile.
+    if (back.positions || positions) await more.breaks.take(back.positions);
   }
   const choice = ([name, title]) => html`<label><input type="radio" name="speed" checked=${name === origin} onChange=${() => choose(name)} /> ${title}</label>`;
   const { speed_m_per_s: speed } = study.value.recipe.locate;
