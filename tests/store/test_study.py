@@ -1,4 +1,5 @@
 import shutil
+from threading import Timer
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,27 @@ def test_a_run_keeps_the_side_tables_as_they_were(tmp_path):
     assert len({labels_path(each.run) for each in study.setups}) == 1
 
 
+def test_a_table_that_the_user_keeps_in_the_study_is_neither_written_nor_copied(tmp_path):
+    study = Study.created(tmp_path, "a")
+    (mine := study.folder / "specimens.csv").write_text(text := "Sample;Curve\na;a.csv\n")
+    study.change({"load.specimens": str(mine)})
+    assert load_recipe(study.new_setup("run").recipe).load.specimens == str(mine)
+    study.drop_table("load.specimens")
+    saved = {study.save_table("load.specimens", pd.DataFrame({"source": [name]})) for name in "ab"}
+    assert (saved, mine.read_text()) == ({study.folder / "specimens-2.csv"}, text)
+    study.drop_table("load.specimens")
+    assert list(study.folder.glob("*.csv")) == [mine]
+
+
+def test_a_setting_is_saved_while_its_file_is_being_read(tmp_path):
+    (study := Study.created(tmp_path, "a")).change({"cluster.k": 2})
+    with (study.folder / "recipe.toml").open() as reader:
+        (closer := Timer(0.1, reader.close)).start()
+        study.change({"cluster.k": 3})
+        closer.join()
+    assert study.recipe.cluster.k == 3
+
+
 def test_a_study_that_is_moved_finds_what_lies_in_it(tmp_path):
     study = Study.created(tmp_path / "here", "a", [tmp_path / "here" / "a" / "sample.npz", tmp_path / "test.pridb"])
     study.save_table("load.specimens", pd.DataFrame({"source": ["a"]}))
@@ -61,5 +83,9 @@ def test_a_run_is_not_deleted_with_the_users_files_or_while_a_setting_needs_it(t
     with pytest.raises(tincry.InputError, match="in use"):
         study.delete(setup)
     study.change({"locate.calibration": None})
+    (other := Study.created(tmp_path, "b")).change({"locate.sensors": str(setup.folder / "sensors.csv")})
+    with pytest.raises(tincry.InputError, match="of the study b"):
+        study.delete(setup)
+    other.change({"locate.sensors": None})
     study.delete(setup)
     assert sorted(each.name for each in study.folder.iterdir()) == ["recipe.toml", "study.toml"]

@@ -1,6 +1,6 @@
 """A study: the folder in which the app keeps a list of inputs, a recipe, its side tables, and the runs made of them."""
 
-import os
+import io
 import re
 import shutil
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 from threading import RLock
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import tomli_w
@@ -20,6 +19,7 @@ from tincry.core.settings import Settings, path_keys, read_toml, setting_in
 from tincry.recipes.recipe import Recipe
 from tincry.store.folder import JOURNAL_FILE, delete_run
 from tincry.store.spreadsheet import write_csv
+from tincry.store.whole_files import write_whole
 
 STUDY_FORMAT = 1
 RECIPE_FILE = "recipe.toml"
@@ -66,15 +66,23 @@ class Study:
         return self.folder.name
 
     @property
-    def inputs(self) -> list[Path]:
-        facts = read_toml(self.folder / STUDY_FILE)
+    def _facts(self) -> dict[str, Any]:
+        facts = _read(self.folder / STUDY_FILE)
         if facts.get("format_version", 1) > STUDY_FORMAT:
             raise InputError(f"{self.folder} was written by a newer tincry. Upgrade tincry to open it.")
-        return [self.folder / each for each in facts.get("inputs", [])]
+        return facts
+
+    def _note(self, **facts: object) -> None:
+        with _writing:
+            known = self._facts if (path := self.folder / STUDY_FILE).exists() else {"format_version": STUDY_FORMAT}
+            write_whole(path, tomli_w.dumps(known | facts))
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.folder / each for each in self._facts.get("inputs", [])]
 
     def set_inputs(self, inputs: Iterable[Path]) -> None:
-        paths = list(dict.fromkeys(map(self._as_kept, inputs)))
-        _write_whole(self.folder / STUDY_FILE, tomli_w.dumps({"format_version": STUDY_FORMAT, "inputs": paths}))
+        self._note(inputs=list(dict.fromkeys(map(self._as_kept, inputs))))
 
     def _as_kept(self, path: Path) -> str:
         """What lies in the study is named from there, so that the study can be moved."""
@@ -83,7 +91,7 @@ class Study:
     @property
     def settings(self) -> dict[str, Any]:
         """Those that the user has set, as the recipe's file has them."""
-        return read_toml(path) if (path := self.folder / RECIPE_FILE).exists() else {}
+        return _read(path) if (path := self.folder / RECIPE_FILE).exists() else {}
 
     @property
     def recipe(self) -> Recipe:
@@ -101,22 +109,42 @@ class Study:
             self.recipe_with(changes)
             values = _changed(self.settings, changes)
             kept = {key: self._as_kept(path) for key, path in _paths_in(values).items()}
-            _write_whole(self.folder / RECIPE_FILE, tomli_w.dumps(_changed(values, kept)))
+            write_whole(self.folder / RECIPE_FILE, tomli_w.dumps(_changed(values, kept)))
+
+    def owns(self, table: str | Path) -> bool:
+        """Whether the app made this table. Any other is the user's and is never written, even if it lies here."""
+        return (path := self.folder / table).parent == self.folder and path.name in self._facts.get("tables", ())
 
     def save_table(self, key: str, table: pd.DataFrame) -> Path:
-        """Keep the side table of a setting, such as `locate.sensors`. A file of the user's is left alone."""
+        """Keep the side table of a setting, such as `locate.sensors`."""
+        stem = key.rpartition(".")[2]
+        paths = (self.folder / f"{stem}{f'-{number}' * (number > 1)}.csv" for number in count(1))
         with _writing:
-            path = self.write_table(f"{key.rpartition('.')[2]}.csv", table)
+            path = self.write_table(next(each for each in paths if self.owns(each) or not each.exists()).name, table)
             self.change({key: path.name})
         return path
 
+    def drop_table(self, key: str) -> None:
+        """Clear the setting, and delete its table if the app made it."""
+        with _writing:
+            path = _paths_in(self.settings).get(key)
+            self.change({key: None})
+            if path and self.owns(path):
+                (self.folder / path).unlink(missing_ok=True)
+                self._note(tables=[each for each in self._facts["tables"] if each != path.name])
+
     def has_drawn(self, sensor_file: str) -> bool:
-        """Whether it is a layout of the app's own, which may be written, and of which each run keeps a copy."""
-        return (path := self.folder / sensor_file).parent == self.folder and path.match(SENSOR_FILES)
+        """Whether it is a layout of the app's own, of which each run keeps a copy."""
+        return Path(sensor_file).match(SENSOR_FILES) and self.owns(sensor_file)
 
     def write_table(self, name: str, table: pd.DataFrame) -> Path:
-        write_csv(table, draft := _draft_of(self.folder / name))
-        return draft.replace(self.folder / name)
+        """The `name` must be free, or that of a table which it owns."""
+        write_csv(table, content := io.BytesIO())
+        with _writing:
+            if not self.owns(name):
+                self._note(tables=[*self._facts.get("tables", ()), name])
+            write_whole(self.folder / name, content.getvalue())
+        return self.folder / name
 
     @property
     def setups(self) -> list[Setup]:
@@ -125,30 +153,41 @@ class Study:
         return [Setup(each) for each in sorted(folders, key=lambda each: (each / RECIPE_FILE).stat().st_mtime_ns)]
 
     def new_setup(self, kind: str, recipe: Settings | None = None) -> Setup:
-        """For the next free run of this `kind`, such as `run-3`. The side tables are copied, as they may change."""
+        """For the next free run of this `kind`, such as `run-3`. The app's tables are copied, as they may change."""
         values = (recipe or self.recipe).model_dump(mode="json", exclude_unset=True)
         with _writing:
             taken = [re.fullmatch(rf"{kind}-(\d+)(\..*)?", each.name, re.IGNORECASE) for each in self.folder.iterdir()]
             number = max((int(each[1]) for each in taken if each), default=0) + 1
             (setup := Setup(self.folder / f"{kind}-{number}{SETUP}")).folder.mkdir()
-            homes = {self.folder, *(each.folder for each in self.setups)}
-            own = {key: path for key, path in _paths_in(values).items() if path.parent in homes and path.is_file()}
+            earlier = {each.folder for each in self.setups}
+            paths = {key: path for key, path in _paths_in(values).items() if path.is_file()}
+            own = {key: path for key, path in paths.items() if path.parent in earlier or self.owns(path)}
             copies = {key: str(shutil.copy(path, setup.folder)) for key, path in own.items()}
             # The table of specimens names these from its own folder.
             for path in own["load.specimens"].parent.glob(SENSOR_FILES) if "load.specimens" in own else ():
                 shutil.copy(path, setup.folder)
-            _write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
+            write_whole(setup.recipe, tomli_w.dumps(_changed(values, copies)))
         return setup
 
     def delete(self, setup: Setup) -> None:
         """With its run, but not with files that the user saved into that."""
-        for key, path in _paths_in(self.settings).items():
-            if (self.folder / path).is_relative_to(setup.run):
-                raise InputError(f"{setup.run.name} is in use, as {key}. Choose another for that first.")
+        for study in studies_in(self.folder.parent):
+            if use := study._use_of(setup):
+                where = "" if study == self else f" of the study {study.name}"
+                raise InputError(f"{setup.run.name} is in use, as {use}{where}. Choose another for that first.")
         if (setup.run / JOURNAL_FILE).exists():
             raise InputError(f"{setup.run.name} holds the only journal of a watch. Delete its folder yourself.")
         delete_run(setup.run)
         shutil.rmtree(setup.folder)
+
+    def _use_of(self, setup: Setup) -> str | None:
+        """The setting that names something in it or in its run. A study that cannot be read has none."""
+        try:
+            uses = [*_paths_in(self.settings).items(), *(("a recording", each) for each in self.inputs)]
+        except InputError:
+            return None
+        folders = setup.run, setup.folder
+        return next((use for use, path in uses if any(map((self.folder / path).is_relative_to, folders))), None)
 
 
 def studies_in(folder: Path) -> list[Study]:
@@ -157,6 +196,12 @@ def studies_in(folder: Path) -> list[Study]:
 
 def study_of(run: Path) -> Study | None:
     return Study(run.parent) if (run.parent / STUDY_FILE).is_file() else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """On Windows a file cannot be read and replaced at once."""
+    with _writing:
+        return read_toml(path)
 
 
 def _paths_in(values: Mapping[str, Any]) -> dict[str, Path]:
@@ -173,16 +218,3 @@ def _changed(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
         if result[head] is None or result[head] == {}:
             del result[head]
     return result
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{uuid4().hex[:8]}")
-
-
-def _write_whole(path: Path, text: str) -> None:
-    """A crash leaves the old file or the new one."""
-    with (draft := _draft_of(path)).open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -39,10 +39,7 @@ def keep_corrections(study: Study, run: Run, rows: np.ndarray, corrections: pd.D
         earlier = corrections_in(study.recipe, run)
         table = pd.concat([earlier[~earlier["row"].isin(rows)], keys.join(corrections)])
         if table.empty:
-            path = Path(study.recipe.locate.onsets)
-            study.change({_SETTING: None})
-            if path == study.folder / "onsets.csv":
-                path.unlink()
+            study.drop_table(_SETTING)
             return
         onsets_us, words = (1e6 * table["onset_s"]).round(6), np.where(table["left_out"], "yes", "no")
         study.save_table(_SETTING, table[[*KEY, "time_s"]].assign(onset_us=onsets_us, left_out=words))

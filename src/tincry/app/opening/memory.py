@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 from tincry.core.needs import Meaning
+from tincry.store.whole_files import write_whole
 
 # Hidden, as the folder may be an input.
 _FILE = ".tincry-answers.json"
@@ -30,4 +31,4 @@ def remember(folder: Path, key: str, study: str, answer: dict[str, Any]) -> None
     with _writing:
         answers = recalled(folder)
         answers[key] = {"study": study, "answer": answers.get(key, {}).get("answer", {}) | answer}
-        (folder / _FILE).write_text(json.dumps(answers, indent=2), encoding="utf-8")
+        write_whole(folder / _FILE, json.dumps(answers, indent=2))

@@ -14,6 +14,7 @@ from tincry.readers.side.outlines import outline_table
 from tincry.readers.side.sensors import places_in, read_positions, read_sensors
 from tincry.readers.side.source_names import match_sources
 from tincry.readers.tables.files import TABLE_SUFFIXES
+from tincry.store.study import Study
 
 # Each is opened to see its headings, and a folder of exported waveforms has thousands.
 _MOST_OPENED, _LARGEST_BYTES = 60, 2**22
@@ -51,9 +52,9 @@ def outline_rows(path: str, encoding: str) -> pd.DataFrame:
     return table.assign(part=table["part"].fillna(table["part"].where(table["diameter_m"].isna()).ffill()))
 
 
-def shown(path: str, folder: Path, read: Callable[[str], pd.DataFrame]) -> dict[str, Any]:
+def shown(path: str, study: Study, read: Callable[[str], pd.DataFrame]) -> dict[str, Any]:
     """A table that cannot be read must not hide the others."""
-    about = {"file": path, "is_own": Path(path).parent == folder, "rows": []}
+    about = {"file": path, "is_own": study.owns(path), "rows": []}
     try:
         return about | {"rows": rows_of(read(path)) if path else []}
     except InputError as error:

@@ -116,7 +116,7 @@ def _readers(layouts: Layouts) -> dict[str, Any]:
 def overview(desk: Desk, question: AboutStudy) -> dict[str, Any]:
     with _saving:
         layouts = _layouts(desk, question)
-    dataset, recipe, folder, read = layouts.dataset, layouts.recipe, layouts.study.folder, _readers(layouts)
+    dataset, recipe, study, read = layouts.dataset, layouts.recipe, layouts.study, _readers(layouts)
     channels, beside = desk.kept(
         "channels and tables",
         (inputs_stamp(layouts.study), repr(recipe.read)),
@@ -126,11 +126,11 @@ def overview(desk: Desk, question: AboutStudy) -> dict[str, Any]:
     return {
         "channels": {name: channels[name] for name in layouts.files},
         "layouts": [
-            {"sources": sources} | tables.shown(layouts.files[sources[0]], folder, read["sensors"])
+            {"sources": sources} | tables.shown(layouts.files[sources[0]], study, read["sensors"])
             for sources in layouts.groups(channels)
         ],
-        "breaks": tables.shown(recipe.locate.positions, folder, read["breaks"]),
-        "outline": tables.shown(recipe.locate.outline, folder, read["outline"]),
+        "breaks": tables.shown(recipe.locate.positions, study, read["breaks"]),
+        "outline": tables.shown(recipe.locate.outline, study, read["outline"]),
         "beside": beside,
         "is_large": len(dataset.waveforms or ()) > _MANY_WAVEFORMS or samples > _MANY_SAMPLES,
     }

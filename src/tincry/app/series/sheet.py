@@ -39,7 +39,7 @@ _editing = Lock()
 
 def is_own(study: Study) -> bool:
     """Else the table is a file of the user's, which is never written."""
-    return study.recipe.load.specimens == str(study.folder / "specimens.csv")
+    return study.owns(study.recipe.load.specimens)
 
 
 def sheet_in(study: Study, sources: Sequence[Source]) -> pd.DataFrame:
