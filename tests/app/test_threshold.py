@@ -81,6 +81,17 @@ def test_a_table_gets_a_least_amplitude_beside_its_filter(app, tmp_path):
     assert study.recipe.select.filter == "amplitude_db >= 50 and (channel == 1)"
 
 
+def test_a_gain_in_the_table_of_specimens_is_seen_at_once(app, tmp_path):
+    np.savez(path := tmp_path / "bursts.npz", waveforms=1e-2 * np.sin(np.arange(200))[None], rate_hz=RATE_HZ)
+    study, peaks, datasets = app.study([path]), [], []
+    for heading in ("batch", "width_mm", "gain_db"):
+        app.ask("specimens/save", study=study.name, cells=[[heading, {"bursts": "20"}]])
+        peaks += app.ask("stream/amplitudes", study=study.name, source="bursts")["points"]["amplitude_db"]
+        datasets.append(app.desk.dataset(study))
+    assert peaks == pytest.approx([80, 80, 60], abs=0.1)
+    assert datasets[0] is datasets[1]
+
+
 def test_a_stored_waveform_shows_before_and_after_the_band(app, tmp_path):
     seconds = np.arange(2000) / RATE_HZ
     low, high = (1e-3 * np.hanning(2000) * np.sin(2 * np.pi * each * seconds) for each in (2e4, 4e5))

@@ -13,7 +13,8 @@ from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs
 from tincry.core.parts import stamp_of
 from tincry.readers.finding import files_at
-from tincry.readers.reading import read_any, with_sources
+from tincry.readers.reading import gains_in, read_any, sources_at, with_sources
+from tincry.recipes.recipe import Recipe
 from tincry.store import Run, load_run
 from tincry.store.study import Study, studies_in
 
@@ -80,10 +81,19 @@ class Desk:
         recipe = study.recipe
         if not study.inputs:
             raise InputError("This study has no recordings yet. Add some under Open.")
-        key = inputs_stamp(study), repr(recipe.read)
+        files = inputs_stamp(study), repr(recipe.read)
+        key = files, self._gains(study, recipe, files)
         return self.kept(
             "dataset", key, lambda: read_any(study.inputs, recipe.read, Jobs(), specimens=recipe.load.specimens)
         )
+
+    def _gains(self, study: Study, recipe: Recipe, files: Hashable) -> Hashable:
+        """Any other change in the table of specimens must not have the recordings read again."""
+        if not (table := recipe.load.specimens):
+            return ()
+        sources = self.kept("sources", files, lambda: sources_at(study.inputs, recipe.read))
+        key = files, table, stamp_of(Path(table))
+        return self.kept("gains", key, lambda: tuple(sorted(gains_in(table, sources, recipe.read.encoding).items())))
 
 
 def inputs_stamp(study: Study) -> Hashable:

@@ -95,7 +95,7 @@ def read_any(
     names = shortest_names([each.title for each in found])
     unread, parts = unread | dict(faulty or {}), []
     named = dict(zip(names, found, strict=True))
-    gains = _gains(specimens, named, settings.encoding) if specimens else {}
+    gains = gains_in(specimens, _as_sources(named), settings.encoding)
     tasks = [(_try_source, each, name, settings, gains.get(name)) for name, each in named.items() if name not in unread]
     for own in jobs.spread(jobs.run, tasks, "Reading files"):
         parts += [part for part in own if part.sources]
@@ -114,10 +114,20 @@ def read_any(
     return replace(dataset, hits=_with_plain_types(dataset.hits), warnings=(*dataset.warnings, *skipped))
 
 
-def _gains(specimens: str, found: Mapping[str, Found], encoding: str) -> Mapping[str, float]:
-    sources = [Source(name, each.format.name, each.files) for name, each in found.items()]
+def sources_at(paths: Sequence[Path], settings: ReadSettings) -> list[Source]:
+    """The sources at these paths, as far as they are known before they are read."""
+    found = find(paths, settings)[0]
+    return _as_sources(dict(zip(shortest_names([each.title for each in found]), found, strict=True)))
+
+
+def _as_sources(found: Mapping[str, Found]) -> list[Source]:
+    return [Source(name, each.format.name, each.files) for name, each in found.items()]
+
+
+def gains_in(specimens: str, sources: Sequence[Source], encoding: str) -> Mapping[str, float]:
+    """By source. They are all that reading takes from the table of `specimens`."""
     try:
-        return read_specimens(specimens, sources, encoding).given("gain_db")
+        return read_specimens(specimens, sources, encoding).given("gain_db") if specimens else {}
     except InputError:
         # A hit table may name other sources than its file. Any fault is told once they are known.
         return {}
