@@ -1,10 +1,6 @@
-"""The commands that the app has started: their turn, their progress and their end, which is kept on disk."""
+"""The commands that the app has started: their turn, their progress and their end."""
 
-import json
 import multiprocessing
-import os
-import re
-import shlex
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,30 +11,17 @@ from threading import Lock, Thread, Timer
 from typing import Any
 
 from tincry.app import worker
+from tincry.app.records import Claim, is_claimed, keep_record, record_of
 from tincry.core.errors import InputError
 from tincry.store.study import Setup, Study
 
-RECORD_FILE, COMMAND_FILE = "task.json", "command.txt"
 # A watch has its last hits and its report to write. Any other command leaves nothing half done if it is killed.
 _PATIENCE_S, _PATIENCE_OF_WATCH_S = 2.0, 300.0
 _CRASHED = (
     "The analysis ended without a word, as it does when the computer runs out of memory. "
     "Your settings and earlier runs are unharmed, and finished parts are kept."
 )
-
-
-def command_line(arguments: Iterable[object]) -> str:
-    """As it is typed on this computer."""
-    words = ["tincry", *map(str, arguments)]
-    if os.name != "nt":
-        return shlex.join(words)
-    # Windows' shells also read & | ^ ; and brackets outside quotes.
-    return " ".join(word if word.replace("-", "").isalnum() else _quoted_for_windows(word) for word in words)
-
-
-def _quoted_for_windows(word: str) -> str:
-    """Backslashes count double before a quote."""
-    return '"' + re.sub(r'(\\*)("|\Z)', lambda found: found[1] * 2 + '\\"' * bool(found[2]), word) + '"'
+_ELSEWHERE = {"state": "running", "label": "At work in a tincry that was started earlier"}
 
 
 class _Worker:
@@ -66,6 +49,7 @@ class _Worker:
 class _Task:
     setup: Setup
     arguments: list[str]
+    claim: Claim
     worker: _Worker | None = None
     is_cancelled: bool = False
     started: float = 0
@@ -122,15 +106,15 @@ class Tasks:
 
     def start(self, setup: Setup, arguments: Iterable[object]) -> None:
         """Run `tincry ARGUMENTS --out RUN`."""
-        task = _Task(setup, [*map(str, arguments), "--out", str(setup.run)])
+        words = [*map(str, arguments), "--out", str(setup.run)]
         finished = [
             record for each in Study(setup.folder.parent).setups if (record := self.about(each))["state"] == "done"
         ]
-        task.earlier = next((each for each in finished[::-1] if each["arguments"][0] == task.arguments[0]), {})
+        earlier = next((each for each in finished[::-1] if each["arguments"][0] == words[0]), {})
         with self._lock:
-            if setup.run in self._active:
+            if setup.run in self._active or is_claimed(setup):
                 raise InputError(f"{setup.run.name} is at work already.")
-            (setup.folder / COMMAND_FILE).write_text(f"{command_line(task.arguments)}\n", "utf-8", "replace")
+            task = _Task(setup, words, Claim(setup), earlier=earlier)
             _keep_record(task, "interrupted")
             self._active[setup.run] = task
         if task.is_watch:
@@ -151,7 +135,7 @@ class Tasks:
                 if task.worker:
                     task.worker.stop(_PATIENCE_OF_WATCH_S if task.is_watch else _PATIENCE_S)
                 else:
-                    _keep_record(self._active.pop(run), "cancelled")
+                    self._end(task, "cancelled")
 
     def close(self) -> None:
         for run in list(self._active):
@@ -165,11 +149,15 @@ class Tasks:
     def about(self, setup: Setup) -> dict[str, Any]:
         """Its `state` is waiting, running, done, failed, cancelled or interrupted."""
         with self._lock:
-            try:
-                record = json.loads((setup.folder / RECORD_FILE).read_bytes())
-            except (OSError, ValueError):
-                record = {"state": "interrupted"}
-            return record | (task.progress() if (task := self._active.get(setup.run)) else {})
+            record = record_of(setup)
+            if task := self._active.get(setup.run):
+                return record | task.progress()
+            return record | _ELSEWHERE if record["state"] == "interrupted" and is_claimed(setup) else record
+
+    def is_elsewhere(self, setup: Setup) -> bool:
+        """Whether another app is at work on it."""
+        with self._lock:
+            return setup.run not in self._active and is_claimed(setup)
 
     def _carry_out(self, task: _Task) -> None:
         with self._lock:
@@ -181,12 +169,18 @@ class Tasks:
         assert task.worker
         state, message = _outcome(task, task.worker)
         with self._lock:
-            del self._active[task.setup.run]
             if task.is_cancelled or self._idle or not task.worker.process.is_alive():
                 task.worker.end()
             else:
                 self._idle = task.worker
+            self._end(task, state, message)
+
+    def _end(self, task: _Task, state: str, message: str = "") -> None:
+        del self._active[task.setup.run]
+        try:
             _keep_record(task, state, message)
+        finally:
+            task.claim.release()
 
 
 def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
@@ -204,6 +198,5 @@ def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
 
 def _keep_record(task: _Task, state: str, message: str = "") -> None:
     seconds = round(time.monotonic() - task.started, 1) if task.started else None
-    record: dict[str, Any] = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds}
-    record["steps"] = task.steps
-    (task.setup.folder / RECORD_FILE).write_text(json.dumps(record, indent=2), encoding="utf-8")
+    record = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds, "steps": task.steps}
+    keep_record(task.setup, record)

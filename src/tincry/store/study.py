@@ -1,9 +1,10 @@
 """A study: the folder in which the app keeps a list of inputs, a recipe, its side tables, and the runs made of them."""
 
 import io
+import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -45,6 +46,17 @@ class Setup:
     @property
     def recipe(self) -> Path:
         return self.folder / RECIPE_FILE
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """Those in its recipe, by dotted key."""
+        return {key: str(path) for key, path in _paths_in(_read(self.recipe)).items()}
+
+    def change_paths(self, changed: Callable[[str], str]) -> None:
+        """The recipe keeps its time, which tells when the run began."""
+        began, paths = self.recipe.stat(), {key: changed(text) for key, text in self.paths.items()}
+        write_whole(self.recipe, tomli_w.dumps(_changed(_read(self.recipe), paths)))
+        os.utime(self.recipe, ns=(began.st_atime_ns, began.st_mtime_ns))
 
 
 @dataclass(frozen=True)

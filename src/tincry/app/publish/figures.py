@@ -15,7 +15,7 @@ from starlette.responses import FileResponse
 from tincry import plot
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutRun, AboutStudy
-from tincry.app.tasks import command_line
+from tincry.app.records import command_line
 from tincry.core.columns import FROM_CLUSTER
 from tincry.core.errors import InputError
 from tincry.core.parts import stamp_of

@@ -134,10 +134,12 @@ def rerun(desk: Desk, question: Rerun) -> Path:
     if reason := why_not_repeatable(run):
         raise InputError(reason)
     inputs: list[Path] | list[str] = desk.inputs_of(run)
-    recipe = stored_recipe(run.recipe)
+    settings = settings_beyond_default(stored_recipe(run.recipe))
     for setup in (each for each in study.setups if each.run == question.run):
         arguments = desk.tasks.about(setup).get("arguments", [])
         inputs = arguments[1 : arguments.index("--recipe")] if "--recipe" in arguments else inputs
+        # The study may have moved since.
+        settings |= setup.paths
     if not inputs:
         raise InputError("The hits of this run came from no file, so it cannot be made again from here.")
     changes: dict[str, object] = {} if question.filter is None else {"select.filter": question.filter or None}
@@ -146,7 +148,7 @@ def rerun(desk: Desk, question: Rerun) -> Path:
         changes |= {"cluster.k": question.k, "naming.names": None}
     if question.onsets:
         changes["locate.onsets"] = study.recipe.locate.onsets or None
-    setup = study.new_setup("run", study.recipe_with(changes, settings_beyond_default(recipe)))
+    setup = study.new_setup("run", study.recipe_with(changes, settings))
     study.change(changes)
     desk.tasks.start(setup, ["analyze", *inputs, "--recipe", setup.recipe])
     return setup.run

@@ -44,7 +44,9 @@ def setup_of(desk: Desk, question: OwnRun) -> Setup:
 
 
 def cancel(desk: Desk, question: OwnRun) -> None:
-    desk.tasks.cancel(setup_of(desk, question).run)
+    if desk.tasks.is_elsewhere(setup := setup_of(desk, question)):
+        raise InputError(f"{question.name} is at work in a tincry that was started earlier. Stop it there.")
+    desk.tasks.cancel(setup.run)
 
 
 def again(desk: Desk, question: OwnRun) -> None:

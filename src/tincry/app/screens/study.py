@@ -5,7 +5,7 @@ from typing import Any
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutRun, AboutStudy
-from tincry.app.tasks import command_line
+from tincry.app.records import command_line
 from tincry.core.settings import Settings
 from tincry.store.labels import copy_labels
 from tincry.store.recipes import recipe_without_code, settings_beyond_default
