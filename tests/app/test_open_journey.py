@@ -30,9 +30,9 @@ def run_as_the_command_line_does(app, page, name, path):
     page.get_by_role("link", name="Skip to Run").click()
     page.get_by_role("button", name="Run analysis").click()
     page.get_by_role("heading", name="run-1").wait_for()
-    expected = tincry.analyze(path, settings=ANSWERS, jobs=1)
     entry = app.finished(app.desk.study(name))
     assert entry["state"] == "done", entry
+    expected = tincry.analyze(path, settings=ANSWERS, jobs=1)
     run = load_run(entry["run"])
     pd.testing.assert_frame_equal(run.hits, expected.hits, check_dtype=False)
     assert run.summary["clustering"]["verdict"] == expected.summary["clustering"]["verdict"]

@@ -10,7 +10,7 @@ from served import Refused, app_in
 from signals import two_tones
 
 import tincry
-from tincry.app.tasks import command_line
+from tincry.app.records import command_line
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def at_work(app, study):
     return tasks[0].worker.process
 
 
-def test_runs_are_made_compared_and_repeated_by_their_command(app, study, page, tmp_path, unrendered):
+def test_runs_are_made_compared_and_repeated_by_their_command(app, study, page, tmp_path):
     from playwright.sync_api import expect
 
     page.goto(app.link("run", study=study.name))
@@ -57,6 +57,7 @@ def test_runs_are_made_compared_and_repeated_by_their_command(app, study, page, 
     assert study.setups == [other]
 
 
+@pytest.mark.worker
 def test_a_crash_a_cancel_and_the_end_of_the_app_lose_nothing(app, study):
     study.change({"cluster.k": 2})
     for _ in range(2):
@@ -64,6 +65,11 @@ def test_a_crash_a_cancel_and_the_end_of_the_app_lose_nothing(app, study):
     app.ask("runs/cancel", study=study.name, name="run-2")
     with pytest.raises(Refused, match="at work"):
         app.ask("runs/delete", study=study.name, name="run-1")
+    with app_in(app.desk.folder) as second:
+        assert second.desk.tasks.about(study.setups[0])["state"] == "running"
+        for action in ("again", "delete", "cancel"):
+            with pytest.raises(Refused, match="at work"):
+                second.ask(f"runs/{action}", study=study.name, name="run-1")
     at_work(app, study).kill()
     while app.desk.tasks._active:
         time.sleep(0.01)

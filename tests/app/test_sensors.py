@@ -216,7 +216,7 @@ def test_a_pipe_is_unrolled_and_keeps_its_angles_with_another_diameter(app, page
     np.testing.assert_allclose(found, SOURCES, atol=0.1)
 
 
-def test_a_calibration_of_another_study_brings_its_sensors(app, page, study, folder, unrendered):
+def test_a_calibration_of_another_study_brings_its_sensors(app, page, study, folder):
     from playwright.sync_api import expect
 
     app.ask("sensors/place", study=study.name, sources=["a"], rows=rows_of(SENSORS))

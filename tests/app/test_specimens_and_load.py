@@ -260,7 +260,7 @@ def test_a_series_is_set_up_through_the_page(app, page, study):
     assert own["stress_pa"].tolist() == pytest.approx(10 * (own["time_s"] - offset - 1) / 52.8e-6)
 
 
-def test_the_pla_series_goes_to_its_onset_stress_by_orientation(app, page, real_data, tmp_path, unrendered):
+def test_the_pla_series_goes_to_its_onset_stress_by_orientation(app, page, real_data, tmp_path):
     from playwright.sync_api import expect
 
     study = app.study(folders := [real_data / "pla-tensile", real_data / "pla-series"])
@@ -269,11 +269,11 @@ def test_the_pla_series_goes_to_its_onset_stress_by_orientation(app, page, real_
     offset = set_up_through_the_page(page, names, 21.6)
     page.get_by_role("link", name="Next: Run").click()
     page.get_by_role("button", name="Run analysis").click()
+    expect(page.get_by_text("Verdict:")).to_be_visible(timeout=600_000)
 
     (table := tmp_path / "offsets.csv").write_text(f"source,load_offset_s\nP0_1,{offset}\n")
     flags = ["--specimens", table, "--names", "P{orientation}_*", "--set", "load.width_mm=22"]
     command("analyze", *folders, *flags, "--set", "load.thickness_mm=2.4", "--out", out := tmp_path / "out")
-    expect(page.get_by_text("Verdict:")).to_be_visible(timeout=600_000)
     for name in ("specimens", "groups"):
         ours, theirs = (pd.read_csv(run / "tables" / f"{name}.csv") for run in (study.setups[0].run, out))
         shared = theirs.columns.drop(["width_mm", "thickness_mm"], errors="ignore")

@@ -1,5 +1,4 @@
 import shlex
-from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ from served import Refused
 from signals import two_tones
 
 import tincry
-from tincry.app.worker import _run
 from tincry.store.labels import Labels, labels_path
 
 QUICK = {"classify.method": "lda", "features.sets": ["spectrum"], "read.rate_hz": 2e6}
@@ -18,10 +16,7 @@ COUNT = 20
 
 
 @pytest.fixture(autouse=True)
-def _quick_commands(monkeypatch):
-    """They run in this process, and write no report."""
-    monkeypatch.setattr("tincry.app.tasks._Worker", MagicMock())
-    monkeypatch.setattr("tincry.app.tasks._outcome", lambda task, _: _run(task.arguments, lambda *_: None))
+def _no_report(monkeypatch):
     monkeypatch.setattr("tincry.report.write_report", lambda *_: None)
 
 

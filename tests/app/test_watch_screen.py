@@ -14,6 +14,7 @@ from tincry.live.rehearsal import Rehearsal
 from tincry.store.journal import Journal, open_journal
 
 
+@pytest.mark.worker
 def test_a_growing_simulated_file_is_followed_with_its_places_and_load(app, page, tmp_path):
     from playwright.sync_api import expect
 

@@ -8,16 +8,18 @@ import pytest
 
 
 @contextmanager
-def browser_page(width=1100, height=900):
-    """A page in headless Chromium. Without one the test skips, but in CI it fails."""
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if chromium is None:
+def chromium():
+    """Headless. Without one the test skips, but in CI it fails."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        try:
-            yield browser.new_page(viewport={"width": width, "height": height})
-        finally:
-            browser.close()
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+        yield browser
+
+
+@contextmanager
+def browser_page(width=1100, height=900):
+    with chromium() as browser:
+        yield browser.new_page(viewport={"width": width, "height": height})

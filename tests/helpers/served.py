@@ -8,11 +8,13 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from unittest.mock import MagicMock
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import uvicorn
 
+from tincry.app import worker
 from tincry.app.desk import Desk
 from tincry.app.server import make_app
 from tincry.store.study import Study
@@ -27,6 +29,12 @@ def served(*arguments, port=0):
             yield re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.kill()
+
+
+def commands_in_this_process(monkeypatch):
+    """A process of their own takes seconds to load the libraries. Here they cannot be cancelled."""
+    monkeypatch.setattr("tincry.app.tasks._Worker", MagicMock)
+    monkeypatch.setattr("tincry.app.tasks._outcome", lambda task, _: worker._run(task.arguments, lambda *_: None))
 
 
 class Refused(Exception):

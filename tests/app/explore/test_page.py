@@ -1,5 +1,4 @@
 import re
-from unittest.mock import MagicMock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,7 +8,6 @@ from served import app_in
 
 import tincry
 from tincry.app.explore.table import HitTable
-from tincry.app.worker import _run
 from tincry.report.sentences.verdict import verdict_of
 from tincry.series.view import View
 
@@ -179,10 +177,7 @@ def test_the_view_outlives_a_reload_and_a_saved_plot_says_that_it_is_a_sample(tm
     expect(page.locator(".zoom-out")).to_have_count(0)
 
 
-def test_journey_to_another_k_and_a_filter(run, app, page, tmp_path, monkeypatch):
-    """Commands run in this process, without a report, as starting one would take most of the time."""
-    monkeypatch.setattr("tincry.app.tasks._outcome", lambda task, _: _run(task.arguments, lambda *_: None))
-    monkeypatch.setattr("tincry.app.tasks._Worker", MagicMock)
+def test_journey_to_another_k_and_a_filter(run, app, page, tmp_path):
     opened(page, app, run=run.folder)
     expect(page.locator(".verdict")).to_contain_text(verdict_of(View(run)).headline)
     expected = tincry.analyze(tmp_path / "data", clusters=3)
