@@ -71,6 +71,14 @@ def test_a_study_among_the_recordings_is_not_read_as_one_of_them(tmp_path):
     assert ([each.name for each in dataset.sources], list(dataset.warnings)) == (["test"], [])
 
 
+def test_a_recipe_named_study_makes_no_study_of_its_folder(tmp_path):
+    (folder := tmp_path / "tests").mkdir()
+    (folder / "study.toml").write_text("[cluster]\nk = 2")
+    np.savez(folder / "test.npz", **two_tones(4))
+    assert (len(tincry.read(tmp_path).hits), studies_in(tmp_path)) == (4, [])
+    assert labels_path(folder / "run").name == "run.labels"
+
+
 def test_a_run_is_not_deleted_with_the_users_files_or_while_a_setting_needs_it(tmp_path, monkeypatch):
     monkeypatch.setattr("tincry.report.write_report", lambda *_: None)
     study = Study.created(tmp_path, "a")

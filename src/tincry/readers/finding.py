@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from tincry.core.errors import Fault, InputError, Skipped
-from tincry.core.folders import STUDY_FILE
+from tincry.core.folders import is_study
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, faults_of
 from tincry.readers.formats import READABLE, format_of, is_named_as_recording, refusal
@@ -114,7 +114,7 @@ def _exports_among(found: list[Found], named: Collection[Path]) -> list[Found]:
 
 
 def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if folder.resolve() in visited or is_run(folder) or (folder / STUDY_FILE).is_file():
+    if folder.resolve() in visited or is_run(folder) or is_study(folder):
         return
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):
@@ -145,6 +145,8 @@ def is_run(folder: Path) -> bool:
 def _nothing_in(folder: Path, names: list[str]) -> InputError:
     if is_run(folder):
         return InputError(f"{folder} holds the results of a run. Name the recordings that it was made from.")
+    if is_study(folder):
+        return InputError(f"{folder} is a study of the app. Name the recordings themselves.")
     content = f"only {_listed(names)}" if names else "no files"
     return InputError(f"{folder} has nothing to read: it holds {content}. {READABLE}; name a folder with some.")
 

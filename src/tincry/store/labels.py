@@ -13,7 +13,7 @@ import pyarrow.parquet
 
 from tincry.core.columns import FROM_CLUSTER, ON_HIT
 from tincry.core.errors import InputError
-from tincry.core.folders import STUDY_FILE
+from tincry.core.folders import is_study
 
 LABELS_FORMAT = 1
 SUFFIX = ".labels"
@@ -31,7 +31,7 @@ COMMIT;
 def labels_path(run: Path) -> Path:
     """The runs of a study share theirs."""
     run = run.resolve()
-    return run.with_name(("study" if run.with_name(STUDY_FILE).is_file() else run.name) + SUFFIX)
+    return run.with_name(("study" if is_study(run.parent) else run.name) + SUFFIX)
 
 
 def copy_labels(run: Path, other: Path) -> None:

@@ -15,7 +15,7 @@ import pandas as pd
 import tomli_w
 
 from tincry.core.errors import InputError
-from tincry.core.folders import STUDY_FILE
+from tincry.core.folders import STUDY_FILE, is_study
 from tincry.core.settings import Settings, path_keys, read_toml, setting_in
 from tincry.recipes.recipe import Recipe
 from tincry.store.folder import JOURNAL_FILE, delete_run
@@ -203,11 +203,11 @@ class Study:
 
 
 def studies_in(folder: Path) -> list[Study]:
-    return [Study(each.parent) for each in folder.glob(f"*/{STUDY_FILE}")]
+    return [Study(each.parent) for each in folder.glob(f"*/{STUDY_FILE}") if is_study(each.parent)]
 
 
 def study_of(run: Path) -> Study | None:
-    return Study(run.parent) if (run.parent / STUDY_FILE).is_file() else None
+    return Study(run.parent) if is_study(run.parent) else None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from tincry.app.desk import Desk
 from tincry.app.questions import AboutRun, AboutStudy
 from tincry.app.screens import runs
 from tincry.core.errors import InputError
-from tincry.core.folders import STUDY_FILE
+from tincry.core.folders import STUDY_FILE, is_study
 from tincry.core.settings import Settings
 from tincry.store.folder import stored_summary
 from tincry.store.study import RECIPE_FILE, Study, studies_in
@@ -83,7 +83,7 @@ def begin(desk: Desk, question: Chosen) -> dict[str, Any]:
     first, *others = question.paths
     if not others and stored_summary(first):
         return {"screen": "explore", "run": first}
-    if not others and (first / STUDY_FILE).is_file():
+    if not others and is_study(first):
         if first.resolve().parent != desk.folder:
             raise InputError(
                 f"{first} is a study. Move it into {desk.folder} to go on with it, or open one of its runs."
