@@ -16,7 +16,8 @@ from tincry.readers.finding import files_at
 from tincry.readers.reading import gains_in, read_any, sources_at, with_sources
 from tincry.recipes.recipe import Recipe
 from tincry.store import Run, load_run
-from tincry.store.study import Study, studies_in
+from tincry.store.signals import sources_of
+from tincry.store.study import Setup, Study, studies_in
 
 Kept = TypeVar("Kept")
 # Of each kind. Two runs can be compared, and more would hold much memory.
@@ -46,6 +47,11 @@ class Desk:
                 return each
         raise InputError(f"There is no study {name!r} in {self.folder}. Choose one on the start page.")
 
+    @property
+    def setups(self) -> list[Setup]:
+        """Of all studies, the latest first."""
+        return sorted((each for own in studies_in(self.folder) for each in own.setups), key=lambda each: -each.began)
+
     def kept(self, kind: str, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """What `make` gave for this `key` before. Questions that come at once wait for the same one."""
         with self._lock:
@@ -69,7 +75,7 @@ class Desk:
 
     def inputs_of(self, run: Run) -> list[Path]:
         """Where its recordings are now."""
-        files = [Path(file["path"]) for source in run.summary["sources"] for file in source["files"]]
+        files = [file for source in sources_of(run) for file in source.files]
         return [self.moved_inputs] if self.moved_inputs else files
 
     def dataset(self, study: Study) -> Dataset:
@@ -79,8 +85,7 @@ class Desk:
     def readings(self, study: Study) -> Dataset:
         """As `dataset`, even if none of them can be read."""
         recipe = study.recipe
-        if not study.inputs:
-            raise InputError("This study has no recordings yet. Add some under Open.")
+        require_inputs(study)
         files = inputs_stamp(study), repr(recipe.read)
         key = files, self._gains(study, recipe, files)
         return self.kept(
@@ -94,6 +99,11 @@ class Desk:
         sources = self.kept("sources", files, lambda: sources_at(study.inputs, recipe.read))
         key = files, table, stamp_of(Path(table))
         return self.kept("gains", key, lambda: tuple(sorted(gains_in(table, sources, recipe.read.encoding).items())))
+
+
+def require_inputs(study: Study) -> None:
+    if not study.inputs:
+        raise InputError("This study has no recordings yet. Add some under Open.")
 
 
 def inputs_stamp(study: Study) -> Hashable:

@@ -13,7 +13,7 @@ from typing import Any
 from tincry.app import worker
 from tincry.app.records import Claim, is_claimed, keep_record, record_of
 from tincry.core.errors import InputError
-from tincry.store.study import Setup, Study
+from tincry.store.study import Setup
 
 # A watch has its last hits and its report to write. Any other command leaves nothing half done if it is killed.
 _PATIENCE_S, _PATIENCE_OF_WATCH_S = 2.0, 300.0
@@ -107,9 +107,7 @@ class Tasks:
     def start(self, setup: Setup, arguments: Iterable[object]) -> None:
         """Run `tincry ARGUMENTS --out RUN`."""
         words = [*map(str, arguments), "--out", str(setup.run)]
-        finished = [
-            record for each in Study(setup.folder.parent).setups if (record := self.about(each))["state"] == "done"
-        ]
+        finished = [record for each in setup.study.setups if (record := self.about(each))["state"] == "done"]
         earlier = next((each for each in finished[::-1] if each["arguments"][0] == words[0]), {})
         with self._lock:
             if setup.run in self._active or is_claimed(setup):

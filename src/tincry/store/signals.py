@@ -29,20 +29,24 @@ _Finder = Callable[[pd.DataFrame], Iterator[Dataset]]
 _SOURCES_KEPT = 8
 
 
+def sources_of(run: RunTables) -> list[Source]:
+    return [
+        Source(
+            each["name"],
+            each["format"],
+            tuple(Path(file["path"]) for file in each["files"]),
+            gain_db=each.get("gain_db"),
+        )
+        for each in run.summary["sources"]
+    ]
+
+
 class Signals:
     """Only files that the run names are read, where it says or else under `moved_to`."""
 
     def __init__(self, run: RunTables, moved_to: Path | None = None, folder: Path | None = None) -> None:
         self._recipe, self._lock = recipe_without_code(run.recipe)[0], Lock()
-        self._sources = {
-            each["name"]: Source(
-                each["name"],
-                each["format"],
-                tuple(Path(file["path"]) for file in each["files"]),
-                gain_db=each.get("gain_db"),
-            )
-            for each in run.summary["sources"]
-        }
+        self._sources = {each.name: each for each in sources_of(run)}
         self._command = f'tincry view "{folder or "RUN"}" --inputs FOLDER'
         self._finder_of = lru_cache(_SOURCES_KEPT)(self._finder)
         self._by_name = defaultdict(list)

@@ -48,6 +48,14 @@ class Setup:
         return self.folder / RECIPE_FILE
 
     @property
+    def study(self) -> "Study":
+        return Study(self.folder.parent)
+
+    @property
+    def began(self) -> float:
+        return self.recipe.stat().st_mtime
+
+    @property
     def paths(self) -> dict[str, str]:
         """Those in its recipe, by dotted key."""
         return {key: str(path) for key, path in _paths_in(_read(self.recipe)).items()}

@@ -1,16 +1,15 @@
 """The study's table of corrected onsets, read and written for one event at a time."""
 
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
 import pandas as pd
 
-from tincry.core.data import Source
 from tincry.locate.onsets import matched_onsets
 from tincry.readers.side.onsets import KEY
 from tincry.recipes.recipe import Recipe
 from tincry.store import Run
+from tincry.store.signals import sources_of
 from tincry.store.study import Study
 
 _SETTING = "locate.onsets"
@@ -22,11 +21,7 @@ def corrections_in(recipe: Recipe, run: Run) -> pd.DataFrame:
     """With the `row` of each one's hit in the run, or -1."""
     if not recipe.locate.onsets:
         return pd.DataFrame(columns=_COLUMNS).astype({"time_s": float, "onset_s": float, "left_out": bool, "row": int})
-    sources = [
-        Source(each["name"], each["format"], tuple(Path(file["path"]) for file in each["files"]))
-        for each in run.summary["sources"]
-    ]
-    return matched_onsets(recipe.locate.onsets, recipe.read.encoding, run.hits, sources)
+    return matched_onsets(recipe.locate.onsets, recipe.read.encoding, run.hits, sources_of(run))
 
 
 def keep_corrections(study: Study, run: Run, rows: np.ndarray, corrections: pd.DataFrame) -> None:

@@ -9,6 +9,7 @@ import tomli_w
 from tincry.app.explore.portrait import Record
 from tincry.core.settings import read_toml
 from tincry.store.study import Study
+from tincry.store.whole_files import write_whole
 from tincry.waves.curves import lags_s_per_m
 from tincry.waves.materials import PLIES, Plate
 
@@ -22,7 +23,7 @@ def plate_of(study: Study) -> Plate | None:
 
 
 def keep_plate_of(study: Study, plate: Plate) -> None:
-    (study.folder / PLATE_FILE).write_text(tomli_w.dumps(plate.model_dump(exclude_defaults=True)), encoding="utf-8")
+    write_whole(study.folder / PLATE_FILE, tomli_w.dumps(plate.model_dump(exclude_defaults=True)))
 
 
 @lru_cache(8)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from tincry.app.desk import Desk
+from tincry.app.desk import Desk, require_inputs
 from tincry.app.questions import AboutStudy
 from tincry.core.errors import InputError
 from tincry.store.study import Setup
@@ -29,8 +29,7 @@ def compare(desk: Desk, question: Analysis) -> Path:
 
 def _started(desk: Desk, question: Analysis, command: str, kind: str) -> Path:
     study = desk.study(question.study)
-    if not study.inputs:
-        raise InputError("This study has no recordings yet. Add some under Open.")
+    require_inputs(study)
     setup = study.new_setup(kind, study.recipe_with(question.changes))
     desk.tasks.start(setup, [command, *study.inputs, "--recipe", setup.recipe])
     return setup.run

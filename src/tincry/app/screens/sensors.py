@@ -26,7 +26,7 @@ from tincry.hits.table import Grouping, Hits
 from tincry.locate.calibration.saved import calibrations_in
 from tincry.locate.sampling import loud_events
 from tincry.readers.side.sensors import read_sensors
-from tincry.store.study import Study, studies_in
+from tincry.store.study import Study
 from tincry.workflows.planning import plan_sensors
 
 _ASSUMED_M_PER_S, _ASSUMED_ERROR_S = 5000, 1e-6
@@ -242,16 +242,15 @@ def loud(desk: Desk, question: AboutRecording) -> list[Any]:
 def calibrations(desk: Desk, question: AboutStudy) -> list[dict[str, Any]]:
     """The runs of all studies that made one, the latest first."""
     found = []
-    for study in studies_in(desk.folder):
-        for setup in study.setups:
-            with suppress(OSError, ValueError, KeyError):
-                location = json.loads((setup.run / "summary.json").read_bytes())["location"]
-                if own := [each for each in calibrations_in(location) if "run" not in each]:
-                    sensors = pd.DataFrame([each["place_m"] for each in own[0]["sensors"]], columns=XYZ)
-                    sensors["channel"] = [each["channel"] for each in own[0]["sensors"]]
-                    about = {"run": setup.run, "study": study.name, "began": setup.recipe.stat().st_mtime}
-                    found.append(about | {"sensors": tables.rows_of(sensors) if len(own) == 1 else []})
-    return sorted(found, key=lambda each: each["began"], reverse=True)
+    for setup in desk.setups:
+        with suppress(OSError, ValueError, KeyError):
+            location = json.loads((setup.run / "summary.json").read_bytes())["location"]
+            if own := [each for each in calibrations_in(location) if "run" not in each]:
+                sensors = pd.DataFrame([each["place_m"] for each in own[0]["sensors"]], columns=XYZ)
+                sensors["channel"] = [each["channel"] for each in own[0]["sensors"]]
+                about = {"run": setup.run, "study": setup.study.name, "began": setup.began}
+                found.append(about | {"sensors": tables.rows_of(sensors) if len(own) == 1 else []})
+    return found
 
 
 ANSWERS = (overview, place, take_file, share, save_breaks, save_outline, pasted, preview, plan, loud, calibrations)

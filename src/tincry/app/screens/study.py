@@ -52,7 +52,7 @@ def run_entry(desk: Desk, setup: Setup) -> dict[str, object]:
         "run": setup.run,
         "kind": arguments[0],
         "command": command_line(arguments),
-        "began": setup.recipe.stat().st_mtime,
+        "began": setup.began,
         "exists": (setup.run / "summary.json").is_file(),
     }
 

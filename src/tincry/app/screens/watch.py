@@ -7,12 +7,13 @@ from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
 from tincry.app.screens.runs import OwnRun, setup_of
 from tincry.app.screens.study import run_entry
+from tincry.app.teach.applying import frozen_model
 from tincry.core.errors import InputError
 from tincry.core.settings import Settings
 from tincry.live.board import Board
 from tincry.store.model import MODEL_FILE, load_model
 from tincry.store.recipes import recipe_for, recipe_of, settings_beyond_default
-from tincry.store.study import Study, studies_in
+from tincry.store.study import Study
 
 # These serve for finished tests, which the study may hold too.
 _NOT_WHILE_RUNNING = dict.fromkeys(
@@ -39,20 +40,14 @@ def new_study(desk: Desk, question: Watched) -> str:
 
 def models(desk: Desk, question: AboutStudy) -> list[dict[str, object]]:
     """Those of all studies, the open one's first."""
-    studies = sorted(studies_in(desk.folder), key=lambda each: (each.name != question.study, each.name))
-    runs = (setup.run for study in studies for setup in study.setups[::-1])
+    runs = (each.run for each in sorted(desk.setups, key=lambda each: each.study.name != question.study))
     return [{"path": run, "title": f"{run.parent.name}: {run.name}"} for run in runs if (run / MODEL_FILE).is_file()]
 
 
 def earlier(desk: Desk, _: Settings) -> list[dict[str, Any]]:
     """The latest watches of all studies."""
-    entries: list[dict[str, Any]] = [
-        run_entry(desk, setup) | {"study": study.name}
-        for study in studies_in(desk.folder)
-        for setup in study.setups
-        if setup.run.name.startswith("watch-")
-    ]
-    return sorted(entries, key=lambda each: -each["began"])[:_MOST_EARLIER]
+    watches = [each for each in desk.setups if each.run.name.startswith("watch-")]
+    return [run_entry(desk, each) | {"study": each.study.name} for each in watches[:_MOST_EARLIER]]
 
 
 def start(desk: Desk, question: Start) -> str:
@@ -70,9 +65,8 @@ def start(desk: Desk, question: Start) -> str:
     if not study.inputs:
         study.set_inputs([question.path])
     setup = study.new_setup("watch", recipe)
-    desk.tasks.start(
-        setup, ["watch", question.path, "--recipe", setup.recipe, *(["--model", question.model] * bool(model))]
-    )
+    of_model = ["--model", frozen_model(question.model, setup)] if question.model else []
+    desk.tasks.start(setup, ["watch", question.path, "--recipe", setup.recipe, *of_model])
     return setup.run.name
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from tincry.app.series.loads import has_times
+from tincry.app.thinning import bins_of, one_of_each_cell
 from tincry.core.columns import floats
 from tincry.hits.table import Hits
 from tincry.indices.standard import thinned
 
-_MOST_DOTS, _SPANS, _LEVELS, _STEPS = 4000, 200, 24, 1000
+_MOST_DOTS, _GRID, _STEPS = 4000, (200, 24), 1000
 _UNITS = {"load_n": ("Load", "kN", 1e-3), "stress_pa": ("Stress", "MPa", 1e-6)}
 
 
@@ -42,12 +43,10 @@ def dots_of(hits: Hits, span: tuple[float, float] | None) -> dict[str, object]:
     places, levels = places[order], levels[order]
     first, last = np.searchsorted(places, span) if span else (0, len(places))
     shown = np.arange(max(first - 1, 0), min(last + 1, len(places)))
-    steps = shown if len(shown) <= _STEPS else shown[_lasts_of_each(_bins(places[shown], _STEPS))]
+    steps = shown if len(shown) <= _STEPS else shown[_lasts_of_each(bins_of(places[shown], _STEPS))]
     dots = shown[np.isfinite(levels[shown])]
     if len(dots) > _MOST_DOTS:
-        # One for each cell of the chart that has any, so that a lone hit is never lost, and the strongest.
-        cells = _bins(places[dots], _SPANS) * (_LEVELS + 1) + _bins(levels[dots], _LEVELS)
-        dots = np.union1d(dots[np.unique(cells, return_index=True)[1]], dots[levels[dots].argmax()])
+        dots = dots[one_of_each_cell(places[dots], levels[dots], _GRID)]
     return {
         "x": places[dots],
         "amplitude_db": levels[dots],
@@ -58,10 +57,6 @@ def dots_of(hits: Hits, span: tuple[float, float] | None) -> dict[str, object]:
         "levels": [np.nanmin(levels), np.nanmax(levels)] if np.isfinite(levels).any() else [],
         "is_thinned": len(shown) > _MOST_DOTS,
     }
-
-
-def _bins(values: np.ndarray, count: int) -> np.ndarray:
-    return ((values - values.min()) * (count / (np.ptp(values) or 1))).astype(np.int64)
 
 
 def _lasts_of_each(bins: np.ndarray) -> np.ndarray:

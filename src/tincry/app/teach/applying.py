@@ -12,7 +12,7 @@ from tincry.model.model import Model
 from tincry.store.folder import stored_summary
 from tincry.store.model import MODEL_FILE, load_model
 from tincry.store.recipes import recipe_for, settings_beyond_default
-from tincry.store.study import studies_in, study_of
+from tincry.store.study import Setup, study_of
 
 
 class AboutModel(Settings):
@@ -28,7 +28,7 @@ class Application(AboutStudy, AboutModel):
 
 def models(desk: Desk, question: AboutRun) -> list[dict[str, object]]:
     """Of this run and of all studies, the newest first."""
-    runs = {question.run, *(each.run for study in studies_in(desk.folder) for each in study.setups)}
+    runs = {question.run, *(each.run for each in desk.setups)}
     paths = sorted(
         (path for run in runs if (path := run / MODEL_FILE).is_file()), key=lambda path: -path.stat().st_mtime
     )
@@ -55,6 +55,11 @@ def model(desk: Desk, question: AboutModel) -> dict[str, object]:
     return {**found.about, "filter": found.settings.filter}
 
 
+def frozen_model(path: Path, setup: Setup) -> Path:
+    """The command must outlive the run that the model came from."""
+    return Path(shutil.copy(path / MODEL_FILE if path.is_dir() else path, setup.folder / MODEL_FILE))
+
+
 def apply(desk: Desk, question: Application) -> Path:
     """The study says how files are read. Its load, specimens and sensors are those of its own tests."""
     study, found = desk.study(question.study), _loaded(desk, question.model)
@@ -63,7 +68,6 @@ def apply(desk: Desk, question: Application) -> Path:
     settings = {f"read.{key}": value for key, value in settings_beyond_default(study.recipe.read).items()}
     settings["select.filter"] = found.settings.filter if question.filtered else ""
     setup = study.new_setup("prediction", recipe_for(found, {"settings": settings}))
-    # The command must outlive the run that the model came from.
-    frozen = shutil.copy(question.model, setup.folder / MODEL_FILE)
+    frozen = frozen_model(question.model, setup)
     desk.tasks.start(setup, ["predict", frozen, *question.inputs, "--recipe", setup.recipe])
     return setup.run

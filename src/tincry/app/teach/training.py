@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import ValidationError
 
-from tincry.app.desk import Desk
+from tincry.app.desk import Desk, require_inputs
 from tincry.app.explore.answers import explorer_of
 from tincry.app.questions import AboutRun, AboutStudy
 from tincry.core.columns import MOST_CLASSES, ON_HIT
@@ -99,8 +99,7 @@ def train(desk: Desk, question: Training) -> Path:
     given, takes_labels = Labels(labels_path(study.folder / "run")), lesson.way == "labels" or lesson.corrected
     # A run that a command made has its labels beside it.
     given.take_from(Labels(labels_path(question.run)))
-    if not study.inputs:
-        raise InputError("This study has no recordings yet. Add some under Open.")
+    require_inputs(study)
     if takes_labels and not given.step_ids():
         raise InputError("No hit has a label yet. Give some under Explore.")
     if lesson.way == "stages" and not lesson.stages:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from tincry.app.desk import Desk
 from tincry.app.questions import AboutStudy
+from tincry.app.thinning import one_of_each_cell
 from tincry.app.threshold.band import require_fitting
 from tincry.core.columns import floats
 from tincry.core.data import NO_WAVEFORMS, Dataset
@@ -97,9 +98,8 @@ def amplitudes(desk: Desk, question: AboutHits) -> dict[str, object]:
 def _visible(points: pd.DataFrame) -> pd.DataFrame:
     if len(points) <= _ALL_DRAWN:
         return points
-    places = points[["at", "amplitude_db"]]
-    cells = ((places - places.min()) / (places.max() - places.min()) * _GRID).round()
-    return points[~cells.assign(is_kept=points["is_kept"]).duplicated()]
+    at, levels = floats(points, "at"), floats(points, "amplitude_db")
+    return points.iloc[one_of_each_cell(at, levels, _GRID, points["is_kept"].to_numpy())]
 
 
 def stored_spectra(desk: Desk, question: AboutHits) -> dict[str, object] | None:
