@@ -8,6 +8,12 @@ from served import app_in, commands_in_this_process, without_errors
 
 from tincry.app.tasks import Tasks
 
+# Imitating a graphics card, and drawing each new window's address bar, take longer than the app's own work.
+_FLAGS = (
+    "--disable-gpu",
+    "--disable-gpu-rasterization",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+)
 _open = ExitStack()
 
 
@@ -24,7 +30,7 @@ def app(tmp_path, monkeypatch, request):
 
 @cache
 def _browser():
-    return _open.enter_context(chromium())
+    return _open.enter_context(chromium(*_FLAGS))
 
 
 @pytest.fixture

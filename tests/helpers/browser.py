@@ -8,14 +8,14 @@ import pytest
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     """Headless. Without one the test skips, but in CI it fails."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=flags) as browser:
         yield browser
 
 
