@@ -34,6 +34,11 @@ def sheet_of(table: SpecimenTable) -> pd.DataFrame:
         if name in table.understood.values() or (values.count() and name not in _IN_MILLIMETRES):
             is_number = pd.api.types.is_float_dtype(values)
             columns[heading] = (values * factor).map("{:.12g}".format, na_action="ignore") if is_number else values
+    for written, name in table.understood.items():
+        if name in _IN_MILLIMETRES:
+            # A size that cannot be used stays as it was typed, to be mended.
+            heading = _IN_MILLIMETRES[name][0]
+            columns[heading] = columns[heading].mask(table.settings[name].eq(0), table.labels[written])
     if "exclude" in columns:
         columns["exclude"] = columns["exclude"].replace("", "yes")
     own = table.labels.drop(columns=[*table.understood, *columns], errors="ignore")
@@ -63,8 +68,9 @@ def pasted_sheet(
     if not text.strip() or not (raw := _whole(text) or _completed(text, sources, headings, corner)):
         return None
     table = specimens_in(raw, sources)
-    if table.settings[list(_IN_MILLIMETRES)].eq(0).any(axis=None):
-        causes = [note for note in table.notes if "no such source" not in note] or [f"{PASTED} has a size of 0."]
+    without_unit = [name for name in _IN_MILLIMETRES if name not in table.understood.values()]
+    if table.settings[without_unit].eq(0).any(axis=None):
+        causes = [note for note in table.notes if "no such source" not in note]
         raise InputError(" ".join([*causes, "Nothing was pasted."]))
     named = match_sources(as_text(raw.cells[headings_for(_SOURCE, raw.headings)[0].position]), sources, PASTED)
     spellings = {key_of(heading): heading for heading in headings}

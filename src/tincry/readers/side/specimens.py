@@ -185,6 +185,8 @@ def _numbers(raw: RawTable, units: pd.Series) -> tuple[pd.DataFrame, dict[str, s
         parts = text.str.extract(_NUMBER_AND_UNIT)
         if not (parts[0].count() or (column in SIZES and text.str.match(r"\d").any())):
             continue
+        if column in SIZES:
+            parts.loc[_has_stray_unit(parts[1], heading.unit or units[at], column)] = None
         written = {*filter(None, [heading.unit or units[at], *parts[1].dropna().map(unit_in)])}
         sizes = {(column.units or {}).get(each) for each in written or [""]}
         if column.units is not _OF_SCALES and (len(sizes) != 1 or None in sizes):
@@ -211,6 +213,14 @@ def _numbers(raw: RawTable, units: pd.Series) -> tuple[pd.DataFrame, dict[str, s
     for name, rows in unusable.items():
         numbers[name] = numbers.reindex(columns=[name])[name].mask(rows, 0)
     return numbers, {raw.headings[each.position]: column.name for column, each in found.items()}, notes
+
+
+def _has_stray_unit(written: pd.Series, stated: str, column: Column) -> pd.Series:
+    """The cells whose unit is not the heading's. Under a bare heading, those whose unit is none, if others have one."""
+    known = column.units or {}
+    sizes = written.astype(object).map(lambda unit: known.get(unit_in(unit)), na_action="ignore")
+    is_stray = sizes.ne(known[stated]) if stated and stated in known else sizes.isna() & sizes.notna().any()
+    return written.notna() & is_stray
 
 
 def _numeric_columns(headings: Sequence[str]) -> Iterator[tuple[Column, Heading]]:

@@ -8,6 +8,7 @@ import { change, settingOf, study } from "kit/state.js";
 
 const KINDS = ["", "tension", "compression", "three-point bending", "four-point bending", "third-point bending"];
 const RARER = ["diameter_mm", "area_mm2", "gauge_length_mm", "span_mm", "inner_span_mm"];
+const ODD_FACTOR = 6;
 
 const some = (names) => (names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", "));
 
@@ -28,11 +29,20 @@ function ForAll() {
 
 const included = (names, understood) => (understood?.rows ?? []).map((row, at) => ({ ...row, name: names[at] })).filter((row) => !row.is_excluded);
 
+// A lost decimal mark makes a size ten times too large, and nothing else would show it.
+function oddSizes(rows) {
+  const sized = rows.filter((row) => row.mpa_per_kn).sort((first, second) => first.mpa_per_kn - second.mpa_per_kn);
+  const usual = sized[Math.floor(sized.length / 2)];
+  const odd = sized.filter((row) => row.test === usual.test && Math.abs(Math.log(row.mpa_per_kn / usual.mpa_per_kn)) > Math.log(ODD_FACTOR));
+  const isRare = odd.length > 0 && odd.length <= sized.length / 3;
+  return isRare ? [`${some(odd.map((row) => row.name))}: the size is far from that of the others. Is a decimal mark missing or misplaced?`] : [];
+}
+
 export function Faults({ names, understood }) {
   const rows = included(names, understood);
   const faults = [...new Set(rows.map((row) => row.fault).filter(Boolean))];
   const notes = faults.map((fault) => `${some(rows.filter((row) => row.fault === fault).map((row) => row.name))}: ${fault}`);
-  return html`<${Problem} text=${understood?.problem} />${[...notes, ...(understood?.notes ?? [])].map((note) => html`<${Note} text=${note} />`)}`;
+  return html`<${Problem} text=${understood?.problem} />${[...notes, ...oddSizes(rows), ...(understood?.notes ?? [])].map((note) => html`<${Note} text=${note} />`)}`;
 }
 
 export function Sizes({ names, understood }) {
