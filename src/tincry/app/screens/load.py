@@ -16,6 +16,7 @@ from tincry.core.errors import InputError
 from tincry.hits.load.preview import Laying
 from tincry.hits.settings import Parametric
 from tincry.readers.side.load_curves import read_load_curve
+from tincry.readers.side.specimens import NO_LOAD_FILE
 
 # After so long the list is sent as far as it is known, and the page asks for the rest.
 _PATIENCE_S = 0.7
@@ -69,7 +70,7 @@ def about(desk: Desk, question: AboutSource) -> dict[str, object]:
     alone = for_all if for_all != "auto" and len(loads.names) == 1 else None
     answer = specimen.state | {
         "file": specimen.file,
-        "is_own_file": specimen.file != specimen.source.load_file,
+        "file_beside": specimen.source.load_file,
         "own_offset_s": specimen.row.get("load_offset_s", alone),
         "is_stream": specimen.is_stream,
         "inputs": [_input(specimen, column) for column in specimen.inputs],
@@ -149,6 +150,10 @@ def set_file(desk: Desk, question: LoadFile) -> None:
     _set_cells(loads, question.source, {"load_file": question.path, "load_offset_s": None})
 
 
+def use_no_file(desk: Desk, question: AboutSource) -> None:
+    _set_cells(Loads(desk, question.study), question.source, {"load_file": NO_LOAD_FILE, "load_offset_s": None})
+
+
 def set_scale(desk: Desk, question: Scale) -> None:
     """For all recordings. An input that was the load gives way to the new one."""
     study, meaning = desk.study(question.study), question.meaning
@@ -162,4 +167,4 @@ def set_scale(desk: Desk, question: Scale) -> None:
     study.change({"load.parametrics": kept | ({question.input: meaning.model_dump()} if meaning else {})})
 
 
-ANSWERS = (states, about, hits, set_offset, set_file, set_scale)
+ANSWERS = (states, about, hits, set_offset, set_file, use_no_file, set_scale)

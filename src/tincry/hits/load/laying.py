@@ -19,6 +19,7 @@ from tincry.hits.load.offset import Match, match_by_channel, offset_by_break
 from tincry.hits.settings import LoadSettings
 from tincry.hits.table import Hits
 from tincry.readers.side.load_curves import LoadCurve, read_load_curve
+from tincry.readers.side.specimens import NO_LOAD_FILE
 
 _SAME_OFFSET_S = 1
 
@@ -50,7 +51,9 @@ class _Unsure(InputError):
 
 def load_file_of(source: Source, settings: LoadSettings, specimen: Mapping[Any, Any]) -> Path | None:
     """`specimen` has the settings that its row gives."""
-    return Path(named) if (named := settings.file or specimen.get("load_file")) else source.load_file
+    if not (named := settings.file or specimen.get("load_file")):
+        return source.load_file
+    return None if named == NO_LOAD_FILE else Path(named)
 
 
 def laid_curves(
@@ -59,7 +62,8 @@ def laid_curves(
     """`only` limits it to some sources, whose curves have been read."""
     settings, sources = hits.recipe.load, [each for each in hits.dataset.sources if each.name in specimens.index]
     rows_of, inputs_of, laid = rows_by_source(hits.all), rows_by_source(inputs), Laid()
-    is_series = sum(bool(each.load_file) or pd.notna(specimens.at[each.name, "load_file"]) for each in sources) > 1
+    named = specimens["load_file"].dropna()
+    is_series = sum(bool(load_file_of(each, settings, {"load_file": named.get(each.name)})) for each in sources) > 1
     for_all = np.nan if settings.offset_s == "auto" else settings.offset_s
     for source in (each for each in sources if only is None or each.name in only):
         specimen = specimens.loc[source.name].dropna().to_dict()

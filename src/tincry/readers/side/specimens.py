@@ -70,6 +70,8 @@ _KINDS = {
     "tension": r"tensi|^zug|traction",
 }
 _NUMBER_AND_UNIT = r"^([-+−]?[\d.,' \xa0]*\d(?:[eE][-+]?\d+)?)\s*([^\W\d][^\s]*)?$"
+# Under `load_file`, it sets aside the file that is named like the recording.
+NO_LOAD_FILE = "none"
 SETTINGS = [*(each.name for each in (*_TIMING, *SIZES, _GAIN, _EXCLUDE, _SENSORS)), "test"]
 
 
@@ -113,7 +115,8 @@ def specimens_in(raw: RawTable, sources: Sequence[Source]) -> SpecimenTable:
     table = side_columns(raw, [_SOURCE, *_TIMING])
     if "load_file" in table and not table["load_file"].str.contains(".", regex=False).any():
         # Such as tension or bending: the user's own column.
-        table = table.rename(columns={"load_file": "load"}) if table["load_file"].count() else table
+        has_words = table["load_file"].dropna().str.lower().ne(NO_LOAD_FILE).any()
+        table = table.rename(columns={"load_file": "load"}) if has_words else table
     units = _units_row(raw)
     table, notes = _of_the_sources(table.drop(index=units.name, errors="ignore"), sources, path)
     timing = table.reindex(columns=[each.name for each in _TIMING])
@@ -121,7 +124,9 @@ def specimens_in(raw: RawTable, sources: Sequence[Source]) -> SpecimenTable:
         raise InputError(f"{path}, {name_rows(table.index[backwards])}: the end is not after the start. Correct it.")
     labels = table.drop(columns=["source", *timing.columns], errors="ignore")
     numbers, understood, unusable = _numbers(replace(raw, cells=raw.cells.loc[table.index]), units)
-    settings = timing.join(numbers).assign(load_file=_beside(path, timing["load_file"]))
+    is_off = timing["load_file"].map(lambda name: str(name).lower()).eq(NO_LOAD_FILE) & timing["load_file"].notna()
+    files = _beside(path, timing["load_file"])
+    settings = timing.join(numbers).assign(load_file=files.mask(is_off, NO_LOAD_FILE) if is_off.any() else files)
     for heading, name, values in _words(labels, path):
         settings[name], understood[heading] = values, name
     settings = settings.reindex(columns=list(dict.fromkeys([*SETTINGS, *settings])))

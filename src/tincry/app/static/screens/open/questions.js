@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { figure, fileName, html } from "kit/html.js";
 import { Dialog, Field } from "kit/parts.js";
-import { change, go, settingOf, tell } from "kit/state.js";
+import { change, settingOf, tell } from "kit/state.js";
 import { Columns } from "./columns.js";
 import { Form, answer, earlier, filesOf } from "./form.js";
 import { Parametrics } from "./parametrics.js";
@@ -104,8 +104,13 @@ function LoadCurve({ question, recordings }) {
     return html`<${Form} question=${question} title=${title} text=${`Does it belong to ${recordings[0].name}?`} save=${save} action="Yes, use it as the load" />`;
   }
   if (!recordings.length) return html`<h3>${title}</h3><p class="soft">Add the AE recording that it belongs to.</p>`;
-  const text = "A curve is paired with the recording of its own name. For other names, say in the table of specimens which one it belongs to.";
-  return html`<${Form} question=${question} title=${title} text=${text} save=${() => leave().then(() => go("setup", { tab: "specimens" }))} action="Go to the specimens" />`;
+  const save = ({ source }) => tell("load/set_file", { source, path: file }).then(leave);
+  const text = "A curve is found by itself only if it is named like its recording.";
+  return html`<${Form} question=${question} title=${title} text=${text} save=${save} action="Use it as the load">
+    <div class="row"><${Field} label="It belongs to">
+      <select name="source" required><option value="">Which recording?</option>${recordings.map(({ name }) => html`<option value=${name}>${name}</option>`)}</select>
+    <//></div>
+  <//>`;
 }
 
 function Rejected({ question }) {

@@ -21,7 +21,7 @@ const STATES = {
   by_load: ["By its load", "good", () => "Each hit is laid on the machine's curve by the load that was recorded with it, as its time does not serve."],
   needs_scale: ["Needs a scale", "warn", () => "These hits have no times, so the load file can only be laid on them by a load that was recorded with each. Give that input's scale below."],
   unscaled: ["Input not used", "quiet", () => "The AE instrument recorded an input. If that is the load, give its scale below."],
-  none: ["No load", "quiet", () => "No load was found. Without one, the hits are analysed against time. If the testing machine saved a curve, choose its file."],
+  none: ["No load", "quiet", () => "This recording has no load. Without one, the hits are analysed against time. If the testing machine saved a curve, choose its file."],
   no_hits: ["No hits", "quiet", () => "This recording has no hits to lay the load on. If it is a continuous signal, try a lower threshold."],
   fault: ["Problem", "bad"],
 };
@@ -96,6 +96,7 @@ function Recording({ about, isFresh, LoadChart, onSaved }) {
   const onMove = (value) => setMoved((unsaved.current = value));
   const onSettle = () => unsaved.current === undefined || setOffset(unsaved.current);
   const setFile = (path) => save("set_file", { source: about.name, path });
+  const useNoFile = () => (about.file_beside ? save("use_no_file", { source: about.name }) : setFile(null));
   const chooseFile = async () => Promise.all((await choosePaths({ title: `The load curve of ${about.name}`, endings: TABLE_ENDINGS })).map(setFile));
   const offset = moved ?? about.offset_s ?? about.own_offset_s ?? undefined;
   const [, colour, meaning] = STATES[about.kind];
@@ -113,7 +114,8 @@ function Recording({ about, isFresh, LoadChart, onSaved }) {
   return html`<div class="row">
       <h2>${about.name}</h2>
       <span class="soft space" title=${about.file}>${about.file && `Load file: ${fileName(about.file)}`}</span>
-      ${about.is_own_file && html`<${Action} class="plain" work=${() => setFile(null)}>Forget this file<//>`}
+      ${about.file_beside && about.file !== about.file_beside && html`<${Action} class="plain" work=${() => setFile(null)}>Use ${fileName(about.file_beside)} again<//>`}
+      ${about.file && html`<${Action} class="plain" work=${useNoFile}>Use no load file<//>`}
       <${Action} work=${chooseFile}>${about.file ? "Choose another load file…" : "Choose a load file…"}<//>
     </div>
     ${about.problem ? html`<${Problem} text=${about.problem} />` : html`<div class="note verdict ${colour}" role="status">${meaning(about)}</div>`}
