@@ -3,10 +3,10 @@
 import { useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { Action } from "kit/parts.js";
+import { describeInput } from "kit/scale.js";
 import { fields } from "kit/schema.js";
 import { ownTexts } from "kit/setting.js";
 import { change, study } from "kit/state.js";
-import { describeInput } from "./parametrics.js";
 import { QuestionDialog } from "./questions.js";
 
 const without = (table, key) => Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));

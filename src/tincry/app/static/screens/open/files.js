@@ -39,7 +39,7 @@ export function Unused({ survey }) {
   </li>`;
   return html`<section class="card stack">
     <h2>${counted(count, "file")} not read</h2>
-    <small>They lie in your folders, but are no recordings that tincry knows.</small>
+    <small>${count === 1 ? "It lies in your folders, but is no recording" : "They lie in your folders, but are no recordings"} that tincry knows.</small>
     <ul class="files">${unused.map(line)}${count > unused.length && html`<li class="soft">and ${(count - unused.length).toLocaleString("en")} more</li>`}</ul>
     ${asked && html`<${QuestionDialog} question=${asked} survey=${survey} onClose=${() => setAsked(null)} />`}
   </section>`;

@@ -3,10 +3,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { choosePaths } from "kit/chooser.js";
 import { counted, figure, fileName, html, stylesheet } from "kit/html.js";
+import { NumberField } from "kit/number.js";
 import { Action, Await, Busy, Empty, Note, Problem, useAnswer } from "kit/parts.js";
+import { Scale } from "kit/scale.js";
 import { ask } from "kit/server.js";
 import { change, linkTo, place, settingOf, study, tell, whenSaved } from "kit/state.js";
-import { NumberField, Scale } from "./load-inputs.js";
 import { NoRecordings, TABLE_ENDINGS } from "./specimens.js";
 
 await stylesheet("./load.css", import.meta.url);
@@ -107,9 +108,13 @@ function Recording({ about, isFresh, LoadChart, onSaved }) {
   const setScale = (name, given) => (showInput(), save("set_scale", { input: name, meaning: given }));
   const forgetScales = () => change({ "load.parametrics": null }).then(onSaved);
   const scaleOf = (each) =>
-    html`<${Scale} key=${each.name} input=${each} onSave=${setScale}>
+    html`<div class="row" key=${each.name}>
+      <b>${each.name.toUpperCase()}:</b>
+      ${each.is_in_table
+        ? html`<span class="soft">Its scale is in the table of specimens.</span>`
+        : html`<${Scale} name=${each.name} isVolts=${Boolean(each.unit)} meaning=${each.meaning} onChange=${(meaning) => setScale(each.name, meaning)} /><small>in all recordings</small>`}
       ${about.inputs.length > 1 && html`<button class="plain" disabled=${own === each.line} onClick=${() => showInput(each.name)}>Draw it</button>`}
-    <//>`;
+    </div>`;
 
   return html`<div class="row">
       <h2>${about.name}</h2>
