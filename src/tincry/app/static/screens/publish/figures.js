@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { Action, Await, Busy, Command, Empty, Field, Note, Problem, useAnswer } from "kit/parts.js";
 import { addressOf, ask } from "kit/server.js";
-import { ensureStudy, linkTo, remembered, study } from "kit/state.js";
+import { ensureStudy, linkTo, place, remembered, study } from "kit/state.js";
 import { Content, Limits, Look } from "./form.js";
 import { Menu } from "./menu.js";
 
@@ -71,7 +71,8 @@ function Saving({ question, pages, disabled }) {
 const ownAnswer = (asked, figure) => (asked.answer?.figure === figure ? asked.answer : undefined);
 
 function Studio({ run, figures, defaults, fonts }) {
-  const entry = figures.find((each) => each.name === chosen.value) ?? figures[0];
+  const entry = figures.find((each) => each.name === (place.value.figure ?? chosen.value)) ?? figures[0];
+  const choose = (name) => ((chosen.value = name), place.value.figure && location.replace(linkTo("publish", { figure: name })));
   const [figure, key] = [entry.name, `${entry.name} ${run}`];
   const content = contents.value[key] ?? {};
   const setContent = (changes) => (contents.value = { ...contents.value, [key]: { ...content, ...changes } });
@@ -83,7 +84,7 @@ function Studio({ run, figures, defaults, fonts }) {
   const asked = useAnswer("publish/preview", { ...question, options: { ...question.options, dpi: null } });
   const drawn = ownAnswer(asked, figure);
   return html`<div class="split studio">
-    <${Menu} label="Figures" entries=${figures} chosen=${figure} onChoose=${(name) => (chosen.value = name)} />
+    <${Menu} label="Figures" entries=${figures} chosen=${figure} onChoose=${choose} />
     <div class="stack"><${Preview} entry=${entry} asked=${asked} drawn=${drawn} onReset=${reset} /><${Saved} /></div>
     <div class="card side">
       <div class="stack" key=${figure}>

@@ -15,7 +15,7 @@ const Verdict = ({ verdict }) => html`<div class="note ${verdict.confounded ? "w
 
 export function Findings({ run }) {
   return html`<${Await} asked=${useAnswer("results/findings", { run })} what="Reading the results">${(found) => html`<div class="stack">
-    <div class="figures">${Object.entries(found.figures).map(([name, value]) => html`<div><div class="figure-value">${value.toLocaleString("en")}</div><small>${name}</small></div>`)}</div>
+    <div class="figures">${Object.entries(found.figures).map(([name, value]) => html`<div><div class="figure-value">${value.toLocaleString("en")}</div><small>${value === 1 ? name.replace(/s\b/, "") : name}</small></div>`)}</div>
     ${found.cautions.map((text) => html`<${Note} text=${text} />`)}
     <${Sentences} of=${found.answers} />
     ${found.verdict && html`<${Verdict} verdict=${found.verdict} />`}

@@ -8,6 +8,7 @@ import { Setting, areSettingsSaved, ownTexts } from "kit/setting.js";
 import { go, isAtWork, linkTo, place, study, tell } from "kit/state.js";
 import { Contrast } from "./contrast.js";
 import { Findings } from "./findings.js";
+import { Picture } from "./picture.js";
 
 await stylesheet("./run.css", import.meta.url);
 
@@ -79,7 +80,7 @@ function Details({ entry }) {
     <${Progress} entry=${entry} />
     ${isAtWork(entry) && html`<p class="soft">You can go on working in the other steps meanwhile.</p>`}
     ${entry.state === "failed" && !entry.exists && html`<p class="soft">Nothing was lost. Mend this under Open or Set up, and run again.</p>`}
-    ${isFinished && (other ? html`<${Contrast} first=${entry} second=${other} />` : html`<${Findings} run=${entry.run} />`)}
+    ${isFinished && (other ? html`<${Contrast} first=${entry} second=${other} />` : html`<div class="outcome"><${Findings} run=${entry.run} /><${Picture} run=${entry.run} /></div>`)}
     <${Command} text=${entry.command} />
   </section>`;
 }
