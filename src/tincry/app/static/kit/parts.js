@@ -1,6 +1,6 @@
 // The pieces that screens are made of.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { ask } from "kit/server.js";
@@ -101,10 +101,14 @@ export function Dialog({ title, onClose, width = 520, children }) {
 const toasts = signal([]);
 const dismiss = (gone) => (toasts.value = toasts.value.filter((each) => each !== gone));
 
-// A `bad` one stays until it is closed. An error that nothing catches becomes such a one.
+// On another screen it would tell of nothing that is to be seen, and cover the buttons.
+const screenShown = computed(() => `${place.value.screen} ${place.value.tab}`);
+screenShown.subscribe(() => (toasts.value = toasts.peek().filter((each) => each.kind !== "bad")));
+
+// A `bad` one stays until it is closed, something goes well, or the screen is left. An error that nothing catches becomes such a one.
 export function toast(text, kind = "good") {
   const made = { text, kind };
-  toasts.value = [...toasts.value.filter((each) => each.text !== text).slice(-2), made];
+  toasts.value = [...toasts.value.filter((each) => each.text !== text && !(kind === "good" && each.kind === "bad")).slice(-2), made];
   if (kind !== "bad") setTimeout(dismiss, 5000, made);
 }
 
