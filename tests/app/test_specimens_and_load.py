@@ -287,3 +287,44 @@ def test_the_pla_series_goes_to_its_onset_stress_by_orientation(app, page, real_
         page.get_by_role("button", name="Save figure").click()
     command("plot", out, "groups", "--out", expected := tmp_path / "groups.png")
     assert download.value.path().read_bytes() == expected.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "typo"),
+    [("Breite [mm]", "22,5", "21 abc"), ("Width (mm)", "22.5", "21 m"), ("Width", "22.5 mm", "21 nn")],
+)
+def test_a_mistyped_size_costs_only_its_own_specimen(ask, heading, good, typo):
+    text = f"Name\t{heading}\tThickness (mm)\nP0_1\t{good}\t2\nP0_2\t{typo}\t2\nP45_1\t{good}\t4\n"
+    cells = ask("specimens/paste", text=text, headings=HEADINGS)["cells"]
+    assert dict(cells)["width_mm"] == {"P0_1": "22.5", "P0_2": typo, "P45_1": "22.5"}
+    ask("specimens/save", cells=cells)
+    found = ask("specimens/understood")
+    assert [row.get("area_mm2") for row in found["rows"]] == [pytest.approx(45), None, pytest.approx(90), None]
+    assert found["notes"] == ["P0_2: write one number under “Width (mm)”."]
+
+
+def test_a_load_file_that_pairs_by_name_can_be_set_aside(ask, study):
+    def loaded():
+        return set(hits_of(study).dropna(subset="load_n")["source"])
+
+    ask("load/use_no_file", source="P0_2")
+    assert ask("load/about", source="P0_2")["kind"] == "none"
+    assert loaded() == {"P45_1", "P45_2"}
+    ask("load/set_file", source="P0_2", path=None)
+    assert loaded() == {"P0_2", "P45_1", "P45_2"}
+
+
+def test_a_curve_of_another_name_is_paired_on_the_open_screen(app, page, tests, tmp_path):
+    from playwright.sync_api import expect
+
+    for name, copy in ("P0_2", "a"), ("P45_1", "b"), ("P45_1_load", "machine"):
+        (tmp_path / "data").mkdir(exist_ok=True)
+        (tmp_path / "data" / f"{copy}.csv").write_bytes((tests / f"{name}.csv").read_bytes())
+    study = app.study([tmp_path / "data"])
+    page.goto(app.link("open", study=study.name))
+    page.get_by_role("button", name="Use machine.csv").click()
+    page.get_by_label("It belongs to").select_option("b")
+    page.get_by_role("button", name="Use it as the load").click()
+    expect(page.get_by_role("cell", name="machine.csv")).to_be_visible()
+    expect(page.get_by_text("not read")).to_be_hidden()
+    assert set(hits_of(study).dropna(subset="load_n")["source"]) == {"b"}
