@@ -39,6 +39,9 @@ def test_runs_are_made_compared_and_repeated_by_their_command(app, study, page, 
     [setup] = study.setups
     hits = tincry.load_run(setup.run).hits
     assert hits["cluster"].nunique() == 3
+    page.get_by_role("link", name="Adjust and save").click()
+    expect(page.get_by_role("heading", name="Activity", exact=True, level=2)).to_be_visible()
+    page.go_back()
 
     shown = page.locator(".command code").text_content()
     assert shown == (setup.folder / "command.txt").read_text(encoding="utf-8").strip()
@@ -101,3 +104,15 @@ def test_a_run_of_a_command_becomes_a_study_that_repeats_it(app, study, tmp_path
 def test_a_command_is_quoted_for_the_shell():
     quoted = '"a & b" --out "C:\\x y\\\\"' if os.name == "nt" else "'a & b' --out 'C:\\x y\\'"
     assert command_line(["analyze", "a & b", "--out", "C:\\x y\\"]) == f"tincry analyze {quoted}"
+
+
+def test_advice_for_the_command_line_is_worded_for_the_page(app, page, tmp_path):
+    np.save(tmp_path / "bare.npy", np.zeros(5000))
+    with pytest.raises(tincry.InputError, match="--rate") as caught:
+        tincry.read(tmp_path / "bare.npy")
+    page.goto(app.link("run", study=app.study([tmp_path / "bare.npy"]).name))
+    page.get_by_role("button", name="Run analysis").wait_for()
+    page.evaluate("(text) => import('kit/parts.js').then((kit) => kit.toast(text, 'bad'))", str(caught.value))
+    page.get_by_text("does not state its sampling rate. Give it under Sampling rate.").wait_for()
+    page.get_by_role("link", name="Sampling rate").click()
+    page.locator("#toasts .note").wait_for(state="detached")

@@ -6,6 +6,7 @@ from grids import cell, paste
 from served import Refused
 
 import tincry
+from tincry.app.series.sheet import changed_cells
 from tincry.core.data import Source
 from tincry.readers.side.name_patterns import name_parts
 
@@ -328,3 +329,16 @@ def test_a_curve_of_another_name_is_paired_on_the_open_screen(app, page, tests, 
     expect(page.get_by_role("cell", name="machine.csv")).to_be_visible()
     expect(page.get_by_text("not read")).to_be_hidden()
     assert set(hits_of(study).dropna(subset="load_n")["source"]) == {"b"}
+
+
+def test_a_note_names_the_right_specimen_after_a_recording_has_gone(app, ask, study, tests):
+    ask("specimens/save", cells=[["width_mm", {"P0_1": "20", "P0_2": "2 x", "P45_1": "20"}]])
+    ask("inputs/edit", removed=[tests], added=[tests / "P0_2.csv", tests / "P45_1.csv"])
+    assert ask("specimens/understood")["notes"] == ["P0_2: write one number under “Width (mm)”."]
+
+
+def test_two_tables_are_told_apart_cell_by_cell(tmp_path):
+    (tmp_path / "a.csv").write_text("source,width_mm\nA,20\nB,210\n")
+    (tmp_path / "b.csv").write_text("source,width_mm,exclude\nB,21,\nA,20,slipped\n")
+    found = changed_cells(str(tmp_path / "a.csv"), str(tmp_path / "b.csv"))
+    assert sorted(found) == [["Exclude of A", "none", "slipped"], ["Width (mm) of B", "210", "21"]]

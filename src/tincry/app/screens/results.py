@@ -7,9 +7,10 @@ import pandas as pd
 from tincry.app.desk import Desk
 from tincry.app.forms import fields
 from tincry.app.questions import AboutRun
-from tincry.core.quantities import quantity
+from tincry.app.series.sheet import KEY, changed_cells
 from tincry.core.settings import setting_in
 from tincry.report.sentences.opening import opening_of
+from tincry.series.measures import measure
 from tincry.series.overview import viewed
 from tincry.store import Run
 from tincry.store.recipes import recipe_without_code
@@ -17,6 +18,7 @@ from tincry.store.study import SETUP
 from tincry.workflows.contrast import contrast
 
 _OF_SPECIMENS = ("peak_load_n", "peak_stress_pa", "ae_onset_load_n", "ae_onset_stress_pa")
+_MOST_CELLS = 8
 
 
 class TwoRuns(AboutRun):
@@ -66,7 +68,8 @@ def _changed_settings(runs: tuple[Run, Run]) -> list[list[str]]:
         if field.kind == "path" and all(Path(each).parent.suffix == SETUP and Path(each).is_file() for each in values):
             # Each run has its own copy of a side table.
             if Path(values[0]).read_bytes() != Path(values[1]).read_bytes():
-                rows.append([field.title, "as it was then", "changed"])
+                cells = changed_cells(*values) if key == KEY else []
+                rows += cells if 0 < len(cells) <= _MOST_CELLS else [[field.title, "as it was then", "changed"]]
         elif values[0] != values[1]:
             rows.append([f"{field.title} ({field.unit})" if field.unit else field.title, *texts])
     names = [sorted(source["name"] for source in each.summary["sources"]) for each in runs]
@@ -80,14 +83,15 @@ def _specimens_of(runs: tuple[Run, Run]) -> dict[str, object] | None:
     ]
     columns = [name for name in _OF_SPECIMENS if any(each[name].notna().any() for each in tables)]
     names = tables[0].index.union(tables[1].index, sort=False)
+    if not columns:
+        return None
+    view = viewed(runs[0])
+    measures = {name: measure(view, name) for name in columns}
     values = [
-        [each[name].reindex(names).to_numpy(float) * quantity(name).unit.per_si for each in tables] for name in columns
+        [table[name].reindex(names).to_numpy(float) * each.unit.per_si for table in tables]
+        for name, each in measures.items()
     ]
-    return (
-        {"names": names.tolist(), "titles": [quantity(name).label for name in columns], "values": values}
-        if columns
-        else None
-    )
+    return {"names": names.tolist(), "titles": [each.label for each in measures.values()], "values": values}
 
 
 ANSWERS = (findings, side_by_side)

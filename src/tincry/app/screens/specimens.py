@@ -99,7 +99,7 @@ def understood(desk: Desk, question: AboutStudy) -> dict[str, object]:
     recipe, sources = study.recipe, desk.dataset(study).sources
 
     def worded(message: object) -> str:
-        return in_the_grids_words(str(message), study, [source.name for source in sources])
+        return in_the_grids_words(str(message), study)
 
     try:
         specimens = specimens_of(sources, recipe.load, recipe.read.encoding)
@@ -110,7 +110,8 @@ def understood(desk: Desk, question: AboutStudy) -> dict[str, object]:
     return {
         "rows": [row | {"fault": worded(row["fault"])} if "fault" in row else row for row in rows],
         "groups": groups,
-        "notes": [worded(note) for note in specimens.notes],
+        # The page itself offers to remove the rows of other recordings.
+        "notes": [worded(note) for note in specimens.notes if not (is_own(study) and "no such source" in note)],
         "from_names": _cells(labels_by_pattern(recipe.load.names, sources)) if recipe.load.names else [],
     }
 

@@ -55,7 +55,7 @@ class Loads:
             raise InputError(f"{self.worded(error)} See the tab Specimens.") from None
 
     def worded(self, message: object) -> str:
-        return in_the_grids_words(str(message), self.study, self.names)
+        return in_the_grids_words(str(message), self.study)
 
     def of(self, name: str) -> "Specimen":
         if name not in self.names:

@@ -8,8 +8,11 @@ from threading import Lock
 import pandas as pd
 
 from tincry.core.data import Source
+from tincry.core.errors import InputError
 from tincry.readers.side.specimen_sheets import sheet_as_written, sheet_of
-from tincry.readers.side.specimens import read_specimens
+from tincry.readers.side.specimens import SOUGHT, read_specimens
+from tincry.readers.side.tables import raw_table
+from tincry.readers.tables.raw_tables import as_text
 from tincry.store.study import Study
 
 KEY = "load.specimens"
@@ -92,11 +95,34 @@ def _whole_path(name: str, source: Source, study: Study) -> str:
     return next((str(path) for path in paths if path.is_file()), name)
 
 
-def in_the_grids_words(message: str, study: Study, names: Sequence[str]) -> str:
-    """The reader speaks of a file, its lines and its headings. `names` are those of the sheet's rows."""
+def _texts_in(path: str) -> pd.DataFrame:
+    """A table that a study has saved, by its lines. The first column names the recordings."""
+    raw = raw_table(path, SOUGHT, "auto")
+    return pd.DataFrame({heading: as_text(raw.cells[at]) for at, heading in enumerate(raw.headings) if heading})
+
+
+def changed_cells(first: str, second: str) -> list[list[str]]:
+    """For each cell in which two saved tables differ: what it is, and its two texts. Empty if they cannot be matched."""
+    try:
+        tables = [each.set_index("source") for each in map(_texts_in, (first, second)) if "source" in each]
+    except InputError:
+        # A table of the user's own may need their code page.
+        return []
+    if len(tables) < 2 or not all(each.index.is_unique for each in tables):
+        return []
+    before, after = (each.astype(object).fillna("none") for each in tables[0].align(tables[1]))
+    return [
+        [f"{TITLES.get(heading, heading)} of {name}", before.at[name, heading], after.at[name, heading]]
+        for heading in before.columns
+        for name in before.index[before[heading].ne(after[heading])]
+    ]
+
+
+def in_the_grids_words(message: str, study: Study) -> str:
+    """The reader speaks of a file, its lines and its headings."""
 
     def rows(found: re.Match[str]) -> str:
-        by_line = dict(enumerate(names, 2))
+        by_line = _texts_in(study.recipe.load.specimens).iloc[:, 0].dropna().to_dict()
         return ", ".join(by_line.get(int(line), line) for line in found[1].split(", "))
 
     if is_own(study):

@@ -18,7 +18,7 @@ export function Findings({ run }) {
     <div class="figures">${Object.entries(found.figures).map(([name, value]) => html`<div><div class="figure-value">${value.toLocaleString("en")}</div><small>${value === 1 ? name.replace(/s\b/, "") : name}</small></div>`)}</div>
     ${found.cautions.map((text) => html`<${Note} text=${text} />`)}
     <${Sentences} of=${found.answers} />
-    ${found.verdict && html`<${Verdict} verdict=${found.verdict} />`}
+    ${found.verdict && html`<h3>Clusters of hits</h3><${Verdict} verdict=${found.verdict} />`}
     <${Sentences} of=${found.clusters} />
     ${found.notes.length > 0 && html`<h3>Notes</h3><${Sentences} of=${found.notes} />`}
   </div>`}<//>`;

@@ -65,6 +65,7 @@ function Delete({ entry }) {
 function Details({ entry }) {
   const others = study.value.runs.filter((each) => each.exists && each !== entry && !isAtWork(each));
   const other = others.find((each) => each.name === place.value.beside);
+  const [earlier, later] = study.value.runs.filter((each) => each === entry || each === other);
   const isFinished = entry.exists && !isAtWork(entry);
   return html`<section class="card stack" aria-label=${entry.name} data-state=${entry.state}>
     <div class="row">
@@ -80,7 +81,7 @@ function Details({ entry }) {
     <${Progress} entry=${entry} />
     ${isAtWork(entry) && html`<p class="soft">You can go on working in the other steps meanwhile.</p>`}
     ${entry.state === "failed" && !entry.exists && html`<p class="soft">Nothing was lost. Mend this under Open or Set up, and run again.</p>`}
-    ${isFinished && (other ? html`<${Contrast} first=${entry} second=${other} />` : html`<div class="outcome"><${Findings} run=${entry.run} /><${Picture} run=${entry.run} /></div>`)}
+    ${isFinished && (other ? html`<${Contrast} first=${earlier} second=${later} />` : html`<div class="outcome"><${Findings} run=${entry.run} /><${Picture} run=${entry.run} /></div>`)}
     <${Command} text=${entry.command} />
   </section>`;
 }

@@ -40,8 +40,10 @@ function oddSizes(rows) {
 
 export function Faults({ names, understood }) {
   const rows = included(names, understood);
-  const faults = [...new Set(rows.map((row) => row.fault).filter(Boolean))];
-  const notes = faults.map((fault) => `${some(rows.filter((row) => row.fault === fault).map((row) => row.name))}: ${fault}`);
+  // A note that begins with a specimen's name says it better.
+  const noted = (understood?.notes ?? []).flatMap((note) => note.split(": ")[0].split(", "));
+  const unfit = rows.filter((row) => row.fault && !noted.includes(row.name));
+  const notes = [...new Set(unfit.map((row) => row.fault))].map((fault) => `${some(unfit.filter((row) => row.fault === fault).map((row) => row.name))}: ${fault}`);
   return html`<${Problem} text=${understood?.problem} />${[...notes, ...oddSizes(rows), ...(understood?.notes ?? [])].map((note) => html`<${Note} text=${note} />`)}`;
 }
 

@@ -117,8 +117,8 @@ function Sheet({ table, onReplaced }) {
       ${table.file && settingOf("load.specimens") === table.file && html`<${Note} kind="" text=${`This is ${fileName(table.file)}. If you change a cell, the study keeps a copy of its own, and your file stays as it is.`} />`}
       ${table.others.length > 0 &&
       html`<div class="note warn">
-        The table also has rows for ${table.others.join(", ")}, which are not among the recordings.${" "}
-        <${Action} class="plain" work=${() => save(cells, { drops_others: true }).then(onReplaced)}>Remove those rows<//>
+        No recording is called ${table.others.join(", ")}, so ${table.others.length === 1 ? "its row is" : "their rows are"} not used.${" "}
+        <${Action} class="plain" work=${() => save(cells, { drops_others: true }).then(onReplaced)}>Remove from the table<//>
       </div>`}
       <${Grid} key=${edition} label="Specimens" columns=${columns} rows=${rows} onChange=${onChange} onPaste=${onPaste} onPick=${(...at) => setPick(at)} />
       <${Faults} names=${names} understood=${understood} />
