@@ -102,7 +102,7 @@ def _texts_in(path: str) -> pd.DataFrame:
 
 
 def changed_cells(first: str, second: str) -> list[list[str]]:
-    """For each cell in which two saved tables differ: what it is, and its two texts. Empty if they cannot be matched."""
+    """For each cell in which two saved tables differ: what it is, and its two texts. Empty if they do not match up."""
     try:
         tables = [each.set_index("source") for each in map(_texts_in, (first, second)) if "source" in each]
     except InputError:
@@ -112,7 +112,7 @@ def changed_cells(first: str, second: str) -> list[list[str]]:
         return []
     before, after = (each.astype(object).fillna("none") for each in tables[0].align(tables[1]))
     return [
-        [f"{TITLES.get(heading, heading)} of {name}", before.at[name, heading], after.at[name, heading]]
+        [f"{TITLES.get(heading, heading)} of {name}", str(before.at[name, heading]), str(after.at[name, heading])]
         for heading in before.columns
         for name in before.index[before[heading].ne(after[heading])]
     ]
