@@ -224,7 +224,7 @@ def _has_stray_unit(written: pd.Series, stated: str, column: Column) -> pd.Serie
     """The cells whose unit is not the heading's. Under a bare heading, those whose unit is none, if others have one."""
     known = column.units or {}
     sizes = written.astype(object).map(lambda unit: known.get(unit_in(unit)), na_action="ignore")
-    is_stray = sizes.ne(known[stated]) if stated and stated in known else sizes.isna() & bool(sizes.count())
+    is_stray = ~sizes.isin([known[stated]]) if stated and stated in known else sizes.isna() & bool(sizes.count())
     return written.notna() & is_stray
 
 
