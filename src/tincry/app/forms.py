@@ -22,8 +22,8 @@ from tincry.recipes.recipe import Recipe
 _TITLE = re.compile(r"(?P<title>.*?)(?: \((?P<unit>[^()]+)\))?\.(?: (?P<hint>.*))?")
 # By the end of a setting's name and the unit in its title.
 _PER_SI = {("s", "µs"): 1e6, ("s", "ms"): 1e3, ("hz", "kHz"): 1e-3, ("m", "mm"): 1e3}
-# A comma may be a decimal one, so it parts numbers only before a space.
-_BETWEEN_NUMBERS = re.compile(r"\s*(?:;|,\s|\bto\b)\s*|\s+")
+# A comma may be a decimal one, so it parts numbers only before a space. A dash before a number alone is its sign.
+_BETWEEN_NUMBERS = re.compile(r"\s*(?:;|,\s|\bto\b|(?<=\d)[-\u2013]|\s[-\u2013]\s)\s*|\s+")
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class DetectSettings(Settings):
     floating: bool = True
     """Floating baseline. The baseline follows hum and drift, and an automatic threshold the noise."""
     bandpass_hz: tuple[NonNegativeFloat, ...] = ()
-    """Band (kHz). Its lower and upper edge, or nothing for no filter."""
+    """Band (kHz). Its lower and upper edge, such as 100 to 400, or nothing for no filter."""
     stored_hits: bool | Auto = "auto"
     """Detect stored hits again. Their waveforms are filtered and measured anew. By default, if there is a band."""
     pdt_s: Span | Auto = "auto"

@@ -12,6 +12,7 @@ import { Overview, Signal } from "./stream-signal.js";
 const FEWEST_SAMPLES = 20;
 const SAMPLES_AROUND_A_HIT = 400;
 const SPECTRUM_WAITS_MS = 400;
+const FIRST_USE = "The first count after an installation is slow to start. You need not wait.";
 const FINER = ["hdt_s", "hlt_s", "pdt_s", "pretrigger_s", "max_duration_s", "noise_deviations", "floating"];
 const scale = remembered("threshold-scale", "dB");
 
@@ -53,11 +54,13 @@ function useSurvey(about, version) {
 function Count({ survey, channel }) {
   if (survey.problem) return null;
   const automatic = survey.automatic_db === null ? "The channel is silent." : `The median of the automatic threshold is ${survey.automatic_db?.toFixed(1)} dB.`;
+  const found = survey.hits ? `A run finds just these on channel ${channel}.` : "Nothing reaches the threshold: lower it, or change the band.";
+  const progress = survey.share ? `${Math.floor(100 * survey.share)}% of the channel is read. You need not wait.` : FIRST_USE;
   return html`<div class="tally counting" role="status">
     <div class="figure-value">${survey.share ? counted(survey.hits, "hit") : "Counting…"}${!survey.isDone && survey.share > 0 && " so far"}</div>
     ${survey.isDone
-      ? html`<small>A run finds just these on channel ${channel}. ${automatic}</small>`
-      : html`<progress value=${survey.share} aria-label="Reading the channel"></progress><small>${Math.floor(100 * survey.share)}% of the channel is read. You need not wait.</small>`}
+      ? html`<small>${found} ${automatic}</small>`
+      : html`<progress value=${survey.share} aria-label="Reading the channel"></progress><small>${progress}</small>`}
   </div>`;
 }
 
