@@ -34,7 +34,7 @@ function Tags({ hit }) {
 function Sensor({ sensor, isShown, onOpen }) {
   const { row, channel, delay_us: delay, amplitude_db: amplitude } = sensor;
   const facts = [delay !== null && `+${delay.toFixed(1)} µs`, amplitude !== null && `${amplitude.toFixed(0)} dB`];
-  return html`<button aria-pressed=${isShown} title=${`The same event on channel ${channel}`} onClick=${() => onOpen(row)}><b>${channel}</b> ${facts.filter(Boolean).join(" ")}</button>`;
+  return html`<button aria-pressed=${isShown} title=${`The same event on channel ${channel}`} onClick=${() => onOpen(row)}><b>Ch ${channel}</b> ${facts.filter(Boolean).join(" ")}</button>`;
 }
 
 function Sensors({ run, hit, onOpen }) {

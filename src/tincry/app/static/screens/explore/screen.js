@@ -18,7 +18,7 @@ import { Verdict } from "./verdict.js";
 
 await stylesheet("./explore.css", import.meta.url);
 
-const HINT = "Click a hit to open it, and step with the arrow keys. Drag to select, with Shift to add.";
+const HINT = "Click a hit to open it, and step with the arrow keys. Type a label and press Enter. Drag to select, with Shift to add.";
 const SLOW_REPORT_MS = 500;
 
 // The server writes the clusters' names into the report. If Excel held a file, it tries again when it is asked.
