@@ -54,7 +54,7 @@ def examples_of(hits: Hits, hit_ids: pd.Index, target: Target) -> tuple[Hits, Ex
     """Those of `hit_ids` that have a `label`. The others are left out."""
     table, settings, seed, group = hits.all, hits.recipe.classify, hits.recipe.seed, target.group
     if group is not None and group not in table:
-        raise InputError(f"--group: these hits have no column {group!r}. {suggest(group, table.columns)}")
+        raise InputError(f"These hits have no column {group!r} to hold out by. {suggest(group, table.columns)}")
     for column, reason in (("label", LeftOut.NO_LABEL), (group or "label", LeftOut.NO_GROUP)):
         is_known = table[column].loc[hit_ids].notna().to_numpy()
         hits, hit_ids = hits.leaving_out(hit_ids[~is_known], reason), hit_ids[is_known]

@@ -59,7 +59,7 @@ def predict(
     window_s = None if "event_window_s" in about else USUAL_WINDOW_S
     with started(inputs, options | {"recipe": recipe_for(model, options)}, out, window_s) as hits:
         if (used := model.settings.filter) and not hits.recipe.select.filter:
-            hits = hits.warned(f"The model was fitted on hits with {used}. Give --filter to choose hits here too.")
+            hits = hits.warned(f"The model was fitted on hits with {used}. No filter chose the hits here.")
         if learns_places:
             hits = grouped_for_bands(hits, about)[0]
         elif hits.is_to_locate:
