@@ -16,7 +16,7 @@ from tincry.readers.finding import files_at
 from tincry.readers.reading import gains_in, read_any, sources_at, with_sources
 from tincry.recipes.recipe import Recipe
 from tincry.store import Run, load_run
-from tincry.store.signals import sources_of
+from tincry.store.signals import Signals, sources_of
 from tincry.store.study import Setup, Study, studies_in
 
 Kept = TypeVar("Kept")
@@ -31,10 +31,11 @@ class _Slot:
 
 
 class Desk:
-    """`moved_inputs` is where the recordings of a run are now, if they have moved."""
+    """`moved_inputs` is where the recordings of a run are now, if they have moved. `found_again` has it by run."""
 
     def __init__(self, folder: Path, moved_inputs: Path | None = None) -> None:
         self.folder, self.moved_inputs, self.tasks = folder.resolve(), moved_inputs, Tasks()
+        self.found_again: dict[Path, Path] = {}
         self._slots: dict[str, OrderedDict[Hashable, _Slot]] = {}
         self._lock = Lock()
 
@@ -73,8 +74,13 @@ class Desk:
     def run(self, folder: Path) -> Run:
         return self.kept("run", (folder, stamp_of(folder / "summary.json")), lambda: load_run(folder))
 
+    def moved_to(self, run: Path) -> Path | None:
+        return self.found_again.get(run.resolve(), self.moved_inputs)
+
     def inputs_of(self, run: Run) -> list[Path]:
         """Where its recordings are now."""
+        if run.folder and (chosen := self.found_again.get(run.folder.resolve())):
+            return Signals(run, chosen).files()
         files = [file for source in sources_of(run) for file in source.files]
         return [self.moved_inputs] if self.moved_inputs else files
 

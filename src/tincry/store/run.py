@@ -76,7 +76,7 @@ class Run(RunTables):
     @cached_property
     def waveforms(self) -> Waveforms:
         """By `hit_id`, in volts at the sensor. A run that was read from its folder needs its recordings for them."""
-        return Signals(self, folder=self.folder).of(self.hits) if self._found is None else self._found.all_waveforms
+        return Signals(self).of(self.hits) if self._found is None else self._found.all_waveforms
 
     @cached_property
     def features(self) -> pd.DataFrame:

@@ -41,13 +41,16 @@ def sources_of(run: RunTables) -> list[Source]:
     ]
 
 
+def _lost(names: str) -> str:
+    return f"The files of {names} are no longer where the run found them, and waveforms are read from them."
+
+
 class Signals:
     """Only files that the run names are read, where it says or else under `moved_to`."""
 
-    def __init__(self, run: RunTables, moved_to: Path | None = None, folder: Path | None = None) -> None:
+    def __init__(self, run: RunTables, moved_to: Path | None = None) -> None:
         self._recipe, self._lock = recipe_without_code(run.recipe)[0], Lock()
         self._sources = {each.name: each for each in sources_of(run)}
-        self._command = f'tincry view "{folder or "RUN"}" --inputs FOLDER'
         self._finder_of = lru_cache(_SOURCES_KEPT)(self._finder)
         self._by_name = defaultdict(list)
         for path in files_at(moved_to.absolute()) if moved_to else ():
@@ -56,13 +59,11 @@ class Signals:
     def missing(self) -> str | None:
         """A sentence, if some recordings cannot be found."""
         lost = [each.name for each in self._sources.values() if each.files and not self._whereabouts(each)]
-        return self._advice(f"{lost[0]}{f' and {len(lost) - 1} more' * (len(lost) > 1)}") if lost else None
+        return _lost(f"{lost[0]}{f' and {len(lost) - 1} more' * (len(lost) > 1)}") if lost else None
 
-    def _advice(self, name: str) -> str:
-        return (
-            f"The files of {name} are no longer where the run found them. Plots and labels still work. "
-            f"To see waveforms, start again and name the folder that now holds them: {self._command}"
-        )
+    def files(self) -> list[Path]:
+        """Where they are now. Those that are lost keep their paths, so that nothing goes on without them."""
+        return [path for source in self._sources.values() for path in self._whereabouts(source) or source.files]
 
     def _whereabouts(self, source: Source) -> list[Path]:
         """Of namesakes, the one that shares most of its path."""
@@ -95,9 +96,7 @@ class Signals:
             hits = tried[~np.isclose(rms, tried["rms_v"].fillna(0), 1e-3, 0)]
         if len(hits):
             names = listed(hits["source"].unique())
-            raise InputError(
-                f"The files of {names} have changed since the run. Analyse them again, or: {self._command}"
-            )
+            raise InputError(f"The files of {names} have changed since the run. Analyse them again.")
         return waveforms
 
     def _dataset(self, source: Source) -> Dataset:
@@ -106,7 +105,7 @@ class Signals:
         if not source.files:
             raise InputError("This run was made from arrays in memory, so its waveforms are in no file.")
         if not (found := find(self._whereabouts(source), self._recipe.read)[0]):
-            raise InputError(self._advice(source.name))
+            raise InputError(_lost(source.name))
         return read_source(found[0], source.name, self._recipe.read, source.gain_db)[0]
 
     def _finder(self, name: str) -> _Finder:

@@ -109,6 +109,18 @@ def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(ru
     assert "have changed" in portrait(*opened(run.folder, tmp_path / "elsewhere"), 3)["problem"]
 
 
+def test_moved_recordings_are_found_in_the_folder_that_is_chosen(run, tmp_path, app):
+    moved = (tmp_path / "data").rename(tmp_path / "elsewhere")
+    np.savez(moved / "another test.npz", **two_tones(seed=1))
+    assert "no longer where" in app.ask("explore/about", run=run.folder)["missing"]
+    with pytest.raises(Refused, match="None of this run's recordings"):
+        app.ask("explore/find_recordings", run=run.folder, folder=run.folder)
+    app.ask("explore/find_recordings", run=run.folder, folder=moved)
+    assert app.ask("explore/about", run=run.folder)["missing"] is None
+    assert "waveform" in app.ask("event/hit", run=run.folder, row=3)
+    assert app.desk.inputs_of(app.desk.run(run.folder)) == [moved / "é test.npz"]
+
+
 @pytest.mark.parametrize("settings", [{"detect.bandpass_hz": [5e4, 5e5]}, {"segment.length_s": 0.002}])
 def test_hits_and_segments_are_cut_again_from_their_stream(run, tmp_path, settings):
     signal = np.random.default_rng(0).normal(1e-3, 1e-5, 40_000)

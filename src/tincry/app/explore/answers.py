@@ -17,7 +17,7 @@ class Explorer:
     def __init__(self, run: Run, folder: Path, inputs: Path | None) -> None:
         if run.hits.empty:
             raise InputError(f"{folder.name} has no hits to look at. Check the threshold and the recordings.")
-        self.signals = Signals(run, inputs, run.folder)
+        self.signals = Signals(run, inputs)
         self.table = HitTable(run, folder, self.signals)
         self.plots, self.renamer = Plots(self.table), Renamer(run, folder)
         # Naming a cluster changes the summary, but not the run.
@@ -27,8 +27,9 @@ class Explorer:
 
 def explorer_of(desk: Desk, run: Path, run_id: str = "") -> Explorer:
     """It is kept until the run is made again. A tab that was left open meanwhile knows another `run_id`."""
-    key = run, stamp_of(run / "hits.parquet")
-    explorer = desk.kept("explorer", key, lambda: Explorer(desk.run(run), run, desk.moved_inputs))
+    moved_to = desk.moved_to(run)
+    key = run, stamp_of(run / "hits.parquet"), moved_to
+    explorer = desk.kept("explorer", key, lambda: Explorer(desk.run(run), run, moved_to))
     if run_id not in ("", explorer.run_id):
         raise InputError("The run has changed since this page was loaded. Reload the page.")
     return explorer

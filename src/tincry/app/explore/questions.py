@@ -1,5 +1,6 @@
 """What the page may ask. The server keeps no selection: each question carries its own."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
@@ -76,6 +77,12 @@ class AboutHits(AboutRun):
 
     run_id: str = ""
     choice: Choice = Choice()
+
+
+class Whereabouts(AboutRun):
+    """The `folder` that now holds the run's recordings."""
+
+    folder: Path
 
 
 class View(AboutHits):

@@ -23,6 +23,7 @@ from tincry.plot import style
 from tincry.report.sentences.verdict import verdict_of
 from tincry.series.view import View
 from tincry.store.recipes import settings_beyond_default, stored_recipe
+from tincry.store.signals import Signals
 from tincry.store.spreadsheet import write_csv
 
 _EXPORTED_ROWS = 20_000
@@ -49,6 +50,7 @@ def about(desk: Desk, question: AboutHits) -> dict[str, object]:
         },
         "palette": [style.colour(number) for number in range(9)],
         "missing": explorer.signals.missing(),
+        "moved_to": desk.moved_to(question.run),
         "verdict": verdict and asdict(verdict),
         "k": view.clustering.get("k"),
         "k_given": view.clustering.get("k_given"),
@@ -57,6 +59,14 @@ def about(desk: Desk, question: AboutHits) -> dict[str, object]:
         "is_analysis": view.summary["command"] == "analyze",
         "not_repeatable": why_not_repeatable(table.run),
     }
+
+
+def find_recordings(desk: Desk, question: questions.Whereabouts) -> None:
+    """It holds until the app is closed, since a run is never written again."""
+    files = Signals(desk.run(question.run), question.folder).files()
+    if not any(each.is_relative_to(question.folder) and each.is_file() for each in files):
+        raise InputError(f"None of this run's recordings is in {question.folder}. They must have kept their names.")
+    desk.found_again[question.run.resolve()] = question.folder
 
 
 def findings(desk: Desk, question: AboutHits) -> list[str]:
@@ -137,7 +147,8 @@ def rerun(desk: Desk, question: Rerun) -> Path:
     settings = settings_beyond_default(stored_recipe(run.recipe))
     for setup in (each for each in study.setups if each.run == question.run):
         arguments = desk.tasks.about(setup).get("arguments", [])
-        inputs = arguments[1 : arguments.index("--recipe")] if "--recipe" in arguments else inputs
+        if "--recipe" in arguments and not desk.moved_to(setup.run):
+            inputs = arguments[1 : arguments.index("--recipe")]
         # The study may have moved since.
         settings |= setup.paths
     if not inputs:
@@ -167,5 +178,18 @@ def export(desk: Desk, question: AboutHits) -> Response:
     return StreamingResponse(pieces(), 200, {"Content-Disposition": "attachment; filename=selection.csv"}, "text/csv")
 
 
-ANSWERS = (about, findings, view, step, label, undo, report_news, preview, preview_verdict, as_filter, rerun)
+ANSWERS = (
+    about,
+    find_recordings,
+    findings,
+    view,
+    step,
+    label,
+    undo,
+    report_news,
+    preview,
+    preview_verdict,
+    as_filter,
+    rerun,
+)
 DOWNLOADS = (export,)

@@ -3,8 +3,9 @@
 import "./head-start.js";
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { choosePaths } from "kit/chooser.js";
 import { counted, html, stylesheet } from "kit/html.js";
-import { Action, Await, Busy, Note, Problem, useAnswer } from "kit/parts.js";
+import { Action, Await, Busy, Problem, useAnswer } from "kit/parts.js";
 import { addressOf, ask, latest } from "kit/server.js";
 import { linkTo, place } from "kit/state.js";
 import { Filters, isFiltered } from "./filters.js";
@@ -131,7 +132,19 @@ function Foot({ state, view, report }) {
   </footer>`;
 }
 
-function Explorer({ run, about }) {
+function MovedRecordings({ run, about: { missing, moved_to: folder }, onFound }) {
+  async function choose() {
+    const [chosen] = await choosePaths({ title: "Choose the folder that now holds the recordings", folders: true });
+    if (chosen) await ask("explore/find_recordings", { run, folder: chosen }).then(onFound);
+  }
+  if (!missing && !folder) return null;
+  return html`<div id="moved" class="note row ${missing ? "warn" : ""}">
+    <span class="space">${missing ? `${missing} Plots and labels still work.` : `The recordings are read from ${folder}.`}</span>
+    <${Action} work=${choose}>${missing ? "Choose their folder…" : "Choose another folder…"}<//>
+  </div>`;
+}
+
+function Explorer({ run, about, onFound }) {
   const report = useMemo(() => reportFollower({ run, run_id: about.id }), []);
   const state = useMemo(() => makeState(run, about, report.follow), []);
   const asked = useAnswer("explore/view", { ...state.asked, choice: state.choice.value, plots: state.plots.value }, state.review.version.value);
@@ -144,7 +157,7 @@ function Explorer({ run, about }) {
   return html`<div class="screen explore">
     <${Verdict} state=${state} />
     <${Rerunning} />
-    <${Note} text=${about.missing} />
+    <${MovedRecordings} run=${run} about=${about} onFound=${onFound} />
     <div class="columns">
       <section aria-label="All hits"><${RunFilter} state=${state} /><${Filters} state=${state} /><${Overview} state=${state} asked=${asked} /></section>
       <${Side} state=${state} view=${asked.answer} />
@@ -155,5 +168,5 @@ function Explorer({ run, about }) {
 
 export default function Explore({ run }) {
   const asked = useAnswer("explore/about", { run });
-  return html`<${Await} asked=${asked} what="Reading the run">${(about) => html`<${Explorer} key=${about.id} run=${run} about=${about} />`}<//>`;
+  return html`<${Await} asked=${asked} what="Reading the run">${(about) => html`<${Explorer} key=${about.id + about.moved_to} run=${run} about=${about} onFound=${asked.again} />`}<//>`;
 }
