@@ -15,7 +15,6 @@ from tincry.core.errors import InputError
 from tincry.core.quantities import quantity
 from tincry.core.words import Unit, number, time_unit, volt_unit
 from tincry.plot.drawing import thin
-from tincry.series.view import View
 from tincry.store.signals import Signals
 
 # The scalogram and the IMFs are of this much of a long record, from a little before its onset.
@@ -89,7 +88,7 @@ def portrait(table: HitTable, signals: Signals, row: int) -> dict[str, object]:
     hit, event = hit_at(table, row), rows_of_event(table, row)
     others = table.hits.iloc[event[:_MOST_SENSORS]].reindex(columns=["channel", "time_s", "amplitude_db"]).astype(float)
     answers = hit.reindex(_ANSWERS).dropna().to_dict()
-    if View(table.run).clustering.get("verdict") == "none":
+    if table.run.summary.get("clustering", {}).get("verdict") == "none":
         # Nobody can be sure of a cluster that is not there.
         answers.pop("cluster_confidence", None)
     answer = {
