@@ -14,14 +14,14 @@ import { FileChoice, numberColumns, Table, useDraft } from "./tables.js";
 const LOUD_DB = 15;
 const SAME_S = 0.5;
 
-const hasTime = (row) => Boolean(row.source) && isNumber(row.time_s);
+const hasTime = (row, { sources }) => sources.includes(row.source) && isNumber(row.time_s);
 
-// One file serves all layouts. The draft has this layout's rows, and the others' stay as they are.
+// One file serves all layouts. The draft has this layout's rows, and those of other recordings, in the study or not, stay as they are.
 export function useBreaks({ overview, layout, reread }, frameNow) {
-  const isOthers = ({ source }) => Object.hasOwn(overview.channels, source) && !layout.sources.includes(source);
+  const isOthers = ({ source }) => Boolean(source) && !layout.sources.includes(source);
   const ownOf = ({ rows }) => rows.filter((row) => !isOthers(row));
   const draft = useDraft(ownOf(overview.breaks), async (all) => {
-    const own = all.filter(hasTime).map((row) => ({ source: row.source, time_s: row.time_s, ...placeOf(row, frameNow()) }));
+    const own = all.filter((row) => hasTime(row, layout)).map((row) => ({ source: row.source, time_s: row.time_s, ...placeOf(row, frameNow()) }));
     await tell("sensors/save_breaks", { rows: [...overview.breaks.rows.filter(isOthers), ...own.filter((row) => "x_mm" in row)] });
     await reread();
   });
@@ -70,10 +70,12 @@ export function BreakTable({ overview, layout, breaks, frame, onPick }) {
   const recording = Object.keys(overview.channels).length > 1 ? [{ name: "source", title: "Recording" }] : [];
   const columns = [...recording, { name: "time_s", title: "Time (s)", isNumber: true }, ...numberColumns(frame.columns)];
   const rows = breaks.rows.map(frame.shown);
-  const unfinished = rows.filter((row) => !hasTime(row) || !frame.isPlaced(row)).length;
+  const unfinished = rows.filter((row) => !hasTime(row, layout) || !frame.isPlaced(row)).length;
+  const strangers = overview.breaks.rows.filter(({ source }) => source && !Object.hasOwn(overview.channels, source)).length;
   return html`<${FileChoice} what="breaks at known positions" saved=${overview.breaks} offers=${overview.beside.positions} take=${breaks.take}>
       <button onClick=${() => setFinding(true)}>Find their times…</button>
     <//>
+    ${strangers > 0 && html`<small>Not shown: ${counted(strangers, "break")} of recordings that are not in this study.</small>`}
     <${Table} kind="breaks" wall=${frame.wall} label="Breaks at known positions" columns=${columns} rows=${rows}
       onChange=${(changed) => breaks.set(changed.map(frame.stored))} onPasted=${breaks.replace} onPick=${onPick} />
     <${Note} text=${unfinished > 0 && `Not yet saved, for lack of a recording, a time or a position: ${counted(unfinished, "break")}. Type them, or click on the drawing.`} />
