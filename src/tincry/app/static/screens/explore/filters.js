@@ -35,8 +35,9 @@ export function Filters({ state }) {
     <${Span} state=${state} column="time_s" />
     <${Span} state=${state} column="amplitude_db" />
     ${isFiltered(state.filters.value) && html`<button class="plain" onClick=${() => state.filter({ removed: state.filters.value.removed ?? false })}>Show all</button>`}
-    <label class="drag">Drag to <select id="drag" value=${state.drag.value} onChange=${({ target }) => (state.drag.value = target.value)}>
-      ${Object.entries(DRAGS).map(([value, title]) => html`<option value=${value}>${title}</option>`)}
-    </select></label>
   </div>`;
 }
+
+export const DragChoice = ({ state }) => html`<label class="soft">Drag to <select id="drag" value=${state.drag.value} onChange=${({ target }) => (state.drag.value = target.value)}>
+  ${Object.entries(DRAGS).map(([value, title]) => html`<option value=${value}>${title}</option>`)}
+</select></label>`;

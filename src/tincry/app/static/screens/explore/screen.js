@@ -8,7 +8,7 @@ import { counted, html, stylesheet } from "kit/html.js";
 import { Action, Await, Busy, Problem, useAnswer } from "kit/parts.js";
 import { addressOf, ask, latest } from "kit/server.js";
 import { linkTo, place } from "kit/state.js";
-import { Filters, isFiltered } from "./filters.js";
+import { DragChoice, Filters, isFiltered } from "./filters.js";
 import HitPanel from "./hit.js";
 import { LabelField, LabelKeys, Stepper, useKeys } from "./labelling.js";
 import { Legend, titleOf } from "./legend.js";
@@ -20,6 +20,7 @@ import { Verdict } from "./verdict.js";
 await stylesheet("./explore.css", import.meta.url);
 
 const HINT = "Click a hit to open it, and step with the arrow keys. Type a label and press Enter. Drag to select, with Shift to add.";
+const SELECTION_HINT = "Type a label, then press “Label them” under the plots. Enter labels only the open hit.";
 const SLOW_REPORT_MS = 500;
 
 // The server writes the clusters' names into the report. If Excel held a file, it tries again when it is asked.
@@ -65,7 +66,7 @@ function useReturn({ review }, report) {
 function LabelSelection({ state: { review, choice } }) {
   const text = review.text.value.trim();
   const onClick = () => review.label(text, { target: { choice: choice.value } });
-  if (!text) return html`<span class="soft">Type to label them.</span><button id="label-selection" onClick=${onClick}>Take their labels off</button>`;
+  if (!text) return html`<button id="label-selection" onClick=${onClick}>Take their labels off</button>`;
   return html`<button id="label-selection" class="primary" onClick=${onClick}>Label them “${text}”</button>`;
 }
 
@@ -84,6 +85,7 @@ function Selection({ state, view }) {
   return html`<div class="row selection">
     <b id="counts" role="status">${view.selected === null ? shown : `${counted(view.selected, "hit")} selected`}</b>
     ${view.selected !== null && html`<button id="clear" class="plain" title="Escape" onClick=${() => state.select([])}>Deselect</button>`}
+    <${DragChoice} state=${state} />
     <span class="space"></span>
     ${view.selected > 0 && html`<${LabelSelection} state=${state} />`}
     ${about.is_analysis && html`<button disabled=${!isChosen || about.not_repeatable || isRerunning()} title=${filterHint} onClick=${() => setFiltering(true)}>Run again with a filter…</button>`}
@@ -124,7 +126,7 @@ function Side({ state, view }) {
 function Foot({ state, view, report }) {
   const { hit = 0, cluster = 0 } = view?.labelled ?? {};
   return html`<footer class="row">
-    <span id="status" role="status">${state.review.status.value || HINT}</span>
+    <span id="status" role="status">${state.review.status.value || (view?.selected ? SELECTION_HINT : HINT)}</span>
     <span id="report" class="space" role="status">${report.news}</span>
     ${hit + cluster > 0 && html`<span id="saved">Saved: ${counted(hit, "label")} on hits, ${cluster.toLocaleString("en")} from clusters.</span>`}
     ${view?.unmatched > 0 && html`<span>${view.unmatched.toLocaleString("en")} more are kept for hits that are not in this run.</span>`}
