@@ -5,7 +5,7 @@ import { counted, figure, fileName, html } from "kit/html.js";
 import { Action, Busy, Command, Empty, Note, Problem, useAnswer } from "kit/parts.js";
 import { isAtWork, linkTo, study, tell } from "kit/state.js";
 import { Course, EventMap } from "./charts.js";
-import { clock, stateOf, unitOf, wordsOf } from "./words.js";
+import { clock, isQuiet, merged, stateOf, unitOf, wordsOf } from "./words.js";
 
 const RENEWED_MS = 1000;
 const LAGGING_S = 5;
@@ -29,7 +29,8 @@ function Top({ entry, board }) {
     <span class="state ${kind}" role="status">${text}</span>
     <span class="soft space" title=${board?.path}>${[board && fileName(board.path), name].filter(Boolean).join(" · ")}</span>
     ${isAtWork(entry)
-      ? html`<${Action} class="large" disabled=${entry.label === "Stopping"} work=${() => tell("runs/cancel", { name })}>Stop watching<//>`
+      ? html`${entry.label !== "Stopping" && isQuiet(board) && html`<span class="soft">If the test is over, stop to get its report.</span>`}
+        <${Action} class="large" disabled=${entry.label === "Stopping"} work=${() => tell("runs/cancel", { name })}>Stop watching<//>`
       : html`<a class="button plain" href=${linkTo("watch", { tab: "new" })}>${entry.state === "failed" ? "Change the set-up" : "New watch"}</a>
         <${Action} class=${wasCut ? "primary" : ""} work=${() => tell("runs/again", { name })}>Go on watching<//>
         ${entry.exists && !wasCut && html`<a class="button" href=${linkTo("publish", { run })}>Figures and report</a>
@@ -87,12 +88,13 @@ function Places({ board }) {
 function Alerts({ board: { alerts, alert_count: count, warnings } }) {
   const line = (alert) => {
     const [kind, text] = wordsOf(alert);
-    return html`<li key=${alert.number} class="note ${kind}"><time>${alert.time_s !== null && clock(alert.time_s)}</time><span>${text}</span></li>`;
+    const repeats = alert.times > 1 && html` <small>${alert.times} times${alert.since_s !== null && ` since ${clock(alert.since_s)}`}</small>`;
+    return html`<li key=${alert.number} class="note ${kind}"><time>${alert.time_s !== null && clock(alert.time_s)}</time><span>${text}${repeats}</span></li>`;
   };
   return html`<section class="card stack alerts">
     <h2>Alerts ${count > alerts.length && html`<small>the latest ${alerts.length} of ${count.toLocaleString("en")}</small>`}</h2>
     <div class="stack" tabindex="0">
-      <ol aria-live="polite" aria-label="Alerts, newest first">${alerts.map(line)}</ol>
+      <ol aria-live="polite" aria-label="Alerts, newest first">${merged(alerts).map(line)}</ol>
       ${!count && html`<p class="soft">None so far.</p>`}
       ${warnings.map((each) => html`<${Note} text=${each} kind="" />`)}
     </div>

@@ -36,6 +36,19 @@ const ALERTS = {
 // Its kind, and its text.
 export const wordsOf = (alert) => ALERTS[alert.alert]?.(alert) ?? ["warn", alert.alert];
 
+// Newest first. A value that hovers at its limit would push all else out of sight, so its alerts in a row become one.
+export function merged(alerts) {
+  const rows = [];
+  for (const alert of alerts) {
+    const last = rows.at(-1);
+    if (Number.isFinite(alert.limit) && last?.alert === alert.alert) Object.assign(last, { times: last.times + 1, since_s: alert.time_s });
+    else rows.push({ ...alert, times: 1 });
+  }
+  return rows;
+}
+
+export const isQuiet = (board) => board?.pulse?.quiet_s > QUIET_S;
+
 export function stateOf(entry, board) {
   if (entry.state === "failed") return ["bad", "Ended with a fault"];
   if (entry.state === "interrupted") return ["warn", "Not watching: tincry was closed"];
@@ -43,8 +56,8 @@ export function stateOf(entry, board) {
   if (entry.label === "Stopping") return ["warn", "Stopping, and writing the report…"];
   const pulse = board?.pulse;
   if (!pulse || pulse.busy_s > entry.seconds) return ["warn", "Starting…"];
-  if (pulse.busy_s > BUSY_S) return ["warn", `Busy for ${duration(pulse.busy_s)}`];
+  if (pulse.busy_s > BUSY_S) return ["warn", `tincry has been working on new hits for ${duration(pulse.busy_s)}`];
   if (pulse.backlog_s > BEHIND_S) return ["warn", `${duration(pulse.backlog_s)} behind the test`];
   if (board.faults.length) return ["bad", "A file cannot be read"];
-  return pulse.quiet_s > QUIET_S ? ["warn", `The file has been quiet for ${duration(pulse.quiet_s)}`] : ["good", "Keeping up"];
+  return isQuiet(board) ? ["warn", `The file has been quiet for ${duration(pulse.quiet_s)}`] : ["good", "Keeping up"];
 }
