@@ -5,7 +5,7 @@ import { counted, figure, fileName, html } from "kit/html.js";
 import { Action, Busy, Command, Empty, Note, Problem, useAnswer } from "kit/parts.js";
 import { isAtWork, linkTo, study, tell } from "kit/state.js";
 import { Course, EventMap } from "./charts.js";
-import { clock, isQuiet, merged, stateOf, unitOf, wordsOf } from "./words.js";
+import { clock, merged, stateOf, unitOf, wordsOf } from "./words.js";
 
 const RENEWED_MS = 1000;
 const LAGGING_S = 5;
@@ -22,14 +22,14 @@ function useBoard(entry) {
 }
 
 function Top({ entry, board }) {
-  const [kind, text] = stateOf(entry, board);
+  const [kind, text, advice] = stateOf(entry, board);
   const { name, run } = entry;
   const wasCut = entry.state === "interrupted";
   return html`<header class="row">
     <span class="state ${kind}" role="status">${text}</span>
     <span class="soft space" title=${board?.path}>${[board && fileName(board.path), name].filter(Boolean).join(" · ")}</span>
     ${isAtWork(entry)
-      ? html`${entry.label !== "Stopping" && isQuiet(board) && html`<span class="soft">If the test is over, stop to get its report.</span>`}
+      ? html`<span class="soft">${advice}</span>
         <${Action} class="large" disabled=${entry.label === "Stopping"} work=${() => tell("runs/cancel", { name })}>Stop watching<//>`
       : html`<a class="button plain" href=${linkTo("watch", { tab: "new" })}>${entry.state === "failed" ? "Change the set-up" : "New watch"}</a>
         <${Action} class=${wasCut ? "primary" : ""} work=${() => tell("runs/again", { name })}>Go on watching<//>

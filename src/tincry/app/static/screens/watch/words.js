@@ -47,8 +47,7 @@ export function merged(alerts) {
   return rows;
 }
 
-export const isQuiet = (board) => board?.pulse?.quiet_s > QUIET_S;
-
+// Its kind, its text, and perhaps what to do.
 export function stateOf(entry, board) {
   if (entry.state === "failed") return ["bad", "Ended with a fault"];
   if (entry.state === "interrupted") return ["warn", "Not watching: tincry was closed"];
@@ -59,5 +58,6 @@ export function stateOf(entry, board) {
   if (pulse.busy_s > BUSY_S) return ["warn", `tincry has been working on new hits for ${duration(pulse.busy_s)}`];
   if (pulse.backlog_s > BEHIND_S) return ["warn", `${duration(pulse.backlog_s)} behind the test`];
   if (board.faults.length) return ["bad", "A file cannot be read"];
-  return isQuiet(board) ? ["warn", `The file has been quiet for ${duration(pulse.quiet_s)}`] : ["good", "Keeping up"];
+  if (pulse.quiet_s > QUIET_S) return ["warn", `The file has been quiet for ${duration(pulse.quiet_s)}`, "If the test is over, stop to get its report."];
+  return ["good", "Keeping up"];
 }
