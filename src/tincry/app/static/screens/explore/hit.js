@@ -76,7 +76,7 @@ export default function HitPanel({ run, row, version, onOpen, onMoved }) {
   const settled = useSettled(row);
   const shown = asked.answer;
   if (!Number.isInteger(row)) return html`<div class="hit-panel"><p class="empty soft">Choose a hit to see its signal.</p></div>`;
-  return html`<div class="hit-panel" data-row=${shown?.waveform ? drawn : shown?.row}>
+  return html`<div class="hit-panel ${shown && shown.row !== row ? "stale" : ""}" data-row=${shown?.waveform ? drawn : shown?.row}>
     <${Await} asked=${asked} what="Reading the hit">${(hit) => html`
       <header><h2>${hit.title}</h2><${Tags} hit=${hit} /></header>
       ${hit.event.length > 1 && html`<${Sensors} run=${run} hit=${hit} onOpen=${onOpen} />`}
