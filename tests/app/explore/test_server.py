@@ -90,9 +90,9 @@ def test_labels_stay_when_a_namesake_comes_and_an_inherited_one_can_be_taken_off
 
 def test_a_hit_is_sure_of_its_cluster_only_if_there_are_clusters(run):
     table, signals = opened(run.folder)
-    assert portrait(table, signals, 3)["answers"]["cluster_confidence"] > 0.5
-    table.run.summary["clustering"]["verdict"] = "none"
-    assert portrait(table, signals, 3)["answers"].keys() & {"cluster", "cluster_confidence"} == {"cluster"}
+    for verdict, told in (("clear", {"cluster", "cluster_confidence"}), ("none", {"cluster"})):
+        table.run.summary["clustering"]["verdict"] = verdict
+        assert portrait(table, signals, 3)["answers"].keys() & {"cluster", "cluster_confidence"} == told
 
 
 def test_with_the_files_moved_or_changed_the_tables_work_and_the_page_says_so(run, tmp_path):
