@@ -13,6 +13,7 @@ const UNPLACED = {
   unconfirmed: "It may fit only by chance",
   guard: "A guard heard it first",
 };
+const SAME_MM = 1;
 const isLocated = (place) => place?.location === "located";
 const TURN = Array.from({ length: 61 }, (_, at) => (at * Math.PI) / 30);
 
@@ -30,7 +31,11 @@ function placeTraces(place, color, [across, up]) {
 
 function specimenTraces({ map, lanes }, [across, up]) {
   const color = map.channels.map((channel) => (lanes.some((each) => each.channel === channel) ? INK : SILENT));
-  const sensors = { x: map.sensors[across], y: map.sensors[up] ?? map.channels.map(() => 0), text: map.channels.map(String), textposition: "top center" };
+  const [x, y] = [map.sensors[across], map.sensors[up] ?? map.channels.map(() => 0)];
+  // In a volume, sensors lie behind each other. The first of them names them all.
+  const namesAt = (at) => map.channels.filter((_, other) => Math.hypot(x[other] - x[at], y[other] - y[at]) < SAME_MM);
+  const text = map.channels.map((channel, at) => (namesAt(at)[0] === channel ? namesAt(at).join(", ") : ""));
+  const sensors = { x, y, text, textposition: "top center", cliponaxis: false };
   const rings = map.rings.map(([x, y]) => ({ x: [...x, x[0]], y: [...y, y[0]], mode: "lines", line: { color: SILENT, width: 1.5 }, hoverinfo: "skip" }));
   return [...rings, { ...sensors, mode: "markers+text", marker: { color, size: 9, symbol: "square" }, hoverinfo: "x+y" }];
 }
@@ -48,7 +53,7 @@ function View({ event, now, axes: [across, up], isClose }) {
     const range = (index) => (isClose && located.length ? closeRange(located, index) : { autorange: true });
     const yaxis = map.axes[up] ? axis(map.axes[up], { ...range(up), scaleanchor: map.is_flat && "x" }) : { visible: false, range: [-1, 1] };
     const traces = [...specimenTraces(event, [across, up]), ...placeTraces(event.place, OLD, [across, up]), ...placeTraces(now, NEW, [across, up])];
-    return { traces, layout: { xaxis: axis(map.axes[across], range(across)), yaxis } };
+    return { traces, layout: { xaxis: axis(map.axes[across], range(across)), yaxis, margin: { l: 54, r: 12, t: 16, b: 40 } } };
   }, [now, isClose]);
   return html`<${Chart} ...${figure} label="The sensors and the event's place" />`;
 }
