@@ -39,6 +39,14 @@ def test_one_recording_a_class_is_said_and_not_held_out():
     assert split.caveats[0].startswith("Class and recording cannot be told apart")
 
 
+def test_one_label_in_a_second_recording_does_not_stop_the_training():
+    labels, source = (EVENTS % 3 == 0).astype(int), ROWS // 598
+    split = split_of(labels, source=source, time_s=ROWS * 1.0)
+    assert (split.kind, split.caveats[0][:18]) == ("time blocks", "Too few recordings")
+    with pytest.raises(InputError, match="fewer than two classes"):
+        split_of(labels, "source", source=source)
+
+
 def test_holding_out_a_sensor_of_every_event_is_refused():
     with pytest.raises(InputError, match="events' other hits"):
         split_of(EVENTS % 3, "channel", channel=ROWS % 2)

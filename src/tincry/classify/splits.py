@@ -56,9 +56,18 @@ def held_out_split(
                 "have learnt the mounting or the day, and the accuracy says nothing about a new recording."
             )
             continue
+        try:
+            folds = _group_folds(codes, [str(name) for name in names], labels, events, most_folds)
+        except InputError:
+            if column == group:
+                raise
+            caveats.append(
+                "Too few recordings have labels of two classes to hold each out, so the accuracy says nothing about "
+                "a new recording. Label every class in several."
+            )
+            continue
         if confined.any():
             caveats.append(f"Only one {noun} has {classes}, so those hits are always wrong when it is held out.")
-        folds = _group_folds(codes, [str(name) for name in names], labels, events, most_folds)
         each = f"Each {noun} was held out in turn" if len(folds) == len(names) else f"Every {noun} was held out whole"
         return Split("group" if column == group else "source", f"{each}, in {len(folds)} folds.", codes, folds, caveats)
     if "time_s" in hits and hits["time_s"].notna().all() and hits["time_s"].nunique() >= 2 * _BLOCKS:
