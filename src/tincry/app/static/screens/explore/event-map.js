@@ -3,6 +3,7 @@
 import { Chart, INK, axis } from "kit/chart.js";
 import { html } from "kit/html.js";
 import { useMemo, useState } from "preact/hooks";
+import { channelsAtEach } from "./figure.js";
 
 const [OLD, NEW, SILENT] = ["#566372", "#d55e00", "#b8c1cb"];
 const UNPLACED = {
@@ -13,7 +14,6 @@ const UNPLACED = {
   unconfirmed: "It may fit only by chance",
   guard: "A guard heard it first",
 };
-const SAME_MM = 1;
 const isLocated = (place) => place?.location === "located";
 const TURN = Array.from({ length: 61 }, (_, at) => (at * Math.PI) / 30);
 
@@ -32,9 +32,7 @@ function placeTraces(place, color, [across, up]) {
 function specimenTraces({ map, lanes }, [across, up]) {
   const color = map.channels.map((channel) => (lanes.some((each) => each.channel === channel) ? INK : SILENT));
   const [x, y] = [map.sensors[across], map.sensors[up] ?? map.channels.map(() => 0)];
-  // In a volume, sensors lie behind each other. The first of them names them all.
-  const namesAt = (at) => map.channels.filter((_, other) => Math.hypot(x[other] - x[at], y[other] - y[at]) < SAME_MM);
-  const text = map.channels.map((channel, at) => (namesAt(at)[0] === channel ? namesAt(at).join(", ") : ""));
+  const text = channelsAtEach(map.channels, x, y).map((each) => each.join(", "));
   const sensors = { x, y, text, textposition: "top center", cliponaxis: false };
   const rings = map.rings.map(([x, y]) => ({ x: [...x, x[0]], y: [...y, y[0]], mode: "lines", line: { color: SILENT, width: 1.5 }, hoverinfo: "skip" }));
   return [...rings, { ...sensors, mode: "markers+text", marker: { color, size: 9, symbol: "square" }, hoverinfo: "x+y" }];

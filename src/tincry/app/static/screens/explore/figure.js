@@ -18,13 +18,22 @@ function around(places) {
 // Over about one decade Plotly would number every digit.
 const logarithmic = ([low, high]) => ({ type: "log", tickformat: "~g", ...(high - low > 0.7 && high - low < 2 ? { dtick: "D2" } : { nticks: 5 }) });
 
+const SAME_MM = 1;
+
+// In a volume, sensors lie behind each other. The first of them gets all their channels, and the others none.
+export function channelsAtEach(channels, x, y) {
+  const together = channels.map((_, at) => channels.filter((_, other) => Math.hypot(x[other] - x[at], y[other] - y[at]) < SAME_MM));
+  return together.map((each, at) => (each[0] === channels[at] ? each : []));
+}
+
 export function backdropOf({ plot, extent, load }, { columns, sensors }) {
   const { x, y, zoom } = plot;
   const traces = [];
   if (load) traces.push({ ...load, name: "Load", mode: "lines", yaxis: "y2", line: { color: INK, width: 1 } });
   if (isMap(plot) && sensors.channel.length) {
     const look = { mode: "markers+text", marker: { symbol: "square", size: 14, color: INK }, textfont: { color: "white", size: 9 } };
-    traces.push({ name: "Sensors", x: sensors[x.column], y: sensors[y.column], text: sensors.channel.map(String), ...look });
+    const text = channelsAtEach(sensors.channel, sensors[x.column], sensors[y.column]).map((each) => String(each[0] ?? ""));
+    traces.push({ name: "Sensors", x: sensors[x.column], y: sensors[y.column], text, ...look });
   }
   const across = zoom?.slice(0, 2) ?? around([...(extent?.slice(0, 2) ?? []), ...traces.flatMap((each) => each.x)]);
   const up = zoom?.slice(2) ?? around([...(extent?.slice(2) ?? []), ...traces.flatMap((each) => (each.yaxis ? [] : each.y))]);
