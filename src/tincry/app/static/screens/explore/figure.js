@@ -22,7 +22,7 @@ const SAME_MM = 1;
 
 // In a volume, sensors lie behind each other. The first of them gets all their channels, and the others none.
 export function channelsAtEach(channels, x, y) {
-  const together = channels.map((_, at) => channels.filter((_, other) => Math.hypot(x[other] - x[at], y[other] - y[at]) < SAME_MM));
+  const together = channels.map((_, at) => channels.filter((_, other) => x[other] !== null && Math.hypot(x[other] - x[at], y[other] - y[at]) < SAME_MM));
   return together.map((each, at) => (each[0] === channels[at] ? each : []));
 }
 
