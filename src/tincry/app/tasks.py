@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Lock, Thread, Timer
 from typing import Any
@@ -32,6 +33,12 @@ class _Worker:
         self.process = context.Process(target=worker.work, args=(theirs,), daemon=True)
         self.process.start()
         theirs.close()
+
+    def heard(self) -> Any:
+        """On Windows the pipe stays open if the process ends while it is still starting."""
+        if self.pipe not in wait([self.pipe, self.process.sentinel]) and not self.pipe.poll():
+            raise EOFError
+        return self.pipe.recv()
 
     def stop(self, patience_s: float) -> None:
         with suppress(OSError):
@@ -184,7 +191,7 @@ class Tasks:
 def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
     try:
         own.pipe.send(task.arguments)
-        while (message := own.pipe.recv())[0] != "end":
+        while (message := own.heard())[0] != "end":
             if message[1] != task.label or message[2] < task.done:
                 task.label_began = time.monotonic(), message[2]
             task.label, task.done, task.total = message[1:]
