@@ -188,7 +188,8 @@ def test_an_onset_is_dragged_and_the_command_line_puts_the_event_at_the_same_pla
     page.goto(app.link("explore", study=study.name))
     expect(page.locator('.hit-panel[data-row="0"]')).to_contain_text(f"Hit 0 · plate · channel {hit['channel']}")
 
-    expect(page.locator(".tag.answer")).to_have_text(f"Cluster {hit['cluster']} · {hit['cluster_confidence']:.0%} sure")
+    share = f" · {hit['cluster_confidence']:.0%} sure" * (before.summary["clustering"]["verdict"] != "none")
+    expect(page.locator(".tag.answer")).to_have_text(f"Cluster {hit['cluster']}{share}")
     expect(page.locator(".hit-panel .imfs")).to_contain_text("IMF 1")
 
     page.get_by_label("Dispersion curves").check()
