@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import subprocess
 import sys
 import threading
@@ -16,6 +15,7 @@ import uvicorn
 
 from tincry.app import worker
 from tincry.app.desk import Desk
+from tincry.app.launch import listening
 from tincry.app.server import make_app
 from tincry.store.study import Study
 
@@ -71,7 +71,7 @@ class App:
 
 @contextmanager
 def app_in(folder, moved_inputs=None):
-    with closing(Desk(folder, moved_inputs)) as desk, socket.create_server(("127.0.0.1", 0)) as listener:
+    with closing(Desk(folder, moved_inputs)) as desk, listening(0) as listener:
         server = uvicorn.Server(uvicorn.Config(make_app(desk, "key"), log_level="warning", ws="none", lifespan="off"))
         (thread := threading.Thread(target=server.run, args=([listener],))).start()
         try:
