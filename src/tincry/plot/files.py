@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -13,33 +12,55 @@ from PIL import Image
 from tincry.core.errors import InputError
 from tincry.core.summary import Summary
 from tincry.plot.layout import Page
+from tincry.plot.png import as_png
+from tincry.plot.stamping import stamped_ticks
+from tincry.plot.style import DPI
 from tincry.store.folder import stored_summary
 
 # Without dates, the same figure gives the same file.
 _VECTORS = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-_TIFF: dict[str, Any] = {"format": "tiff", "compression": "tiff_lzw"}
-_IMAGES: dict[str, dict[str, Any]] = {".png": {"format": "png", "compress_level": 3}, ".tif": _TIFF, ".tiff": _TIFF}
+_SUFFIXES = {*_VECTORS, ".png", ".tif", ".tiff"}
 _MOST_PIXELS = 100e6
 
 
 def encoded(page: Page, suffix: str, dpi: float) -> bytes:
     """Call it in the style that the page was drawn in. In PDF and SVG, `dpi` is that of images and of many points."""
-    size, file = page.get_size_inches(), io.BytesIO()
+    size = page.get_size_inches()
     if (pixels := np.rint(size * dpi)).prod() > _MOST_PIXELS:
         raise InputError(
             f"At {dpi:g} dpi this figure would have {pixels[0]:,.0f} × {pixels[1]:,.0f} pixels. "
             "Choose a lower dpi or a smaller size."
         )
-    if suffix in _VECTORS:
-        page.savefig(file, format=suffix[1:], dpi=dpi, metadata=_VECTORS[suffix])
-        return file.getvalue()
-    # Matplotlib would round down to whole pixels, and add a channel of transparency that journals refuse.
-    page.set_dpi(dpi)
-    page.set_size_inches((pixels + 0.01) / dpi)
-    (canvas := FigureCanvasAgg(page)).draw()
-    Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(file, dpi=(dpi, dpi), **_IMAGES[suffix])
-    page.set_size_inches(size)
+    with stamped_ticks(page):
+        if suffix in _VECTORS:
+            return _vectors(page, suffix, dpi)
+        # Matplotlib would round down to whole pixels.
+        page.set_size_inches((pixels + 0.01) / dpi)
+        image = _image(page, dpi)
+        page.set_size_inches(size)
+    if suffix == ".png":
+        return as_png(image, dpi)
+    # Journals refuse a channel of transparency.
+    image.convert("RGB").save(file := io.BytesIO(), "tiff", dpi=(dpi, dpi), compression="tiff_lzw")
     return file.getvalue()
+
+
+def write_png_and_pdf(page: Page, stem: Path) -> None:
+    """For a report. Call it in the style that the page was drawn in."""
+    with stamped_ticks(page):
+        stem.with_suffix(".png").write_bytes(as_png(_image(page, DPI), DPI))
+        stem.with_suffix(".pdf").write_bytes(_vectors(page, ".pdf", DPI))
+
+
+def _vectors(page: Page, suffix: str, dpi: float) -> bytes:
+    page.savefig(file := io.BytesIO(), format=suffix[1:], dpi=dpi, metadata=_VECTORS[suffix])
+    return file.getvalue()
+
+
+def _image(page: Page, dpi: float) -> Image.Image:
+    page.set_dpi(dpi)
+    (canvas := FigureCanvasAgg(page)).draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba()))
 
 
 def check_target(path: Path, summary: Summary, is_turnable: bool = False) -> None:
@@ -47,7 +68,7 @@ def check_target(path: Path, summary: Summary, is_turnable: bool = False) -> Non
     with _writing(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file, such as {path / 'figure.pdf'}.")
-    if path.suffix.lower() not in _VECTORS | _IMAGES and not is_turnable:
+    if path.suffix.lower() not in _SUFFIXES and not is_turnable:
         raise InputError(f"The name {path.name!r} must end in .pdf, .svg, .png or .tif, which chooses the format.")
     if not path.exists():
         return

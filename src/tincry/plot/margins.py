@@ -31,16 +31,23 @@ def _size() -> float:
     return lettering.points("xtick.labelsize")
 
 
-def _ticks(axis: Axis) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """The values, labels and places from 0 to 1 of the labelled ticks. It makes no tick objects, which are slow."""
-    shown = axis.majorTicks[0]
-    if not (axis.axes.axison and axis.get_visible() and (shown.label1.get_visible() or shown.label2.get_visible())):
-        return np.empty(0), [], np.empty(0)
+def ticks_in_view(axis: Axis) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """Their values, labels and places from 0 to 1. It makes no tick objects, which are slow."""
     values = np.asarray(axis.get_majorticklocs(), float)
     labels, scaled = axis.get_major_formatter().format_ticks(values.tolist()), axis.get_transform().transform
     low, high = scaled(axis.get_view_interval())
     places = (scaled(values) - low) / (high - low)
-    kept = np.flatnonzero((np.abs(places - 0.5) < 0.5 + 1e-9) & np.array([bool(each) for each in labels], bool))
+    kept = np.flatnonzero(np.abs(places - 0.5) < 0.5 + 1e-10)
+    return values[kept], [labels[each] for each in kept], places[kept]
+
+
+def _ticks(axis: Axis) -> tuple[np.ndarray, list[str], np.ndarray]:
+    """Those of them that show a label."""
+    shown = axis.majorTicks[0]
+    if not (axis.axes.axison and axis.get_visible() and (shown.label1.get_visible() or shown.label2.get_visible())):
+        return np.empty(0), [], np.empty(0)
+    values, labels, places = ticks_in_view(axis)
+    kept = np.flatnonzero([bool(each) for each in labels])
     return values[kept], [labels[each] for each in kept], places[kept]
 
 

@@ -12,6 +12,7 @@ from tincry.series.view import NO_CLUSTER
 
 # The text width of an A4 page, so that type prints at its stated size.
 WIDTH_IN = 7.0
+DPI = 220
 FONT, FONT_SIZE = "DejaVu Sans", 8.0
 INK = "#1f2933"
 GREY = "#98a2ad"
@@ -43,7 +44,7 @@ _RC = {
     "lines.linewidth": 1.1,
     "legend.frameon": False,
     "agg.path.chunksize": 5000,  # A fatigue test's zigzag would else be too much for the renderer at a high dpi.
-    "savefig.dpi": 220,
+    "savefig.dpi": DPI,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "svg.fonttype": "none",  # Text stays text.
     "svg.hashsalt": "tincry",  # The same figure gives the same file.

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from tincry.core.jobs import Jobs
 from tincry.core.words import noted
 from tincry.plot import style
+from tincry.plot.files import write_png_and_pdf
 from tincry.plot.fonts import quick_font
 from tincry.plot.mapping.turnable import turnable_page
 from tincry.report import widths
@@ -94,8 +95,5 @@ def _breakable(text: str, longest: int = widths.LONG_WORD) -> Markup:
 
 def _save(view: View, plot: Plot, folder: Path) -> str:
     """Write a figure's files, and give its PNG in base64."""
-    figure = plot.draw(view)
-    png = folder / f"{plot.name}.png"
-    figure.savefig(png, pil_kwargs={"compress_level": 3})
-    figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
-    return base64.b64encode(png.read_bytes()).decode("ascii")
+    write_png_and_pdf(plot.draw(view), folder / plot.name)
+    return base64.b64encode((folder / f"{plot.name}.png").read_bytes()).decode("ascii")

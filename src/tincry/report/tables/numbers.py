@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from tincry.core.words import MISSING
 from tincry.report.blocks import Cell, Table
 
 _PLAIN_FIGURE = re.compile(r"([-+]?\d+(?:,\d{3})*(?:\.\d+)?)(%?)")
+_Column: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
 
 
 def as_numbers(table: Table) -> pd.DataFrame:
@@ -21,7 +23,7 @@ def as_numbers(table: Table) -> pd.DataFrame:
     0  007  1.25   0.5      NaN
     1    A   NaN   NaN  too few
     """
-    columns: dict[str, pd.Series] = {}
+    columns: dict[str, _Column] = {}
     for place, heading in enumerate(table.header):
         for name, column in _columns([row[place] for row in table.rows], place >= table.text_columns):
             name = f"{heading} {name}".strip()
@@ -32,15 +34,18 @@ def as_numbers(table: Table) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _columns(cells: Sequence[str], are_figures: bool) -> Iterator[tuple[str, pd.Series]]:
+def _columns(cells: Sequence[str], are_figures: bool) -> Iterator[tuple[str, _Column]]:
     """By what follows the heading."""
     found = [_numbers(cell, are_figures) for cell in cells]
-    numbers = pd.DataFrame(found, dtype=float).replace([np.inf, -np.inf], np.nan)
-    # The first column stays if it is empty, as it does in the report.
-    yield from ((str(name), own) for at, (name, own) in enumerate(numbers.items()) if own.count() or not at)
+    names = list(dict.fromkeys(name for own in found for name in own))
+    for name in names:
+        values = np.array([own.get(name, np.nan) for own in found], float)
+        # The first column stays if it is empty, as it does in the report.
+        if (is_known := np.isfinite(values)).any() or name == names[0]:
+            yield str(name), np.where(is_known, values, np.nan)
     words = [None if own or cell == MISSING else str(cell) for cell, own in zip(cells, found, strict=True)]
-    if numbers.columns.empty or any(words):
-        yield "" if numbers.columns.empty else "note", pd.Series(words, dtype="str")
+    if not names or any(words):
+        yield "note" if names else "", pd.array(words, dtype="str")
 
 
 def _numbers(cell: str, is_figure: bool) -> Mapping[str, float]:

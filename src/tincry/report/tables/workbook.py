@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell, WriteOnlyCell
@@ -18,6 +19,7 @@ CONTENTS = "Contents"
 _MOST_ROWS = 2**20 - 1
 # Of a column, in letters.
 _NARROWEST, _WIDEST = 12, 90
+_HEADING_FONT, _WRAPPED = Font(name="Calibri", size=11, bold=True), Alignment(wrap_text=True)
 # XML cannot hold these. Excel reads `_x0001_` as that character, so such a text needs its underscore escaped too.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -47,25 +49,31 @@ def rows_of_sheet(path: Path, name: str, most: int | None = None) -> list[tuple[
 
 
 def _fill(sheet: Any, table: pd.DataFrame) -> None:
+    """Most tables are tiny, and each step of pandas would take longer than all their cells."""
     sheet.freeze_panes = "B2"
-    for place, (heading, column) in enumerate(table.items(), 1):
-        texts = [*str(heading).split(), *(each for each in column.head(100) if isinstance(each, str))]
+    for place, (heading, values) in enumerate(zip(table.columns, table.head(100).to_numpy(object).T, strict=True), 1):
+        texts = [*str(heading).split(), *(each for each in values if isinstance(each, str))]
         width = max([_NARROWEST, *map(len, texts)])
         sheet.column_dimensions[get_column_letter(place)].width = min(width, _WIDEST) + 2
     headings = [_cell(sheet, str(heading)) for heading in table.columns]
     for heading in headings:
-        heading.font, heading.alignment = Font(name="Calibri", size=11, bold=True), Alignment(wrap_text=True)
+        heading.font, heading.alignment = _HEADING_FONT, _WRAPPED
     sheet.append(headings)
     formats = [_number_format(column) for _, column in table.items()]
-    for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
+    cells = table.astype(object).to_numpy()
+    for row in np.where(pd.isna(cells), np.array(None), cells):
         sheet.append([_cell(sheet, *each) for each in zip(row, formats, strict=True)])
 
 
 def _number_format(column: pd.Series) -> str:
     """A sheet shows three digits of a typical value, and keeps them all."""
-    if column.dtype.kind != "f" or (column.dropna() % 1 == 0).all():
+    if column.dtype.kind != "f":
         return "General"
-    typical = column[column != 0].abs().median()
+    sizes = np.abs(column.to_numpy(float, na_value=np.nan))
+    sizes = sizes[sizes > 0]
+    if np.isfinite(sizes).all() and (sizes % 1 == 0).all():
+        return "General"
+    typical = np.median(sizes)
     if not 1e-3 <= typical < 1e9:
         return "0.00E+00"
     return f"{0:.{max(0, 2 - math.floor(math.log10(typical)))}f}"
