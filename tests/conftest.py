@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 # Idle threads would spin on the core that the other worker needs. The libraries read these when they load.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+# Both cores are busy already, and further processes would not see what a test has patched.
+os.environ["TINCRY_ONE_PROCESS"] = "1"
 # With the usual 700, the collector walks the objects of all the libraries again and again.
 gc.set_threshold(50_000)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,6 +12,7 @@ import pandas as pd
 from tincry.cluster.fitting import Clustering, clustered
 from tincry.cluster.naming import named
 from tincry.core.errors import InputError, NotInTheRecipe
+from tincry.core.jobs import Jobs
 from tincry.core.options import Options
 from tincry.core.scheduler import connected
 from tincry.features.choosing import best_features
@@ -32,6 +33,7 @@ from tincry.lineage import (
 from tincry.locate.location import Location, located
 from tincry.model.library import names_by_library
 from tincry.model.model import clustering_model
+from tincry.report.crew import standing_by
 from tincry.series.groups import asked_for
 from tincry.store.folder import check_target
 from tincry.store.model import load_model
@@ -194,15 +196,19 @@ def started(
     if isinstance(inputs, Result | Run):
         check_given(inputs, "An analysis", Hits, "recordings or hits")
     if isinstance(inputs, Hits):
-        with continued_with(without_later_steps(inputs), options) as hits:
+        with continued_with(without_later_steps(inputs), options) as hits, _report_crew(hits.jobs, out):
             yield hits
     else:
-        with connected(options.get("jobs"), options.get("scheduler")) as jobs:
+        with connected(options.get("jobs"), options.get("scheduler")) as jobs, _report_crew(jobs, out):
             hits = found_hits(inputs, recipe, jobs, out, Grouping(window_s)).after(Step("find_hits", recipe))
             # The groups are compared last, and a slip of the pen must not cost the whole analysis.
             for name in recipe.series.group_by:
                 asked_for(name, hits.findings.tables.get("specimens", pd.DataFrame()))
             yield hits
+
+
+def _report_crew(jobs: Jobs, out: str | Path | None) -> AbstractContextManager[object]:
+    return nullcontext() if out is None else standing_by(jobs)
 
 
 def paths_among(inputs: Any) -> list[Path]:

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, cast
 
 import typer
@@ -21,6 +22,7 @@ from tincry.cli.terminal import conclude, listener, working
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs, Progress
 from tincry.core.options import Options
+from tincry.report.crew import standing_by
 
 app = typer.Typer(
     add_completion=False,
@@ -101,9 +103,7 @@ def _tell_address(address: str) -> None:
 @command("demo --out first-run")
 def demo(out: o.Out = None, **options: Any) -> None:
     """Simulate a tensile test and analyse it."""
-    from tincry.workflows.simulation import demo
-
-    _show(demo, out=out or Path("tincry-demo"), **options)
+    _show("tincry.workflows.simulation:demo", out=out or Path("tincry-demo"), **options)
 
 
 @command("info specimen.pridb")
@@ -123,7 +123,7 @@ def info(inputs: o.Inputs, **options: Any) -> None:
 @command('analyze specimen.pridb --clusters 3 --filter "amplitude_db > 45"')
 def analyze(inputs: o.Inputs, out: o.Out = None, **options: Any) -> None:
     """Turn recordings into hits, features, clusters and a report."""
-    _show(tincry.analyze, inputs, out=o.folder_for(out, inputs), **options)
+    _show("tincry:analyze", inputs, out=o.folder_for(out, inputs), **options)
 
 
 @command("compare breaks.npz --label depth")
@@ -138,7 +138,7 @@ def compare(
 ) -> None:
     """Try methods, feature sets and PCA side by side."""
     out = o.folder_for(out, inputs, "-compared")
-    _show(tincry.compare, inputs, label=label, labels=labels, stages=stages, group=group, out=out, **options)
+    _show("tincry:compare", inputs, label=label, labels=labels, stages=stages, group=group, out=out, **options)
 
 
 @command("train tests-folder --label depth")
@@ -153,7 +153,7 @@ def train(
 ) -> None:
     """Learn classes or stages from labelled tests."""
     out = o.folder_for(out, inputs, "-model")
-    _show(tincry.train, inputs, label=label, labels=labels, stages=stages, group=group, out=out, **options)
+    _show("tincry:train", inputs, label=label, labels=labels, stages=stages, group=group, out=out, **options)
 
 
 @command("predict tincry-beech-model/model.tincry next-specimen.pridb")
@@ -168,12 +168,13 @@ def predict(
 ) -> None:
     """Apply a saved model to a new test. With known labels, score it too."""
     out = o.folder_for(out, inputs, "-predicted")
-    _show(tincry.predict, model, inputs, label=label, labels=labels, stages=stages, out=out, **options)
+    _show("tincry:predict", model, inputs, label=label, labels=labels, stages=stages, out=out, **options)
 
 
-def _show(analysis: Callable[..., Any], *inputs: Any, jobs: int | None = None, **options: Any) -> None:
-    with working(jobs) as work:
-        run = analysis(*inputs, jobs=work, **options)
+def _show(analysis: str, *inputs: Any, jobs: int | None = None, **options: Any) -> None:
+    """The analysis is imported last, so that the report's crew loads its libraries meanwhile."""
+    with working(jobs) as work, standing_by(work):
+        run = resolve_name(analysis)(*inputs, jobs=work, **options)
     conclude(run)
 
 

@@ -1,22 +1,28 @@
 """Draws the figures, writes the tables and fills the page."""
 
 import base64
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from tincry.core.jobs import Jobs
+from tincry.core.results import RunTables
 from tincry.core.words import noted
 from tincry.plot import style
 from tincry.plot.files import write_png_and_pdf
 from tincry.plot.fonts import quick_font
+from tincry.plot.layout import Page
 from tincry.plot.mapping.turnable import turnable_page
 from tincry.report import widths
 from tincry.report.blocks import Block, Plot, Table
+from tincry.report.crew import Crew, Piece
 from tincry.report.highlights import highlights
 from tincry.report.methods import methods_of
 from tincry.report.sections import SECTIONS
@@ -26,44 +32,33 @@ from tincry.report.sentences.origin import simulation_note, subject
 from tincry.report.tables import free_name, write_tables
 from tincry.series.view import View
 
+_WORK = "Writing the report"
 
-def write_page(view: View, folder: Path, jobs: Jobs) -> None:
+
+def write_page(view: View, folder: Path, jobs: Jobs, crew: Crew) -> None:
     sections = list(_sections(view))
     blocks = [block for _, own in sections for block in own]
-    plots, methods = [block for block in blocks if isinstance(block, Plot)], methods_of(view)
+    # What only this process can do comes first, so that all finish together.
+    template, opening, methods = _template(), opening_of(view), methods_of(view)
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    # Matplotlib holds the GIL, so more threads would gain nothing.
-    saved = Jobs(1, jobs.progress).map(_save, [(view, plot, folder / "figures") for plot in plots], "Drawing figures")
-    with style.house_style(font=quick_font()):
-        images = dict(zip([plot.name for plot in plots], saved, strict=True))
     if places := turnable_layout(view):
         (folder / TURNABLE_FILE).write_text(turnable_page(places), encoding="utf-8", errors="replace")
-    # A table is pasted without the page that says so.
-    simulated = simulation_note(view)
-    tables = [
-        replace(block, caption=noted(block.caption, {simulated: simulated}))
-        for block in blocks
-        if isinstance(block, Table)
-    ]
-    with jobs.step("Writing tables"):
-        write_tables(view, tables, folder / "tables")
     (folder / "methods.txt").write_text(methods.text, encoding="utf-8", errors="replace")
-    templates = Environment(
-        loader=PackageLoader("tincry.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("report.html").render(
+    pieces, images = _pieces(view, blocks), {}
+    jobs.report(_WORK, 0, len(pieces))
+    with report_style():
+        for name, image in crew.write(pieces, folder):
+            images[name] = image
+            jobs.report(_WORK, len(images), len(pieces))
+    page = template.render(
         subject=subject(view),
-        simulated=simulated,
+        simulated=simulation_note(view),
         provenance=view.summary.get("provenance", {}),
-        opening=opening_of(view),
+        opening=opening,
         applied="prediction" in view.summary,
         live="watch" in view.summary,
         warnings=view.summary.get("warnings", []),
-        highlights=highlights(view, plots),
+        highlights=highlights(view, (block for block in blocks if isinstance(block, Plot))),
         sections=sections,
         methods=methods,
         images=images,
@@ -72,6 +67,44 @@ def write_page(view: View, folder: Path, jobs: Jobs) -> None:
         breakable=_breakable,
     )
     (folder / "report.html").write_text(page, encoding="utf-8", errors="replace")
+
+
+def _template() -> Template:
+    templates = Environment(
+        loader=PackageLoader("tincry.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    # Compiled now, it does not hold up the end.
+    templates.get_template("blocks.html")
+    return templates.get_template("report.html")
+
+
+def report_style() -> AbstractContextManager[None]:
+    return style.house_style(font=quick_font())
+
+
+def warm_up() -> None:
+    """Load what Matplotlib and the tables load only on first use."""
+    import tincry.report.tables.workbook  # noqa: F401
+
+    with report_style():
+        (page := Page(figsize=(1, 1))).text(0, 0, "0")
+        page.savefig(io.BytesIO(), format="pdf")
+
+
+def pieces_of(run: RunTables) -> dict[str, Piece]:
+    """Those that `write_page` comes to as well."""
+    view = View(run)
+    return _pieces(view, [block for _, own in _sections(view) for block in own])
+
+
+def _pieces(view: View, blocks: Sequence[Block]) -> dict[str, Piece]:
+    """The tables, and each figure by its name."""
+    tables = partial(_save_tables, view, [block for block in blocks if isinstance(block, Table)])
+    return {"tables": tables} | {each.name: partial(_save, view, each) for each in blocks if isinstance(each, Plot)}
 
 
 def _sections(view: View) -> Iterator[tuple[str, list[Block]]]:
@@ -93,7 +126,15 @@ def _breakable(text: str, longest: int = widths.LONG_WORD) -> Markup:
     return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]{1,20}", r'<span class="option">\g<0></span>', html))
 
 
+def _save_tables(view: View, tables: Sequence[Table], folder: Path) -> str:
+    # A table is pasted without the page that says so.
+    note = simulation_note(view)
+    write_tables(view, [replace(each, caption=noted(each.caption, {note: note})) for each in tables], folder / "tables")
+    return ""
+
+
 def _save(view: View, plot: Plot, folder: Path) -> str:
     """Write a figure's files, and give its PNG in base64."""
+    (folder := folder / "figures").mkdir(parents=True, exist_ok=True)
     write_png_and_pdf(plot.draw(view), folder / plot.name)
     return base64.b64encode((folder / f"{plot.name}.png").read_bytes()).decode("ascii")

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -37,14 +37,14 @@ _STORABLE = {
 }  # fmt: skip
 
 
-def write_run(run: RunTables, folder: Path) -> None:
+def write_run(run: RunTables, folder: Path, write_rest: Callable[[], None] = lambda: None) -> None:
     for name, table in (("hits", run.hits), ("events", run.events)):
         if table is not None:
             table = table.astype({column: "str" for column in table if not _is_storable(table[column])})
             table.to_parquet(folder / f"{name}.parquet", index=False)
             write_csv(table, folder / f"{name}.csv")
     write_vtk(run, folder)
-    write_facts(run, folder)
+    write_facts(run, folder, write_rest)
 
 
 def _is_storable(column: pd.Series) -> bool:
@@ -53,12 +53,13 @@ def _is_storable(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(values) in _STORABLE
 
 
-def write_facts(run: RunTables, folder: Path) -> None:
-    """All but the hits and events. It comes last: `summary.json` lists every file in `folder` as tincry's own."""
+def write_facts(run: RunTables, folder: Path, write_rest: Callable[[], None] = lambda: None) -> None:
+    """All but the hits and events. `summary.json` comes after `write_rest`, as it lists every file as tincry's own."""
     (folder / "details").mkdir(exist_ok=True)
     for name, table in run.details.items():
         table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
     (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
+    write_rest()
     _write_summary(run.summary, _files_in(folder), folder)
 
 

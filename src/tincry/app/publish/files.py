@@ -11,7 +11,8 @@ from tincry.app.desk import Desk
 from tincry.app.questions import AboutRun
 from tincry.core.errors import InputError
 from tincry.core.parts import stamp_of
-from tincry.report.tables.workbook import CONTENTS, rows_of_sheet
+from tincry.report.tables.sheets import CONTENTS
+from tincry.report.tables.workbook import rows_of_sheet
 from tincry.store.folder import stored_summary
 
 _WORKBOOK, _METHODS = "tables/results.xlsx", "methods.txt"

@@ -12,7 +12,7 @@ import pandas as pd
 from tincry.report.blocks import Table
 from tincry.report.tables.latex import as_latex
 from tincry.report.tables.numbers import as_numbers
-from tincry.report.tables.workbook import CONTENTS, Sheet, write_workbook
+from tincry.report.tables.sheets import CONTENTS, Sheet
 from tincry.series.view import View
 from tincry.store.spreadsheet import write_csv
 
@@ -39,6 +39,8 @@ def free_name(wanted: str, taken: set[str]) -> str:
 
 def write_tables(view: View, tables: Sequence[Table], folder: Path) -> None:
     """Each of `tables` has a `free_name`."""
+    from tincry.report.tables.workbook import write_workbook
+
     folder.mkdir(parents=True, exist_ok=True)
     for table in tables:
         (folder / f"{table.name}.tex").write_text(as_latex(table), encoding="utf-8", errors="replace")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,19 +15,14 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
-CONTENTS = "Contents"
+from tincry.report.tables.sheets import CONTENTS, Sheet
+
 _MOST_ROWS = 2**20 - 1
 # Of a column, in letters.
 _NARROWEST, _WIDEST = 12, 90
 _HEADING_FONT, _WRAPPED = Font(name="Calibri", size=11, bold=True), Alignment(wrap_text=True)
 # XML cannot hold these. Excel reads `_x0001_` as that character, so such a text needs its underscore escaped too.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-
-
-class Sheet(NamedTuple):
-    name: str
-    caption: str
-    table: pd.DataFrame
 
 
 def write_workbook(sheets: Sequence[Sheet], path: Path) -> None:
