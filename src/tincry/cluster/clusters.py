@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import LeftOut
+from tincry.core.columns import COMPONENTS, LeftOut
 from tincry.evidence.familiarity import Familiarity
 from tincry.features.choosing import usable_hits
 from tincry.features.extraction import keys_of
@@ -14,7 +14,6 @@ from tincry.hits.table import Hits
 from tincry.prepare.projection import Projection
 from tincry.prepare.space import Space
 
-AXES = ["pc1", "pc2", "pc3"]
 # A hit lies between two clusters if the second has this much of its membership.
 _SECOND_SHARE = 0.25
 
@@ -45,7 +44,7 @@ class Clusters:
     def assign(self, hits: Hits, table: pd.DataFrame) -> tuple[Hits, pd.DataFrame]:
         """Give every hit of `table` its cluster and confidence. Returns their places in the view too."""
         ranked, shares = np.zeros((len(table), 2), np.int64), np.zeros((len(table), 2))
-        places = np.zeros((len(table), len(AXES)), np.float32)
+        places = np.zeros((len(table), len(COMPONENTS)), np.float32)
         for positions, rows in self.space.in_batches(table, keys_of(hits, table.index)):
             memberships = np.pad(rows.memberships(self.clusterer), ((0, 0), (0, 1)))
             order = np.argsort(-memberships, axis=1, kind="stable")[:, :2]
@@ -58,7 +57,7 @@ class Clusters:
             cluster_confidence=confidence[is_member & getattr(self.clusterer, "has_confidence", True)],
             second_cluster=pd.Series(ranked[:, 1], table.index, "Int64")[shares[:, 1] >= _SECOND_SHARE],
         )
-        projection = pd.DataFrame(places, columns=AXES).assign(hit_id=table.index)
+        projection = pd.DataFrame(places, columns=COMPONENTS).assign(hit_id=table.index)
         return hits.leaving_out(table.index[~is_member], LeftOut.NOISE), projection
 
 

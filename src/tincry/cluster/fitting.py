@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from tincry.cluster.choose import fit_clusters
-from tincry.cluster.clusters import AXES, Clusters
+from tincry.cluster.clusters import Clusters
 from tincry.cluster.learnt import learnt_tables
 from tincry.cluster.maps import feature_maps, search_tables
 from tincry.cluster.methods.kmeans import KMeans
 from tincry.cluster.path_record import path_record
 from tincry.cluster.portraits import typical_signals
 from tincry.cluster.sample import fit_space, sample_to_fit
-from tincry.core.columns import LeftOut
+from tincry.core.columns import COMPONENTS, LeftOut
 from tincry.core.results import Findings, plain, stacked
 from tincry.core.settings import name_of_choice
 from tincry.core.summary import ClusteringEntry, Confound
@@ -140,7 +140,7 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         split_score=verdict.separation.best,
         null_p=verdict.null_p,
         stability=verdict.stability,
-        explained_variance=view.shares_[: len(AXES)].tolist(),
+        explained_variance=view.shares_[: len(COMPONENTS)].tolist(),
         path=path,
     )
     hits = hits.deciding({"cluster.k": summary["k"]} if recipe.cluster.k == "auto" else {})
@@ -154,7 +154,7 @@ def as_chosen(model: Any) -> Any:
 
 def view_of(space: Space, rows: np.ndarray) -> Projection:
     """The components to draw the hits on. Rows that are components already keep them, and their shares of the whole."""
-    view = Projection(len(AXES)).fit(rows)
+    view = Projection(len(COMPONENTS)).fit(rows)
     if space.projection_:
         view.axes_, view.shares_ = np.eye(rows.shape[1])[: len(view.axes_)], space.projection_.shares_
     return view

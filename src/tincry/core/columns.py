@@ -12,6 +12,8 @@ import pandas as pd
 # Times compare only within one section of one source.
 CLOCK = ["source", "section"]
 XYZ = ["x_m", "y_m", "z_m"]
+# Of the table `projection`.
+COMPONENTS = ["pc1", "pc2", "pc3"]
 PLACE_COLUMNS = ["location", "zone", *XYZ, "error_m", "residual_s"]
 ROUGH_COLUMNS = ["rough_by", "rough_x_m", "rough_y_m", "rough_z_m", "rough_error_m"]
 # A run has these only if some event does.

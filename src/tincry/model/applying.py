@@ -9,9 +9,9 @@ import pandas as pd
 
 from tincry.classify.stages import stage_spans
 from tincry.classify.training import with_predictions
-from tincry.cluster.clusters import AXES, Clusters
+from tincry.cluster.clusters import Clusters
 from tincry.cluster.naming import with_names
-from tincry.core.columns import CLOCK, LeftOut, rows_by_clock, tally
+from tincry.core.columns import CLOCK, COMPONENTS, LeftOut, rows_by_clock, tally
 from tincry.core.drafts import workspace
 from tincry.core.errors import InputError
 from tincry.core.results import Findings, stacked
@@ -40,7 +40,7 @@ def predicted(hits: Hits, model: Model) -> Prediction:
         raise InputError(f"The model needs {needs}, which these hits lack. Train one on what they have.")
     findings = prediction.findings | prediction_findings(prediction.hits.all, model.about)
     if isinstance(model.fitted, Clusters) and "clustering" in findings.entries:
-        findings.entries["clustering"]["explained_variance"] = model.fitted.view.shares_[: len(AXES)].tolist()
+        findings.entries["clustering"]["explained_variance"] = model.fitted.view.shares_[: len(COMPONENTS)].tolist()
     return replace(prediction, findings=findings)
 
 

@@ -21,7 +21,6 @@ from tincry.plot.public import FIGURES, NoSuchPage, page_of, view_of
 from tincry.plot.style import FONT, FONT_SIZE, font_scale, house_style
 from tincry.series.places import placed_layouts
 from tincry.series.view import View
-from tincry.store.run import load_run
 
 _MM_PER_INCH = 25.4
 # At the usual font size, the narrowest panel that has room for its ticks and labels.
@@ -115,7 +114,12 @@ def save(
 
 
 def opened(run: RunTables | View | str | Path) -> View:
-    return view_of(load_run(run) if isinstance(run, str | Path) else run)
+    if isinstance(run, str | Path):
+        # It brings the models' libraries with it.
+        from tincry.store.run import load_run
+
+        run = load_run(run)
+    return view_of(run)
 
 
 def _figure_named(figure: str) -> str:

@@ -52,8 +52,13 @@ def quick_font() -> str:
     with DRAWING, suppress(OSError):
         if not path.exists():
             _cut_down(Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), draft := path.with_name(uuid4().hex))
-            # Another process may be reading it.
-            draft.replace(path)
+            try:
+                # Another process may be reading it.
+                draft.replace(path)
+            except PermissionError:
+                draft.unlink()
+                if not path.exists():
+                    raise
         entry = font_manager.FontEntry(fname=str(path), name=_QUICK, weight=400, size="scalable")
         font_manager.fontManager.ttflist.append(entry)
         return _QUICK

@@ -77,7 +77,8 @@ class Crew:
                 continue
             yield name, piece(folder)
             while theirs and (self._shared / theirs[0] / _SHOWN).exists():
-                yield theirs[0], _fetch(self._shared / theirs.pop(0), folder)
+                done = theirs.pop(0)
+                yield done, _fetch(self._shared / done, folder)
         for name in theirs:
             claim = self._shared / name
             yield name, _fetch(claim, folder) if self._wait_for(claim / _SHOWN) else pieces[name](folder)

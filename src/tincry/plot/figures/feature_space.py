@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from tincry.cluster.clusters import AXES
-from tincry.core.columns import floats
+from tincry.core.columns import COMPONENTS, floats
 from tincry.core.quantities import feature_name
 from tincry.plot import drawing
 from tincry.plot.classes import by_cluster, by_label, most_different, scaled_features
@@ -112,7 +111,7 @@ def pca_loadings_of_bands(view: View, ax: Canvas) -> None:
 def pca_3d(view: View, ax: Canvas) -> None:
     """The hits on three principal components, from two sides. Rings mark those whose cluster is not their label's."""
     scores = needed(view, "projection")
-    classes, points = by_label(view, rows := view.rows_of(scores)), scores[AXES].to_numpy(float)
+    classes, points = by_label(view, rows := view.rows_of(scores)), scores[COMPONENTS].to_numpy(float)
     look = {"ls": "", "rasterized": drawing.are_many(points)}
     for flat, azimuth in zip(drawing.panels(ax, [2.8], 2, legend=classes.names)[0], (-60, 120), strict=True):
         axes = flat.figure.add_axes(flat.get_position(), projection="3d", azim=azimuth, elev=22)
