@@ -118,7 +118,7 @@ def test_limits_reach_the_panels_that_show_their_quantity(series, exported):
 )
 def test_a_refusal_names_its_cause_and_writes_nothing(series, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tincry.plot.export.load_run", lambda _: series)
+    monkeypatch.setattr("tincry.store.run.load_run", lambda _: series)
     outcome = command("plot", "run", *arguments.split())
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
     assert message in outcome.err
