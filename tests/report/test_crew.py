@@ -9,8 +9,7 @@ import pytest
 from made_runs import made_hits, unclustered
 
 from tincry.core.jobs import Jobs
-from tincry.core.results import RunTables
-from tincry.report import crew, page, report_under_way
+from tincry.report import crew, page, write_report
 
 # In place of a member: it claims the piece `a`, and then dies or hangs.
 CLAIMS = "import pickle, sys; (pickle.load(sys.stdin.buffer) / 'a').mkdir(); "
@@ -18,8 +17,7 @@ CLAIMS = "import pickle, sys; (pickle.load(sys.stdin.buffer) / 'a').mkdir(); "
 
 @pytest.fixture(scope="module")
 def run():
-    run = unclustered(made_hits(40))
-    return RunTables(run.hits, run.summary, run.recipe, run.details)
+    return unclustered(made_hits(40))
 
 
 @pytest.fixture
@@ -47,8 +45,8 @@ def wait_for(path):
         time.sleep(0.01)
 
 
-def test_a_member_writes_the_same_bytes_and_ends_with_its_master(run, members, tmp_path):
-    with crew.standing_by(Jobs(2)) as own, report_under_way(run, tmp_path / "run", Jobs(2)) as finish:
+def test_a_member_writes_the_same_bytes_and_ends_with_the_main_process(run, members, tmp_path):
+    with crew.standing_by(Jobs(2)) as own, crew.working_on(run, Jobs(2)):
         [member], pieces, shared = members, page.pieces_of(run), own._shared
         name = list(pieces)[-1]
         with page.report_style():
@@ -57,8 +55,8 @@ def test_a_member_writes_the_same_bytes_and_ends_with_its_master(run, members, t
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(page, "_save", lambda *_: pytest.fail("It was drawn here."))
             patch.setattr(own, "dismiss", lambda: None)
-            finish()
-        # This is all that a member notices when its master is killed.
+            write_report(run, tmp_path / "run", Jobs(2))
+        # This is all that a member notices when the main process is killed.
         member.stdin.close()
         assert member.wait(60) == 0
         assert not shared.exists()

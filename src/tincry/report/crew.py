@@ -43,24 +43,27 @@ class Crew:
     def __init__(self, size: int, cleanup: ExitStack) -> None:
         self._cleanup, self._shared = cleanup, Path()
         self._members: list[subprocess.Popen[bytes]] = []
-        self.is_used = False
+        self.run: RunTables | None = None
         with suppress(OSError):
             for _ in range(size):
                 self._members.append(_started())
 
     def hand_over(self, run: "RunTables") -> None:
         """The members start on its report."""
-        self.is_used = True
+        self.run = run
         if self._members:
             self.dismiss(keep=int(_MOST_COPIED_BYTES / max(run.hits.memory_usage().sum(), 1)))
         if not self._members:
             return
+        from tincry.core.results import RunTables
+
         try:
             # Only this user can open it.
             temporary = TemporaryDirectory(prefix="tincry-report-", ignore_cleanup_errors=True)
             self._shared = Path(self._cleanup.enter_context(temporary))
             with (self._shared / _RUN).open("wb") as file:
-                pickle.dump(run, file, pickle.HIGHEST_PROTOCOL)
+                # Without the model and the signals that a `Run` holds besides.
+                pickle.dump(RunTables(run.hits, run.summary, run.recipe, run.details, run.events), file, protocol=5)
             for member in self._members:
                 assert member.stdin
                 member.stdin.write(pickle.dumps(self._shared))
@@ -105,7 +108,7 @@ _waiting: ContextVar[Crew | None] = ContextVar("crew", default=None)
 @contextmanager
 def standing_by(jobs: Jobs) -> Iterator[Crew]:
     """A crew for the next report. If this is entered within itself, it gives the one that is already loading."""
-    if (crew := _waiting.get()) and not crew.is_used:
+    if (crew := _waiting.get()) and crew.run is None:
         yield crew
         return
     with ExitStack() as cleanup:
@@ -115,6 +118,17 @@ def standing_by(jobs: Jobs) -> Iterator[Crew]:
             yield crew
         finally:
             crew.dismiss()
+
+
+@contextmanager
+def working_on(run: "RunTables", jobs: Jobs) -> Iterator[Crew]:
+    """A crew that has begun this run's report, now or earlier."""
+    if (crew := _waiting.get()) and crew.run is run:
+        yield crew
+        return
+    with standing_by(jobs) as crew:
+        crew.hand_over(run)
+        yield crew
 
 
 def _size(jobs: Jobs) -> int:

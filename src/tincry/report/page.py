@@ -30,6 +30,7 @@ from tincry.report.sections.maps import TURNABLE_FILE, turnable_layout
 from tincry.report.sentences.opening import opening_of
 from tincry.report.sentences.origin import simulation_note, subject
 from tincry.report.tables import free_name, write_tables
+from tincry.series.overview import viewed
 from tincry.series.view import View
 
 _WORK = "Writing the report"
@@ -97,7 +98,7 @@ def warm_up() -> None:
 
 def pieces_of(run: RunTables) -> dict[str, Piece]:
     """Those that `write_page` comes to as well."""
-    view = View(run)
+    view = viewed(run)
     return _pieces(view, [block for _, own in _sections(view) for block in own])
 
 

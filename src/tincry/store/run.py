@@ -105,7 +105,7 @@ class Run(RunTables):
         Returns:
             The run with its `folder`.
         """
-        from tincry.report import report_under_way
+        from tincry.report import working_on, write_report
 
         run = replace(self, summary=with_explorer_names(self, Path(folder)), _model=self.model, _model_checksum=None)
         jobs = self._found.jobs if self._found is not None else Jobs()
@@ -116,8 +116,9 @@ class Run(RunTables):
                     save_model(self.model, stage.folder / MODEL_FILE)
             except HoldsCode as refusal:
                 run = run._warned(f"There is no {MODEL_FILE}. {refusal}")
-            with report_under_way(run, stage.folder, jobs) as finish_report:
-                write_run(run, stage.folder, finish_report)
+            # The other cores draw while this one writes the hits.
+            with working_on(run, jobs):
+                write_run(run, stage.folder, lambda: write_report(run, stage.folder, jobs))
         if stage.kept_as:
             cause = f"{folder} could not be replaced, as a program has one of its files open."
             run = run._warned(f"{cause} This run is in {stage.kept_as.name}.")
