@@ -192,10 +192,10 @@ def _refuse_equal_names(parts: Sequence[Dataset]) -> None:
 def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
     """One source with the columns that all have, in time order."""
     source = part.sources[0]
-    hits = _labelled(part.hits, source.name)
-    if source.files and "folder" not in hits:
-        hits["folder"] = source.files[0].parent.name
-    if len(hits):
+    if len(hits := part.hits):
+        hits = _labelled(hits, source.name)
+        if source.files and "folder" not in hits:
+            hits["folder"] = source.files[0].parent.name
         hits = hits[KEY_COLUMNS + [name for name in hits if name not in KEY_COLUMNS]]
         hits = _in_time_order(hits)
     curves = part.parametrics

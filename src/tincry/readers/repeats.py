@@ -5,10 +5,12 @@ are those of all the hits around it.
 """
 
 import filecmp
+import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import blake2b
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,27 +18,40 @@ import pandas as pd
 from tincry.core.data import Dataset, Source, Waveforms, combine
 from tincry.core.errors import InputError
 from tincry.core.words import counted
+from tincry.readers.format import faults_of
 from tincry.readers.tables.hit_columns import MEASUREMENTS
 
 # Equal values count as a repeat from this many hits in a row, or all of a shorter section.
 SHORTEST_RUN = 10
+_OUTLINE_BYTES = 2**12
 
 
 def without_copied_streams(parts: list[Dataset]) -> list[Dataset]:
     """Of continuous recordings whose files are equal byte for byte, one is kept."""
     parts = list(parts)
-    by_size: dict[tuple[int, ...], list[Source]] = defaultdict(list)
+    by_outline: dict[tuple[bytes, ...], list[Source]] = defaultdict(list)
     for at in sorted(range(len(parts)), key=lambda at: len(parts[at].sources[0].name)):
         source = parts[at].sources[0]
         if not (parts[at].recordings and source.files):
             continue
-        alike = by_size[tuple(file.stat().st_size for file in source.files)]
+        alike = by_outline[tuple(map(_outline, source.files))]
         if original := next((each for each in alike if _same_files(each, source)), None):
             warning = f"{source.name} is a copy of {original.name}, so the recording counts once."
             parts[at] = Dataset(sources=(source,), warnings=(warning,))
         else:
             alike.append(source)
     return parts
+
+
+def _outline(path: Path) -> bytes:
+    """Equal for equal files. An instrument's files often have one size, and comparing each pair would take long."""
+    with faults_of(path), path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        digest = blake2b(str(size).encode(), digest_size=8)
+        for start in (size // 4, max(size - _OUTLINE_BYTES, 0)):
+            file.seek(start)
+            digest.update(file.read(_OUTLINE_BYTES))
+    return digest.digest()
 
 
 def _same_files(one: Source, other: Source) -> bool:

@@ -120,7 +120,7 @@ def _timed(stretch: Stretch, facts: dict[str, str], columns: TextColumns, time: 
         try:
             first, step, doubt = even_times(columns, time)
         except InputError:
-            digit = last_digit(columns.last_rows[-1][time])
+            digit = last_digit(columns.last_cells(time)[-1])
             if not (runs := runs_of_times(partial(columns.column, time), columns.shape[0], digit)) or len(runs[0]) < 2:
                 raise
             return replace(stretch, rate_hz=rate_hz or rate_from(*runs[2:]) or np.nan).split(*runs[:2])

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from tincry.core.errors import InputError
 from tincry.readers.format import faults_of
 from tincry.readers.tables.headings import Column, headings_for
-from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, split
+from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, shapes_of, split
 
 MOST_BYTES = 500_000_000
 _HEADINGS_WITHIN_ROWS = 1000
@@ -67,8 +68,11 @@ def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
 
 def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells:
     top = list(islice(lines, _HEADINGS_WITHIN_ROWS))
-    starts = [line[:_LONGEST_HEADINGS].removeprefix("# ") for line in top]
-    starts = [line if not number or _is_wordy(line) else "" for number, line in enumerate(starts)]
+    shapes = shapes_of(top)
+    wordy = {shape for shape in set(shapes) if _is_wordy(_start_of(shape))}
+    # Only the first line and wordy ones can be headings.
+    numbers = {0, *(number for number, shape in enumerate(shapes) if shape in wordy)}
+    starts = [_start_of(line) if number in numbers else "" for number, line in enumerate(top[: max(numbers) + 1])]
     separators = [separator_of(line) if line else "," for line in starts]
     rows = [
         _spaced(line, top[number + 1 : number + 50]) if separator == " " else split(line, separator)
@@ -81,6 +85,10 @@ def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells
     if separators[at] == " ":
         below = (line.strip(" \n") + "\n" for line in below)
     return Cells(rows[at], rows_of(below, separators[at], path, at + 2), separators[at])
+
+
+def _start_of(line: str) -> str:
+    return line[:_LONGEST_HEADINGS].removeprefix("# ")
 
 
 def _is_wordy(line: str) -> bool:
@@ -156,7 +164,7 @@ def _in_workbook(path: Path, wanted: Sequence[Column], zipped: bool) -> Cells:
                 tables[sheet.name] = Cells(top[at], enumerate(rows[at + 1 :], at + 2))
     if not tables:
         raise _empty(path)
-    fits = {name: _fit(cells.headings, wanted) for name, cells in tables.items()}
+    fits = {name: _fit(tuple(cells.headings), tuple(wanted)) for name, cells in tables.items()}
     best, *others = (name for name in fits if fits[name] == max(fits.values()))
     if others and all(headings_for(column, tables[best].headings) for column in wanted if column.required):
         raise InputError(
@@ -169,7 +177,7 @@ def _heading_row(rows: list[list[str]], wanted: Sequence[Column]) -> int | None:
     """The last of the rows that fit best, since a title can name columns too. If none fits, the first widest."""
     if not any(map(any, rows)):
         return None
-    fits = [_fit(row, wanted) if any(row) else (0, 0) for row in rows]
+    fits = [_fit(tuple(row), tuple(wanted)) if any(row) else (0, 0) for row in rows]
     if not any(max(fits)):
         return rows.index(max((row for row in rows if any(row)), key=len))
     best = rows.index(rows[max(range(len(rows)), key=lambda at: (fits[at], at))])
@@ -182,7 +190,8 @@ def _heading_row(rows: list[list[str]], wanted: Sequence[Column]) -> int | None:
     return above if has_names else best
 
 
-def _fit(cells: list[str], wanted: Sequence[Column]) -> tuple[int, int]:
+@lru_cache(maxsize=256)
+def _fit(cells: tuple[str, ...], wanted: tuple[Column, ...]) -> tuple[int, int]:
     found = [column for column in wanted if headings_for(column, cells)]
     return sum(column.required for column in found), len(found)
 

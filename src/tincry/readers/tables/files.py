@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +19,7 @@ from tincry.readers.aewin import waveforms as aewin_waveforms
 from tincry.readers.format import Folder, Format, Request, faults_of
 from tincry.readers.settings import ReadSettings
 from tincry.readers.tables import arrival_tables
-from tincry.readers.tables.cells import WORKBOOK_STARTS, frame_of, in_text, open_cells
+from tincry.readers.tables.cells import WORKBOOK_STARTS, Cells, frame_of, in_text, open_cells
 from tincry.readers.tables.headings import Column, headings_for
 from tincry.readers.tables.hit_headings import EXTRAS, FEATURES, KEYS, SOUGHT, is_about_hits, spelled_out
 from tincry.readers.tables.hit_tables import read_hit_table
@@ -28,6 +30,9 @@ from tincry.readers.text.sensor_files import SENSOR_FILE, channel_of, files_by_c
 MOST_BYTES = 4_000_000_000
 TABLE_SUFFIXES = (".csv", ".txt", ".tsv", ".dat", ".xlsx", ".xls", ".parquet")
 _PARQUET = b"PAR1"
+_TOP_ROWS = 5
+_LABEL = Column("label")
+_NO_CELLS = pd.DataFrame()
 
 
 def _start_of(path: Path) -> bytes:
@@ -35,21 +40,51 @@ def _start_of(path: Path) -> bytes:
         return file.read(4)
 
 
-def headings_of(path: Path, sought: Sequence[Column], encoding: str = "auto") -> RawTable:
-    """The headings with their units, from a file's top alone. There are none if it is no table."""
+def _top_cells(path: Path, sought: Sequence[Column], encoding: str) -> Cells:
+    """From a file's top alone. There are no headings if it is no table."""
     try:
-        if _start_of(path) == _PARQUET:
+        if (start := _start_of(path)) == _PARQUET:
             with faults_of(path, pa.ArrowException, UnicodeError):
-                return RawTable(str(path), pyarrow.parquet.read_schema(path).names, pd.DataFrame())
-        if _start_of(path) in WORKBOOK_STARTS:
+                return Cells(pyarrow.parquet.read_schema(path).names, ())
+        if start in WORKBOOK_STARTS:
             with open_cells(path, sought) as cells:
-                cells = replace(cells, rows=[row for _, row in zip(range(5), cells.rows, strict=False)])
-        else:
-            cells = in_text(iter(head_of(path, encoding=encoding).lines), path, sought)
-            cells = replace(cells, rows=[row for _, row in zip(range(5), cells.rows, strict=False)])
-        return RawTable(str(path), cells.headings, frame_of(cells, str(path))).with_units_in_headings()
+                return replace(cells, rows=list(islice(cells.rows, _TOP_ROWS)))
+        cells = in_text(iter(head_of(path, encoding=encoding).lines), path, sought)
+        return replace(cells, rows=list(islice(cells.rows, _TOP_ROWS)))
     except InputError:
-        return RawTable(str(path), [], pd.DataFrame())
+        return Cells([], ())
+
+
+def _as_table(cells: Cells, origin: str) -> RawTable:
+    return RawTable(origin, cells.headings, frame_of(cells, origin)).with_units_in_headings()
+
+
+def headings_of(path: Path, sought: Sequence[Column], encoding: str = "auto") -> RawTable:
+    """The headings with their units, and no cells."""
+    cells = _top_cells(path, sought, encoding)
+
+    # Without its numbers, which are no units, the top is the same in all the files of a folder.
+    words = takewhile(lambda row: not _opens_with_number(row, cells.headings), (row for _, row in cells.rows))
+    headings = _with_units(tuple(cells.headings), tuple(map(tuple, words)), cells.separator)
+    return RawTable(str(path), list(headings), _NO_CELLS)
+
+
+def _opens_with_number(row: Sequence[object], headings: list[str]) -> bool:
+    """A repeat of the headings does not count."""
+    first = str(row[0]).strip() if row and headings else ""
+    return bool(re.match("[-+.,]*[0-9]", first)) and first != headings[0]
+
+
+@lru_cache(maxsize=64)
+def _with_units(headings: tuple[str, ...], rows: tuple[tuple[object, ...], ...], separator: str | None) -> list[str]:
+    if not any(map(any, rows)):
+        return list(headings)
+    return _as_table(Cells(list(headings), enumerate(rows), separator), "").headings
+
+
+def _top_table(path: Path, settings: ReadSettings) -> RawTable:
+    cells = _top_cells(path, _sought(settings.columns), settings.encoding)
+    return _as_table(cells, str(path)).renamed(settings.columns)
 
 
 def _sought(renamed: dict[str, str]) -> list[Column]:
@@ -62,16 +97,15 @@ def is_table(path: Path, settings: ReadSettings | None = None) -> bool:
         return False
     settings = settings or ReadSettings()
     top = headings_of(path, _sought(settings.columns), settings.encoding).renamed(settings.columns)
-    return (
-        is_about_hits(top.headings)
-        or arrival_tables.is_by_event(top.headings)
-        or _lists_arrivals(arrival_tables.with_usual_headings(top))
-    )
+    if is_about_hits(top.headings) or arrival_tables.is_by_event(top.headings):
+        return True
+    # The headings alone rule most files out.
+    return _lists_arrivals(top) and _lists_arrivals(_top_table(path, settings))
 
 
 def guessed_meanings(path: Path, settings: ReadSettings) -> tuple[Meaning, ...]:
     """For a table that is not known as any kind: the headings that a hit table would have. None if it is no table."""
-    top = headings_of(path, _sought(settings.columns), settings.encoding).renamed(settings.columns)
+    top = _top_table(path, settings)
     meanings = meanings_of(replace(top, headings=spelled_out(top.headings)), [*KEYS, *FEATURES, *EXTRAS])
     has_numbers = sum(any(re.match("[-+]?[.,]?[0-9]", value) for value in each.values) for each in meanings)
     return meanings if has_numbers else ()
@@ -79,7 +113,8 @@ def guessed_meanings(path: Path, settings: ReadSettings) -> tuple[Meaning, ...]:
 
 def _lists_arrivals(top: RawTable) -> bool:
     """Times and channels alone. A signal may be headed so too, but its values are no channel numbers."""
-    times, channels, labels = (headings_for(each, top.headings) for each in (*KEYS[:2], Column("label")))
+    top = arrival_tables.with_usual_headings(top)
+    times, channels, labels = (headings_for(each, top.headings) for each in (*KEYS[:2], _LABEL))
     if not (times and channels) or labels:
         return False
     numbers = as_text(top.cells[channels[0].position]).fillna("") if len(top.cells) else pd.Series(dtype="str")

@@ -109,6 +109,11 @@ def headings_for(column: Column, cells: Sequence[str]) -> list[Heading]:
     >>> headings_for(Column("start_s", SECONDS), ["Start load", "START [ms]"])
     [Heading(position=1, unit='ms')]
     """
+    return list(_headings_for(column, tuple(cells)))
+
+
+@lru_cache(maxsize=4096)
+def _headings_for(column: Column, cells: tuple[str, ...]) -> list[Heading]:
     for name in map(key_of, (column.stem, *column.also)):
         units = [_unit_after(name, cell, column.units) for cell in cells]
         if found := [Heading(position, unit) for position, unit in enumerate(units) if unit is not None]:

@@ -12,12 +12,12 @@ import pyarrow.csv
 from tincry.core.errors import InputError
 from tincry.dsp.compiled import kernel
 from tincry.readers.format import damaged, faults_of
-from tincry.readers.text.decoding import split
+from tincry.readers.text.decoding import lines_of, shapes_of, split
 
 _BLOCK_BYTES, _TAIL_BYTES = 2**18, 2**13
-_FILLER = b'\r\n\t ,;|"\x1a'
+FILLER = '\r\n\t ,;|"\x1a'
 # For each byte: 1 if it makes its line a row, and 2 if it ends a line.
-_KINDS = np.array([2 if code in b"\r\n" else code not in _FILLER for code in range(256)], np.uint8)
+_KINDS = np.array([2 if code in b"\r\n" else chr(code) not in FILLER for code in range(256)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,18 @@ class Layout:
         numbers = [cells[at].replace(",", ".") for at in self.used]
         return numbers if all(map(NUMBER.fullmatch, numbers)) else None
 
+    def picked_columns(self, lines: Sequence[str]) -> list[list[str]]:
+        """What `picked` makes of those lines that are rows, by column."""
+        # Where each shape of line holds its used cells and nothing else, all are split at once.
+        if all(self.picked(shape) == self._all_cells(shape) for shape in set(shapes_of(lines))):
+            cells = self._all_cells("\n".join(lines))
+        else:
+            cells = [cell for line in lines for cell in self.picked(line) or ()]
+        return [cells[at :: len(self.used)] for at in range(len(self.used))]
+
+    def _all_cells(self, text: str) -> list[str]:
+        return text.replace(self.separator, " ").replace('"', " ").replace(",", ".").split()
+
 
 NUMBER = re.compile(r"(?i)[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?|nan|inf)")
 
@@ -63,7 +75,7 @@ def narrowed(content: bytes, unit: str) -> bytes:
 
 
 def is_blank(line: str) -> bool:
-    return not line.strip(_FILLER.decode())
+    return not line.strip(FILLER)
 
 
 @kernel
@@ -86,18 +98,21 @@ def _count_rows(text: np.ndarray, kinds: np.ndarray) -> int:
 
 @dataclass(frozen=True, eq=False)
 class TextColumns:
-    """Block `i` lies between `offsets[i]` and `offsets[i + 1]`, and holds rows `edges[i]` to `edges[i + 1]`."""
+    """Block `i` lies between `offsets[i]` and `offsets[i + 1]`, and holds rows `edges[i]` to `edges[i + 1]`.
+
+    The last rows begin at byte `tail`.
+    """
 
     layout: Layout
     offsets: np.ndarray
     edges: np.ndarray
-    last_rows: list[list[str]]
+    tail: int
     is_cut: bool
 
     @classmethod
     def indexed(cls, layout: Layout, stop: int | None = None) -> "TextColumns":
         """Count the rows up to byte `stop`, without any closing remarks and a last row that is cut."""
-        stop, last_rows, is_cut = _end_of_rows(layout, stop or layout.path.stat().st_size)
+        tail, stop, is_cut = _end_of_rows(layout, stop or layout.path.stat().st_size)
         offsets, edges = [layout.start], [0]
         while offsets[-1] < stop:
             text = layout.read(offsets[-1], min(offsets[-1] + _BLOCK_BYTES, stop))
@@ -107,7 +122,7 @@ class TextColumns:
                 raise damaged(layout.path, f"after row {edges[-1]:,} it holds no lines")
             offsets.append(offsets[-1] + length * layout.step)
             edges.append(edges[-1] + _count_rows(np.frombuffer(text, np.uint8, length), _KINDS))
-        return cls(layout, np.array(offsets), np.array(edges), last_rows, is_cut)
+        return cls(layout, np.array(offsets), np.array(edges), tail, is_cut)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -121,7 +136,7 @@ class TextColumns:
         return np.array([[self.column(at, row, row + 1)[0] for at in range(self.shape[1])] for row in positions])
 
     def column(self, column: int, start: int, stop: int) -> np.ndarray:
-        first, last = np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, stop)
+        first, last = self.edges.searchsorted(start, "right") - 1, self.edges.searchsorted(stop)
         values = np.concatenate([self._block(block, column) for block in range(first, last)])
         return values[start - self.edges[first] : stop - self.edges[first]]
 
@@ -132,8 +147,13 @@ class TextColumns:
             if cells := self.layout.picked(next((line for line in lines if not is_blank(line)), "")):
                 yield int(row), cells
 
+    def last_cells(self, column: int) -> list[str]:
+        """Of the last few hundred rows, as they are written."""
+        text = self.layout.read(self.tail, self.offsets[-1]).decode("latin-1")
+        return self.layout.picked_columns(lines_of(text))[column]
+
     def _block(self, block: int, column: int) -> np.ndarray:
-        text, count = self.layout.read(*self.offsets[block : block + 2]), np.diff(self.edges[block : block + 2])[0]
+        text, count = self.layout.read(*self.offsets[block : block + 2]), self.edges[block + 1] - self.edges[block]
         values = _parsed(text, self.layout, column)
         if values is None or len(values) != count:
             values = np.array([cells[column] for cells in self._ragged(text, self.edges[block])], np.float64)
@@ -170,16 +190,17 @@ def _parsed(text: bytes, layout: Layout, column: int) -> np.ndarray | None:
     return values.to_numpy()
 
 
-def _end_of_rows(layout: Layout, stop: int) -> tuple[int, list[list[str]], bool]:
+def _end_of_rows(layout: Layout, stop: int) -> tuple[int, int, bool]:
+    """The bytes at which the last rows begin and end, and whether a cut row follows them."""
     stop -= (stop - layout.start) % layout.step
     start = max(layout.start, stop - _TAIL_BYTES)
-    lines = layout.read(start, stop).splitlines(keepends=True)[start > layout.start :]
-    rows, is_cut = [layout.picked(line.decode("latin-1")) for line in lines], False
-    while rows and rows[-1] is None:
-        rows.pop()
+    lines, is_cut = layout.read(start, stop).splitlines(keepends=True), False
+    if lines and start > layout.start:
+        start += len(lines.pop(0)) * layout.step
+    while lines and layout.picked(lines[-1].decode("latin-1")) is None:
         line = lines.pop()
         is_cut |= bool(re.match(rb'[\s",;]*[-+.0-9]', line))
         stop -= len(line) * layout.step
-    if not rows:
+    if not lines:
         raise damaged(layout.path, "it does not end in rows of numbers like its first")
-    return stop, [row for row in rows if row], is_cut
+    return start, stop, is_cut

@@ -4,7 +4,7 @@ import codecs
 import csv
 import locale
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -24,10 +24,15 @@ _NOT_WESTERN = re.compile(
 # A heading holds a comma or a space more often than a tab or a semicolon.
 _SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**16
+_TO_ZEROS = str.maketrans("123456789", "0" * 9)
+# `str.splitlines` would end a line at these too.
+_OTHER_BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 
 
 def encoding_of(content: bytes, origin: Path, stated: str = "auto") -> str:
     """Unicode, or else the `stated` code page. By default that is this computer's own, in which Excel saves."""
+    if content.isascii() and 0 not in content and stated == "auto":
+        return "utf_8_sig"
     own = locale.getencoding()
     legacy = stated if stated != "auto" else own if own.lower().startswith("cp") and own != "cp65001" else _WESTERN
     matches = charset_normalizer.from_bytes(content, cp_isolation=[*_UNICODE, codecs.lookup(legacy).name], threshold=9)
@@ -57,7 +62,7 @@ def _encoding_needed(cause: str, path: Path) -> InputError:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Head:
     """The first lines of a text file. `unit` is the type of one code unit."""
 
@@ -89,10 +94,29 @@ def _head(path: Path, start: int, size: int, file_size: int, modified: int, stat
             encoding = "utf_16_be" if unit == ">u2" else "utf_16_le"
         file.seek(start)
         text = file.read(size).decode(encoding, "replace").removeprefix("\ufeff")
-    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    lines = lines_of(text)
     if "\0" in text[:256]:
         return Head()
     return Head(tuple(lines[:-1] if start + size < file_size else lines), unit, encoding)
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends, which are CR, LF or both."""
+    if any(each in text for each in _OTHER_BREAKS):
+        return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    return text.splitlines(keepends=True)
+
+
+def shapes_of(lines: Sequence[str]) -> list[str]:
+    """The lines with every digit as 0.
+
+    Thousands of rows have only a few shapes. What does not depend on the digits is asked once of each shape.
+
+    >>> shapes_of(["1.5;-27", "CH2"])
+    ['0.0;-00', 'CH0']
+    """
+    shapes = "\0".join(lines).translate(_TO_ZEROS).split("\0")
+    return shapes if len(shapes) == len(lines) else [line.translate(_TO_ZEROS) for line in lines]
 
 
 def is_text(path: Path) -> bool:
@@ -114,6 +138,11 @@ def separator_of(headings: str) -> str:
     >>> separator_of("Start, s;End, s;Label")
     ';'
     """
+    return _sniffed(headings.translate(_TO_ZEROS))
+
+
+@lru_cache(maxsize=256)
+def _sniffed(headings: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     unquoted = re.sub(r'"[^"]*"', "x", headings).strip()

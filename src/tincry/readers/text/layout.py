@@ -2,10 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -13,14 +12,16 @@ import pandas as pd
 
 from tincry.core.errors import InputError
 from tincry.readers.tables.headings import Column, headings_for, key_of, unit_in
-from tincry.readers.text.columns import NUMBER, Layout, is_blank, narrowed
-from tincry.readers.text.decoding import Head, head_of, separator_of, split
+from tincry.readers.text.columns import FILLER, NUMBER, Layout, narrowed
+from tincry.readers.text.decoding import Head, head_of, separator_of, shapes_of, split
 from tincry.readers.text.numbers import read_numbers
 
 _RUN, _SAMPLED_ROWS, MOST_DAMAGED = 8, 200, 3
 # What spreadsheets and instruments write in place of a number.
 _BROKEN = re.compile(r"(?i)^(#[\w/]+[!?]?|n/?a|nan|null|err(or)?|over(flow|load|range)?|ovld|ovf)$")
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
+# Nearly every row is like this, and then needs no closer look.
+_PLAIN_ROW = re.compile(r'[-+.,;|\s"]*[0-9][-+0-9.,;|eE\s"]*')
 _REMARK = re.compile(r'(?i)(?<=[,;\t]) *"?(?!nan|inf)[^\W\d_][^\r\n]*')
 _WRITTEN = re.compile(r"[-+]?[0-9]+(?:[.,' ][0-9]+)*(?:[eE][-+]?[0-9]{1,3})?")
 _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
@@ -62,29 +63,21 @@ class Top:
             if not (written := _WRITTEN.match(value)):
                 continue
             own = heading.unit or unit_in(re.split("[,;\t]", value[written.end() :])[0]) or unit
-            with suppress(InputError):
-                number = read_numbers(pd.DataFrame({"": [written[0]]}), str, True).to_numpy()[0, 0]
-                if own in (column.units or ()) and abs(number) < 1e12:
-                    digits = written[0].replace(",", ".")
-                    return digits if NUMBER.fullmatch(digits) else repr(float(number)), float((column.units or {})[own])
+            if own in (column.units or ()) and abs(number := _value_of(written[0])) < 1e12:
+                digits = written[0].replace(",", ".")
+                return digits if NUMBER.fullmatch(digits) else repr(number), float((column.units or {})[own])
         return None
 
     def layout(self) -> Layout:
-        numbers = [_REMARK.sub("", line) for line in self.lines]
-        separator = self._separator(numbers)
-        rows = [split(line.strip() if separator == " " else line, separator) for line in numbers]
-        used = tuple(sorted({at for row in rows[:_RUN] for at, cell in enumerate(row) if cell}))
-        decimal = "," if any("," in cell for row in rows for cell in row) else "."
-        return Layout(
-            self.path,
-            self.head.unit,
-            offset_of(self.path, self.head, self.at),
-            separator,
-            decimal,
-            len(rows[0]),
-            used,
-            numbers != self.lines,
-        )
+        shapes = shapes_of(self.lines)
+        bare = {shape: _REMARK.sub("", shape) for shape in set(shapes)}
+        commented = any(shape != numbers for shape, numbers in bare.items())
+        separator = self._separator([_REMARK.sub("", line) for line in self.lines] if commented else self.lines)
+        rows = {shape: split(line.strip() if separator == " " else line, separator) for shape, line in bare.items()}
+        used = tuple(sorted({at for shape in shapes[:_RUN] for at, cell in enumerate(rows[shape]) if cell}))
+        decimal = "," if any("," in cell for row in rows.values() for cell in row) else "."
+        start = offset_of(self.path, self.head, self.at)
+        return Layout(self.path, self.head.unit, start, separator, decimal, len(rows[shapes[0]]), used, commented)
 
     def headings(self, layout: Layout) -> list[str]:
         """For each used column, its cells in the last lines above: a name, and perhaps a unit."""
@@ -120,18 +113,36 @@ class Top:
         return " " if len(first.split()) > 1 else ";"
 
 
+@lru_cache(maxsize=256)
+def _value_of(written: str) -> float:
+    """NaN if it is unclear. The files of a folder state the same few numbers."""
+    try:
+        return float(read_numbers(pd.DataFrame({"": [written]}), str, True).to_numpy()[0, 0])
+    except InputError:
+        return float("nan")
+
+
 def _are_units(cells: Sequence[str]) -> bool:
     return any(re.fullmatch(r"[muμ]?[sv]|sec|seconds?|volts?|k?n", unit_in(cell)) for cell in cells)
 
 
 def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
     """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
-    head = head_of(path, encoding=encoding)
-    filled = [(at, line) for at, line in enumerate(head.lines) if not is_blank(line)]
-    if beside := _with_header_beside(path, head, filled):
+    return _top(path, head_of(path, encoding=encoding), skipped)
+
+
+def _filled(head: Head, start: int = 0) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    return ((at, line) for at, line in enumerate(islice(head.lines, start, None), start) if line.strip(FILLER))
+
+
+@lru_cache(maxsize=8)
+def _top(path: Path, head: Head, skipped: int) -> Top | None:
+    if beside := _with_header_beside(path, head, list(islice(_filled(head), _SAMPLED_ROWS))):
         return beside
-    run = 0
-    for place, (_, line) in enumerate(filled):
+    run, filled = 0, []
+    for place, (number, line) in enumerate(_filled(head)):
+        filled.append((number, line))
         run = run + 1 if place >= skipped and _holds_numbers(line) else 0
         if run == _RUN:
             first = place - _RUN + 1
@@ -139,14 +150,14 @@ def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
             # A damaged row among the first must not pass for a heading, and those before it for a title.
             alike = (at for at in range(skipped, first) if _is_like(filled[at][1], line))
             first = next(alike, first)
-            lines = _sampled(line for _, line in filled[first:])
+            lines = _sampled(islice(head.lines, filled[first][0], None))
             above, damaged = _without_damaged([line for _, line in filled[:first]], lines[-1])
             # Keysight leaves the first samples of its channels empty.
             usual = _numbers_in(lines[-1], lines[-1])
             odd = next(at for at, line in enumerate(lines) if _numbers_in(line, lines[-1]) == usual)
             odd *= not skipped and usual == _numbers_in(lines[-2], lines[-1])
             damaged += [line for line in lines[:odd] if any(_cells_like(line, lines[-1])[1:])]
-            at = next(at for at, line in filled[first + odd :] if line is lines[odd])
+            at = next(at for at, line in islice(_filled(head, filled[first][0]), odd, None) if line is lines[odd])
             return Top(path, head, above, lines[odd : odd + _SAMPLED_ROWS], at, tuple(each.strip() for each in damaged))
     return None
 
@@ -163,7 +174,6 @@ def _sampled(lines: Iterable[str]) -> list[str]:
 
 def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
     """Tektronix writes its header beside the first rows, in three columns before each channel's two."""
-    filled = filled[:_SAMPLED_ROWS]
     if not filled or not (found := re.match(r'[ "]*([,;\t])(?:[ "]*\1){2}[ "]*[-+0-9]', filled[-1][1])):
         return None
     rows = [split(line, found[1]) for _, line in filled]
@@ -217,6 +227,8 @@ def _is_like(line: str, row: str) -> bool:
 
 
 def _holds_numbers(line: str) -> bool:
+    if _PLAIN_ROW.fullmatch(line):
+        return True
     line = _REMARK.sub("", line)
     return bool(_NUMBERS_ONLY.fullmatch(re.sub("(?i)nan|inf", "0", line)) and re.search("(?i)[0-9]|nan", line))
 

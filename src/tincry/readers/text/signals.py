@@ -64,7 +64,7 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
     by_key = {key_of(old): new for old, new in renamed.items()}
     headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
     words = [words_of(each) for each in headings]
-    rows = np.array([cells for cells in map(layout.picked, top.lines) if cells], float).reshape(-1, len(words))
+    rows = np.array(layout.picked_columns(top.lines), float).T
     rising = [at for at, values in enumerate(rows.T) if _is_ramp(values)]
     clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or at in rising)]
     time = min(clocks, key=lambda at: not {*words[at]} & _TIME_WORDS, default=None)
@@ -81,10 +81,12 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
 
 def _is_ramp(values: np.ndarray) -> bool:
     """No signal rises in a straight line: that is a time, or a count of the rows."""
-    if len(values) < 2 or not np.isfinite(values).all() or values[-1] <= values[0]:
+    if len(values) < 2 or values[-1] <= values[0] or not (values[1:] >= values[:-1]).all():
+        return False
+    if not np.isfinite(values).all():
         return False
     strays = np.abs(values - np.linspace(values[0], values[-1], len(values)))
-    return bool((np.diff(values) >= 0).all() and strays.max() < 0.05 * (values[-1] - values[0]))
+    return bool(strays.max() < 0.05 * (values[-1] - values[0]))
 
 
 def _names_a_signal(words: tuple[str, ...], alone: bool) -> bool:
@@ -167,7 +169,7 @@ def _clock(top: Top, columns: TextColumns, time: int | None, heading: str, state
     elif (rate := top.quantity(_RATE)) and float(rate[0]) > 0:
         declared = float(rate[0]) * rate[1]
     # An export may be thinned out under the instrument's own header, and then only its times tell.
-    agree = declared and (not rate_hz or np.isclose(declared, rate_hz, rtol=0.01))
+    agree = declared and (not rate_hz or abs(declared - rate_hz) <= 0.01 * rate_hz + 1e-8)
     return start_s, (declared if agree else rate_hz) or np.nan
 
 

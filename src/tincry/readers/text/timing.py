@@ -1,7 +1,6 @@
 """A sampling rate from printed numbers, which are only as exact as their digits."""
 
 from collections.abc import Callable
-from decimal import Decimal
 
 import numpy as np
 
@@ -15,13 +14,15 @@ LONGEST_BARE_STEP_S = 1.001e-5
 _CHECKED_ROWS, _ROWS_AT_ONCE, _SHORTEST_RUN = 2**15, 2**21, 16
 
 
-def last_digit(number: str) -> float:
+def last_digit(*numbers: str) -> float:
+    """The size of the finest last digit of these numbers.
+
+    >>> last_digit("0.250"), last_digit("2.5E-7", "1e-3"), last_digit("NaN")
+    (0.001, 1e-08, inf)
     """
-    >>> last_digit("0.250"), last_digit("2.5E-7")
-    (0.001, 1e-08)
-    """
-    exponent = Decimal(number).as_tuple().exponent
-    return float(f"1e{exponent}") if isinstance(exponent, int) else np.inf
+    parts = (number.lower().partition("e") for number in numbers)
+    places = {(exponent, len(digits.partition(".")[2])) for digits, _, exponent in parts if "n" not in digits}
+    return min((float(f"1e{int(exponent or 0) - decimals}") for exponent, decimals in places), default=np.inf)
 
 
 def rate_from(interval_s: float, doubt_s: float) -> float | None:
@@ -66,12 +67,13 @@ def even_times(columns: TextColumns, column: int) -> tuple[float, float, float]:
     count = columns.shape[0]
     rows = np.arange(min(count, _CHECKED_ROWS))
     times, probes = columns.column(column, 0, len(rows)), dict(columns.first_rows())
-    probes |= dict(enumerate(columns.last_rows, count - len(columns.last_rows)))
-    rows, times = np.r_[rows, list(probes)], np.r_[times, [float(cells[column]) for cells in probes.values()]]
+    last = columns.last_cells(column)
+    rows = np.concatenate([rows, np.array([*probes], int), np.arange(count - len(last), count)])
+    times = np.concatenate([times, np.array([*(cells[column] for cells in probes.values()), *last], float)])
     with np.errstate(all="ignore"):
         step = (times[-1] - times[0]) / (count - 1)
         strays = np.abs(times - times[0] - rows * step)
-    digit = min(last_digit(cells[column]) for cells in columns.last_rows)
+    digit = last_digit(*last)
     # Times that were kept in single precision wander by its last bit.
     allowed = max(
         0.3 * step, 1.01 * digit * (digit != step), 2.5e-7 * np.abs(times).max() * (times[0] != 0 or count > 2**20)

@@ -1,0 +1,126 @@
+"""`tincry.read` and loading every sample, against the library that a user would otherwise take."""
+
+import os
+import shutil
+from functools import partial
+from itertools import count
+
+import numpy as np
+import pandas as pd
+from harness import REAL_DATA, race
+
+import tincry
+
+FILES, ROWS = 60, 2048
+AEWIN_HEADER = """SOURCE FILE NAME: C:\\AE\\beam.DTA
+DATE: Friday, March 01, 2019
+TIME: 14:27:09
+SAMPLE INTERVAL (Seconds):   0.0000005000
+SIGNAL UNITS: volts
+TIME UNITS: Seconds
+DATA TYPE: WAVEFORM
+NUMBER OF DATA POINTS PER WAVEFORM: {rows}
+CHANNEL NUMBER: 1
+HIT NUMBER: {hit}
+TIME OF TEST: {hit}.2500000
+"""
+# The lines above the numbers, the channels, the separator and the decimal mark.
+SCOPES = {
+    "plain": ("Time (s),CH1 (V)", 1, ",", "."),
+    "with a header": ("Model,MSO54\nSample Interval,2e-07\nRecord Length,2048\n\nTIME,CH1,CH2", 2, ",", "."),
+    "with decimal commas": ("Time;Channel A\n(s);(V)\n", 1, ";", ","),
+}
+_moments = count(1_700_000_000)
+
+
+def loaded(path):
+    """The number of samples. The files get a new date first, so that nothing of an earlier round is remembered."""
+    moment = next(_moments)
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        os.utime(file, (moment, moment))
+    dataset = tincry.read(path)
+    signals = [each.read(channel) for each in dataset.recordings for channel in each.channels]
+    return sum(map(len, [*signals, *(dataset.waveforms.read() if dataset.waveforms else ())]))
+
+
+def _folder(scratch, name):
+    shutil.rmtree(folder := scratch / "readers" / name, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def _copied(scratch, pattern):
+    folder = _folder(scratch, "real")
+    return [folder / shutil.copyfile(each, folder / each.name).name for each in sorted(REAL_DATA.glob(pattern))]
+
+
+def _volts(seed, *shape):
+    return np.random.default_rng(seed).normal(0, 200, shape).round() * 10 / 32768
+
+
+def scope_folders(scratch):
+    for kind, (header, channels, separator, decimal) in SCOPES.items():
+        folder = _folder(scratch, "scope")
+        for shot in range(FILES):
+            table = pd.DataFrame(np.c_[(np.arange(ROWS) - 200) * 2e-7, _volts(shot, ROWS, channels)])
+            rows = table.to_csv(sep=separator, decimal=decimal, float_format="%.6e", header=False, index=False)
+            (folder / f"shot{shot:04}.csv").write_text(f"{header}\n{rows}", newline="")
+        read = partial(pd.read_csv, sep=separator, decimal=decimal, skiprows=header.count("\n") + 1, header=None)
+        yield f"Oscilloscope CSVs, {kind}", folder, partial(_each, read, folder), "pandas.read_csv", 0.25
+
+
+def _each(read, folder):
+    return [read(file) for file in sorted(folder.iterdir())]
+
+
+def aewin_folders(scratch):
+    for rows, header in ((5120, AEWIN_HEADER), (2048, "")):
+        folder = _folder(scratch, "aewin")
+        for hit in range(1, FILES + 1):
+            lines = header.format(rows=rows, hit=hit).splitlines() + [f"{each:11.8f}" for each in _volts(hit, rows)]
+            (folder / f"beam_1_{hit}_{hit}250000.txt").write_text("\n".join(lines) + "\n", newline="\r\n")
+        if header:
+            read = partial(np.loadtxt, skiprows=header.count("\n"))
+            yield f"AEwin waveforms of {rows:,} samples", folder, partial(_each, read, folder), "np.loadtxt", 0.5
+
+
+def mistras_files(scratch):
+    from MistrasDTA import read_bin
+
+    for name in ("210527-CH1-15.DTA", ):
+        for path in _copied(scratch, f"mistras/{name}"):
+            yield f"Mistras, {path.stem}", path, partial(read_bin, path), "MistrasDTA", 2
+
+
+def vallen_files(scratch):
+    from vallenae.io import PriDatabase, TraDatabase
+
+    def peer(pridb, tradb):
+        with PriDatabase(str(pridb)) as hits, TraDatabase(str(tradb)) as records:
+            return pd.DataFrame(hits.iread_hits()), pd.DataFrame(hits.iread_parametric()), list(records.iread())
+
+    for name in ("plate-location/PLBS8_QI090_ST3", "pla-tensile/P90_2", "pla-series/P45_4", "vallen/bearing"):
+        if files := _copied(scratch, f"{name}.*db"):
+            yield f"Vallen, {files[0].stem}", files[0], partial(peer, *files), "vallenae", 2
+
+
+def tdms_files(scratch):
+    from nptdms import ChannelObject, TdmsFile, TdmsWriter
+
+    facts = {"wf_increment": 1e-6, "wf_start_offset": 0.0, "unit_string": "V"}
+    for channels, samples, restated in ((1, 100, False), (4, 250, True)):
+        path = _folder(scratch, "tdms") / "stream.tdms"
+        with TdmsWriter(path) as writer:
+            for at, chunk in enumerate(_volts(0, 2000 // channels, channels, samples).astype(np.float32)):
+                stated = facts if restated or not at else {}
+                writer.write_segment([ChannelObject("AE", f"ai{n}", own, stated) for n, own in enumerate(chunk)])
+        yield f"TDMS, {channels} × {samples} samples a chunk", path, partial(TdmsFile.read, path), "npTDMS", 1
+
+
+KINDS = (scope_folders, aewin_folders, mistras_files, vallen_files, tdms_files)
+
+
+def main(scratch):
+    for kind in KINDS:
+        for name, path, peer, peer_name, target in kind(scratch):
+            race(name, partial(loaded, path), peer, peer_name, target, rounds=3)
