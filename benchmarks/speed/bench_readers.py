@@ -11,7 +11,7 @@ from harness import REAL_DATA, race
 
 import tincry
 
-FILES, ROWS = 60, 2048
+FILES, ROWS, HITS = 100, 2048, 200_000
 AEWIN_HEADER = """SOURCE FILE NAME: C:\\AE\\beam.DTA
 DATE: Friday, March 01, 2019
 TIME: 14:27:09
@@ -74,22 +74,21 @@ def _each(read, folder):
 
 
 def aewin_folders(scratch):
-    for rows, header in ((5120, AEWIN_HEADER), (2048, "")):
+    for rows in (2048, 5120):
         folder = _folder(scratch, "aewin")
         for hit in range(1, FILES + 1):
-            lines = header.format(rows=rows, hit=hit).splitlines() + [f"{each:11.8f}" for each in _volts(hit, rows)]
-            (folder / f"beam_1_{hit}_{hit}250000.txt").write_text("\n".join(lines) + "\n", newline="\r\n")
-        if header:
-            read = partial(np.loadtxt, skiprows=header.count("\n"))
-            yield f"AEwin waveforms of {rows:,} samples", folder, partial(_each, read, folder), "np.loadtxt", 0.5
+            text = AEWIN_HEADER.format(rows=rows, hit=hit) + "".join(f"\n{each:11.8f}" for each in _volts(hit, rows))
+            (folder / f"beam_1_{hit}_{hit}250000.txt").write_text(text + "\n", newline="\r\n")
+        read = partial(np.loadtxt, skiprows=AEWIN_HEADER.count("\n"))
+        yield f"AEwin waveforms of {rows:,} samples", folder, partial(_each, read, folder), "np.loadtxt", 0.5
 
 
 def mistras_files(scratch):
     from MistrasDTA import read_bin
 
-    for name in ("210527-CH1-15.DTA", ):
-        for path in _copied(scratch, f"mistras/{name}"):
-            yield f"Mistras, {path.stem}", path, partial(read_bin, path), "MistrasDTA", 2
+    # The peer cannot read the other two.
+    for path in _copied(scratch, "mistras/210527-CH1-15.DTA"):
+        yield f"Mistras, {path.stem}", path, partial(read_bin, path), "MistrasDTA", 2
 
 
 def vallen_files(scratch):
@@ -117,7 +116,18 @@ def tdms_files(scratch):
         yield f"TDMS, {channels} × {samples} samples a chunk", path, partial(TdmsFile.read, path), "npTDMS", 1
 
 
-KINDS = (scope_folders, aewin_folders, mistras_files, vallen_files, tdms_files)
+def hit_tables(scratch):
+    random = np.random.default_rng(0)
+    hits = pd.DataFrame({"Time (s)": random.exponential(0.01, HITS).cumsum().round(7)})
+    hits["Channel"], hits["Counts"] = random.integers(1, 9, HITS), random.integers(1, 500, HITS)
+    for name in ("Amplitude (dB)", "Rise time (µs)", "Duration (µs)", "Energy (aJ)", "Peak frequency (kHz)"):
+        hits[name] = random.uniform(40, 100, HITS).round(2)
+    for kind, marks in {"points": {}, "commas": {"sep": ";", "decimal": ","}}.items():
+        hits.to_csv(path := _folder(scratch, "table") / "hits.csv", index=False, **marks)
+        yield f"{HITS:,} hits with decimal {kind}", path, partial(pd.read_csv, path, **marks), "pandas.read_csv", None
+
+
+KINDS = (scope_folders, aewin_folders, mistras_files, vallen_files, tdms_files, hit_tables)
 
 
 def main(scratch):

@@ -145,8 +145,9 @@ class Waveforms:
     ) -> "Waveforms":
         whole = {"store": 0, "address": address, "n_samples": n_samples}
         real = {"rate_hz": rate_hz, "pretrigger": pretrigger, "full_scale_v": full_scale_v, "offset_v": offset_v}
-        index = pd.DataFrame(whole | real, index=pd.Index(hit_ids, dtype="int64", name="hit_id"))
-        return cls(index.astype(dict.fromkeys(whole, "int64") | dict.fromkeys(real, "float64")), (store,))
+        columns = {name: np.full(len(hit_ids), values, np.int64) for name, values in whole.items()}
+        columns |= {name: np.full(len(hit_ids), values, np.float64) for name, values in real.items()}
+        return cls(pd.DataFrame(columns, pd.Index(hit_ids, dtype="int64", name="hit_id")), (store,))
 
     def __len__(self) -> int:
         return len(self.index)
@@ -257,6 +258,7 @@ class Waveforms:
         return signals
 
 
+_NO_HITS = pd.DataFrame({"hit_id": np.empty(0, np.int64)})
 NO_WAVEFORMS = Waveforms(pd.DataFrame(index=pd.RangeIndex(0, name="hit_id")), ())
 
 
@@ -301,7 +303,7 @@ class Dataset:
         (3, 3, 0)
     """
 
-    hits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"hit_id": np.empty(0, np.int64)}))
+    hits: pd.DataFrame = field(default_factory=lambda: _NO_HITS.copy(deep=False))
     waveforms: Waveforms | None = None
     recordings: tuple[Recording, ...] = ()
     parametrics: pd.DataFrame | None = None

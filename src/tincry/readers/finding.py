@@ -58,8 +58,7 @@ def find(
         if known := format_of(file, settings):
             parts = known.parts(file, folder_at(file.parent))
             title = known.title(parts)
-            load_file = load_file_beside(title, folder_at(title.parent), settings)
-            load_file = None if load_file in parts else load_file
+            load_file = load_file_beside(title, folder_at(title.parent), settings, parts)
             found.append(Found(known, parts, frozenset(chosen.intersection(parts)), load_file))
             taken.update(part.resolve() for part in parts)
         return known is not None

@@ -193,24 +193,25 @@ def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
     """One source with the columns that all have, in time order."""
     source = part.sources[0]
     if len(hits := part.hits):
-        hits = _labelled(hits, source.name)
-        if source.files and "folder" not in hits:
-            hits["folder"] = source.files[0].parent.name
-        hits = hits[KEY_COLUMNS + [name for name in hits if name not in KEY_COLUMNS]]
-        hits = _in_time_order(hits)
+        folder = {"folder": source.files[0].parent.name} if source.files and "folder" not in hits else {}
+        hits = _arranged(hits, source.name, KEY_COLUMNS, folder)
     curves = part.parametrics
     if curves is not None:
-        curves = _in_time_order(_labelled(curves, source.name))
-        curves = curves[["source", "section", *curves.columns.drop(["source", "section"])]]
+        curves = _arranged(curves, source.name, ["source", "section"], {})
     return replace(part, hits=hits, parametrics=curves, warnings=(*part.warnings, *_rate_not_used(part, settings)))
 
 
-def _labelled(table: pd.DataFrame, source: str) -> pd.DataFrame:
-    return table.assign(source=source, section=table.get("section", 0))
+def _arranged(table: pd.DataFrame, source: str, first: list[str], added: Mapping[str, str]) -> pd.DataFrame:
+    """In time order, with its source and section, and with these columns first."""
+    table = _in_time_order(table)
+    table = table.assign(source=source, **({} if "section" in table else {"section": 0}), **added)
+    names = table.columns.tolist()
+    return table.iloc[:, [*map(names.index, first), *(at for at, name in enumerate(names) if name not in first)]]
 
 
 def _in_time_order(table: pd.DataFrame) -> pd.DataFrame:
-    order = np.lexsort([table[name].to_numpy() for name in ("time_s", "section") if name in table])
+    keys = [table[name].to_numpy() for name in ("time_s", "section") if name in table]
+    order = np.lexsort(keys) if keys else np.empty(0, int)
     return table.iloc[order] if (np.diff(order) < 0).any() else table
 
 
@@ -243,7 +244,9 @@ def _with_unique_events(parts: list[Dataset]) -> list[Dataset]:
 def _with_plain_types(hits: pd.DataFrame) -> pd.DataFrame:
     """Columns that only some sources have, or have as different types, come out of a join as objects."""
     if hits.empty:
-        return pd.DataFrame(columns=KEY_COLUMNS, dtype="int64").astype({"source": "str"})
+        return pd.DataFrame(
+            {name: pd.array([], "str") if name == "source" else np.empty(0, np.int64) for name in KEY_COLUMNS}
+        )
     for name in hits.columns[hits.dtypes == "object"]:
         if name in FLAGS:
             hits[name] = hits[name].eq(True)

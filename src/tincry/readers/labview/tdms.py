@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from tincry.core.data import Dataset
 from tincry.core.errors import InputError
 from tincry.readers.daq import DaqChannel, from_channels
 from tincry.readers.format import Folder, Format, Request, faults_of, to_volts
+from tincry.readers.labview.tdms_chunks import Chunks, plain_chunks
 from tincry.readers.labview.tdms_timing import Timing, open_with_history, timings_of, unit_of
 from tincry.readers.stretches import Stretch
 from tincry.readers.tables.headings import NEWTONS, unit_in
@@ -36,17 +37,16 @@ _FAULTS = (
 _RECORD_NAMES = "(?i)(event|hit|trig|burst|record|wave|shot|segment).*[0-9]"
 _COMPARED, _MOST_ORIGINALS, _LEAST_PREVIEW_STEP = 256, 64, 8
 _OVERLAP_S = 2e-6
+_BUFFER_BYTES = 2**16
 
 
 class _Index:
-    """A file's segments, listed once. It stands in for the file, which is open only while it is read."""
+    """A file's segments, listed once. The file is open only while it is read."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock, self._tdms = path, threading.Lock(), None
-        self._file: BinaryIO
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._file, name)
+        self._path, self._lock = path, threading.Lock()
+        self._tdms: Any = None
+        self._chunks: dict[str, Chunks] | None = None
 
     @contextmanager
     def opened(self) -> Iterator[Any]:
@@ -54,10 +54,27 @@ class _Index:
 
         # It would print its own notice of a file cut short.
         log_manager.set_level(logging.ERROR)
-        with self._lock, faults_of(self._path, *_FAULTS), self._path.open("rb") as self._file:
+        with self._lock, faults_of(self._path, *_FAULTS), self._path.open("rb", _BUFFER_BYTES) as file:
             if self._tdms is None:
-                self._tdms = open_with_history(self)
+                self._tdms = open_with_history(file)
+            self._tdms._reader._file = file
             yield self._tdms
+
+    def samples(self, group: str, name: str, start: int, stop: int) -> np.ndarray:
+        from nptdms.base_segment import RawChannelDataChunk
+
+        with self.opened() as tdms:
+            channel, reader = tdms[group][name], tdms._reader
+            if self._chunks is None:
+                self._chunks = plain_chunks(reader._segments)
+            chunks = self._chunks.get(channel.path)
+            if chunks and stop <= chunks.edges[-1]:
+                samples = channel._scale_data(RawChannelDataChunk.channel_data(chunks.read(reader._file, start, stop)))
+            else:
+                samples = channel.read_data(start, stop - start)
+            if len(samples) != stop - start:
+                raise ValueError("it holds fewer samples than it says")
+        return samples
 
 
 @lru_cache(maxsize=8)
@@ -72,10 +89,7 @@ class _Channel:
     name: str
 
     def read(self, column: int, start: int, stop: int) -> np.ndarray:
-        with _index(*self.file).opened() as tdms:
-            samples = tdms[self.group][self.name].read_data(start, stop - start)
-            if len(samples) != stop - start:
-                raise ValueError("it holds fewer samples than it says")
+        samples = _index(*self.file).samples(self.group, self.name, start, stop)
         return to_volts(samples, 1, self.file[0], f"in {self.name!r}")
 
 

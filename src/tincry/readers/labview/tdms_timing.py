@@ -1,5 +1,6 @@
 """When the samples of a TDMS channel were taken: by each segment's properties, or by a channel of times."""
 
+import math
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -90,14 +91,21 @@ def _by_properties(tdms: Any, channel: Any, origin: tuple[int, int]) -> list[Tim
         first_segment, ends = tdms._reader._segment_channel_offsets[channel.path]
         firsts, latest = np.r_[0, ends], timings[0]
         for segment, own in history:
-            first = int(firsts[np.clip(segment - first_segment, 0, len(ends))])
+            # Many programs state the same again with every segment.
+            if all(type(value) is type(facts[key]) and value == facts[key] for key, value in own.items()):
+                continue
+            first = int(firsts[min(max(segment - first_segment, 0), len(ends))])
             before, facts = _timing(first, facts, float(size), origin), facts | own
             now = _timing(first, facts, float(size), origin)
-            if first < len(channel) and not np.array_equal(before, now, equal_nan=True):
+            if first < len(channel) and _differ(before, now):
                 if now.start_s == before.start_s and first:
                     now = now._replace(start_s=latest.start_s + (first - latest.first) / latest.rate_hz)
                 timings[first] = latest = now
     return _without_jitter(list(timings.values()))
+
+
+def _differ(one: Timing, other: Timing) -> bool:
+    return any(a != b and not (math.isnan(a) and math.isnan(b)) for a, b in zip(one, other, strict=True))
 
 
 def _without_doubled_offsets(
@@ -116,7 +124,8 @@ def _without_doubled_offsets(
 
 def _timing(first: int, facts: dict[str, Any], size: float, origin: tuple[int, int]) -> Timing:
     step, moment = float(facts.get(_STEP, np.nan)) * size, facts.get(_MOMENT)
-    start_s = size * float(np.nan_to_num(facts.get(_OFFSET, 0), posinf=0, neginf=0))
+    offset = float(facts.get(_OFFSET, 0))
+    start_s = size * offset if math.isfinite(offset) else 0.0
     if moment is not None and getattr(moment, "seconds", -1) >= 0:
         seconds, fractions = origin if moment.seconds > _YEAR_S else (0, 0)
         start_s += round(

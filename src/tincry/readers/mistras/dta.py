@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from tincry.core.data import Dataset, Source
@@ -17,7 +18,7 @@ from tincry.readers.mistras.messages import (
     PRODUCT,
     SETUP,
     Scan,
-    messages,
+    first_messages,
     text_of,
 )
 from tincry.readers.mistras.setup import TICKS_PER_S, framed
@@ -42,8 +43,7 @@ def _recognise(path: Path, head: bytes) -> bool:
 
 def _opening(path: Path) -> tuple[bool, str | None]:
     """Whether a file continues another, and when its test began."""
-    with path.open("rb") as file:
-        opening = [message for _, _, message in islice(messages(file, path.stat().st_size), OPENING_MESSAGES)]
+    opening = first_messages(path, OPENING_MESSAGES)
     date = next((text_of(message) for message in opening if message[0] == DATE), None)
     return bool(opening) and opening[0][0] == CONTINUATION, date
 
@@ -80,9 +80,9 @@ def _read(request: Request) -> Dataset:
         details["Sensor-test pulses"] = f"{pulses:,}"
 
     # An input that is zero throughout was not connected.
-    inputs = {name: table[name] for table in (hits, parametrics) for name in table.filter(like="para")}
-    idle = [name for name, volts in inputs.items() if not volts.fillna(0).any()]
-    hits, parametrics = (table.drop(columns=idle, errors="ignore") for table in (hits, parametrics))
+    inputs = {name: table[name].to_numpy() for table in (hits, parametrics) for name in table if "para" in str(name)}
+    if idle := [name for name, volts in inputs.items() if not np.nan_to_num(volts).any()]:
+        hits, parametrics = (table.drop(columns=idle, errors="ignore") for table in (hits, parametrics))
     if len(hits):
         hits.insert(0, "time_s", hits.pop("ticks") / TICKS_PER_S)
     return Dataset(

@@ -1,16 +1,18 @@
-"""One pass over the messages of a Mistras .DTA file, which steps over the samples."""
+"""One pass over the messages of a Mistras .DTA file, which notes where the samples lie."""
 
+import re
 import struct
-from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tincry.readers.format import damaged, faults_of
 from tincry.readers.mistras.setup import TICKS_PER_S, Recorder, Setup, framed, ticks_at
@@ -23,25 +25,45 @@ LEVELS = (20, 22, 23)
 # The ID and a date; the set-up follows as ordinary messages.
 CONTINUATION_HEAD_BYTES = 9
 WAVEFORM_HEAD_BYTES = 10
+_LONGEST_MESSAGE_BYTES, _BLOCK_BYTES = 2**16 + 1, 2**22
+# Where a waveform lies and how it was recorded, with NaN for what the set-up does not say.
+_RECORD = np.dtype(
+    [(name, np.int64) for name in ("part", "ticks", "channel", "address", "n_samples")]
+    + [(name, float) for name in (*Recorder._fields, "gain_db")]
+    + [("pulser", bool)]
+)
 
 
-def messages(file: BinaryIO, size: int) -> Iterator[tuple[int, int, bytes]]:
-    """Each whole message as its end, its length and its bytes; of a waveform, only the head."""
-    end = 0
+def _ends_of_messages(block: bytes) -> Iterator[int]:
+    """Of those that are whole. Each follows its 16-bit length."""
+    end, size, before = 0, len(block), 0
     while end + 2 < size:
-        head = file.read(3)
-        length = int.from_bytes(head[:2], "little")
-        if len(head) == 3 and head[2] == CONTINUATION:
+        length = block[end] + 256 * block[end + 1]
+        if block[end + 2] == CONTINUATION:
             length = min(length, CONTINUATION_HEAD_BYTES)
         end += 2 + length
         # No message is empty: zeros are what a crash leaves at the end of a file.
-        if not length or end > size or len(head) < 3:
+        if not length or end > size:
             return
-        if head[2] == WAVEFORM:
-            yield end, length, head[2:] + file.read(min(length, WAVEFORM_HEAD_BYTES) - 1)
-            file.seek(end)
-        else:
-            yield end, length, head[2:] + file.read(length - 1)
+        yield end
+        if length == before and (run := _run_of(length).match(block, end)):
+            yield from range(end + 2 + length, run.end() + 1, 2 + length)
+            end = run.end()
+        before = length
+
+
+@lru_cache(maxsize=64)
+def _run_of(length: int) -> re.Pattern[bytes]:
+    """Messages of one length often come by the thousand, and are then passed in one step."""
+    return re.compile(
+        rb"(?s)(?:\x%02x\x%02x[^\x%02x].{%d}){1,1000}" % (*length.to_bytes(2, "little"), CONTINUATION, length - 1)
+    )
+
+
+def first_messages(path: Path, count: int) -> list[bytes]:
+    with path.open("rb") as file:
+        block = file.read(count * _LONGEST_MESSAGE_BYTES)
+    return [block[start + 2 : end] for start, end in pairwise([0, *islice(_ends_of_messages(block), count)])]
 
 
 def text_of(message: bytes) -> str:
@@ -57,19 +79,69 @@ def _setup_parts(message: bytes) -> list[bytes]:
     return [part for part in parts if len(part) > 2 and part[0] in LEVELS]
 
 
+@dataclass(frozen=True)
+class _Messages:
+    """Some of those in `data`, which begins at `position` in its file. Each starts with its kind."""
+
+    data: np.ndarray
+    position: int
+    starts: np.ndarray
+    lengths: np.ndarray
+
+    def __getitem__(self, chosen: slice | np.ndarray) -> "_Messages":
+        return _Messages(self.data, self.position, self.starts[chosen], self.lengths[chosen])
+
+    def are(self, *kinds: int, byte: int = 0) -> np.ndarray:
+        return np.logical_or.reduce(self.data[self.starts + byte] == np.array(kinds, np.uint8)[:, None])
+
+    def heads(self, length: int) -> np.ndarray:
+        """A row of bytes for each."""
+        return sliding_window_view(self.data, length)[self.starts]
+
+    def by_length(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Each length in the order of its first message, and which have it."""
+        return ((length, self.lengths == length) for length in pd.unique(self.lengths))
+
+
 @dataclass
 class _Stretch:
     """Messages under one set-up in one section. They are piled by length and decoded by column."""
 
-    path: Path
+    part: int
     setup: Setup
     section: int
-    hits: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
-    hit_numbers: dict[int, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
-    time_driven: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
-    waveform_heads: bytearray = field(default_factory=bytearray)
-    # The end and the length of each waveform message.
-    waveform_places: "array[int]" = field(default_factory=lambda: array("q"))
+    hits: dict[int, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    hit_numbers: dict[int, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    time_driven: dict[int, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
+    waveforms: list[np.ndarray] = field(default_factory=list)
+
+    def pile(self, messages: _Messages, hits_before: int) -> int:
+        """Gives the number of hits among them."""
+        hits = messages[messages.are(HIT, PULSE)]
+        for length, chosen in hits.by_length():
+            self.hits[length].append(hits[chosen].heads(length))
+            self.hit_numbers[length].append(hits_before + np.flatnonzero(chosen))
+        if self.setup.inputs_by_time:
+            timed = messages[messages.are(*TIME_DRIVEN)]
+            for length, chosen in timed.by_length():
+                self.time_driven[length].append(timed[chosen].heads(length))
+        waveforms = messages[messages.are(WAVEFORM) & (messages.lengths > WAVEFORM_HEAD_BYTES + 1)]
+        if len((waveforms := waveforms[waveforms.are(HIT, PULSE, byte=1)]).starts):
+            self.waveforms.append(self._records(waveforms))
+        return len(hits.starts)
+
+    def _records(self, waveforms: _Messages) -> np.ndarray:
+        heads = waveforms.heads(WAVEFORM_HEAD_BYTES)
+        records = np.empty(len(heads), _RECORD)
+        records["part"], records["pulser"] = self.part, heads[:, 1] == PULSE
+        records["ticks"], records["channel"] = ticks_at(heads, 2), heads[:, 8]
+        records["address"] = waveforms.position + waveforms.starts + WAVEFORM_HEAD_BYTES
+        records["n_samples"] = (waveforms.lengths - WAVEFORM_HEAD_BYTES) // 2
+        otherwise = self.setup.recorders.get(0, (np.nan, np.nan, 10))
+        for channel in np.unique(heads[:, 8]).tolist():
+            settings = *self.setup.recorders.get(channel, otherwise), self.setup.gain_db(channel)
+            records[[*Recorder._fields, "gain_db"]][heads[:, 8] == channel] = settings
+        return records
 
 
 @dataclass
@@ -81,92 +153,82 @@ class Scan:
     cut_files: list[Path] = field(default_factory=list)
     hit_count: int = 0
     _starts: int = 0
+    _parts: int = 0
     _stretches: list[_Stretch] = field(default_factory=list)
 
     def add(self, path: Path) -> None:
         size, end, before = path.stat().st_size, 0, 0
-        stretch = self._new_stretch(path)
+        self._parts += 1
+        self._new_stretch()
         with faults_of(path, IndexError, struct.error), path.open("rb") as file:
-            for end, length, message in messages(file, size):
-                kind, is_cleared, before = message[0], before == CLEAR_CLOCK, message[0]
-                if kind in (HIT, PULSE):
-                    stretch.hits[length] += message
-                    stretch.hit_numbers[length].append(self.hit_count)
-                    self.hit_count += 1
-                elif kind in TIME_DRIVEN:
-                    if stretch.setup.inputs_by_time:
-                        stretch.time_driven[length] += message
-                elif kind == WAVEFORM:
-                    if length > WAVEFORM_HEAD_BYTES + 1 and message[1] in (HIT, PULSE):
-                        stretch.waveform_heads += message
-                        stretch.waveform_places.extend((end, length))
-                elif changes := _setup_parts(message):
-                    self.setup = deepcopy(self.setup)
-                    self.setup.update(changes)
-                    stretch = self._new_stretch(path)
-                # After a pause the clock runs on, and so does the test.
-                elif kind == START and (is_cleared or not any(message[1:7]) or not self._starts):
-                    self._starts += 1
-                    stretch = self._new_stretch(path)
-                elif kind in (PRODUCT, COMMENT, DATE):
-                    self.texts.setdefault(kind, text_of(message))
-                elif kind == CONTINUATION:
-                    self._starts = max(self._starts, 1)
+            while True:
+                file.seek(end)
+                block = file.read(min(_BLOCK_BYTES, size - end))
+                if not len(ends := np.fromiter(_ends_of_messages(block), np.int64)):
+                    break
+                lengths = np.diff(ends, prepend=0) - 2
+                messages = _Messages(np.frombuffer(block, np.uint8), end, ends - lengths, lengths)
+                self._take(messages, before)
+                end, before = end + int(ends[-1]), block[messages.starts[-1]]
         if self.setup.features is None:
             raise damaged(path, "it has no set-up")
         if end < size:
             self.cut_files.append(path)
 
-    def _new_stretch(self, path: Path) -> _Stretch:
-        self._stretches.append(_Stretch(path, self.setup, max(self._starts - 1, 0)))
-        return self._stretches[-1]
+    def _take(self, messages: _Messages, before: int) -> None:
+        """The many that hold data are piled together, up to each that opens a new stretch."""
+        data, starts, first = messages.data, messages.starts, 0
+        for at in np.flatnonzero(~messages.are(HIT, PULSE, WAVEFORM, *TIME_DRIVEN)).tolist():
+            message = data[starts[at] : starts[at] + messages.lengths[at]].tobytes()
+            if self._opens_stretch(message, (data[starts[at - 1]] if at else before) == CLEAR_CLOCK):
+                self.hit_count += self._stretches[-1].pile(messages[first:at], self.hit_count)
+                self._new_stretch()
+                first = at
+        self.hit_count += self._stretches[-1].pile(messages[first:], self.hit_count)
+
+    def _opens_stretch(self, message: bytes, is_cleared: bool) -> bool:
+        """Takes note of what the message says."""
+        kind = message[0]
+        if changes := _setup_parts(message):
+            self.setup = deepcopy(self.setup)
+            self.setup.update(changes)
+            return True
+        # After a pause the clock runs on, and so does the test.
+        if kind == START and (is_cleared or not any(message[1:7]) or not self._starts):
+            self._starts += 1
+            return True
+        if kind in (PRODUCT, COMMENT, DATE):
+            self.texts.setdefault(kind, text_of(message))
+        elif kind == CONTINUATION:
+            self._starts = max(self._starts, 1)
+        return False
+
+    def _new_stretch(self) -> None:
+        self._stretches.append(_Stretch(self._parts - 1, self.setup, max(self._starts - 1, 0)))
 
     def hits(self) -> pd.DataFrame:
         """Hits in the file's order, timed in `ticks`, without those too short for the set-up."""
         tables = []
         for stretch in self._stretches:
             for length, pile in stretch.hits.items():
-                rows = _rows(pile, length)
+                rows = np.concatenate(pile)
                 if columns := stretch.setup.hit_columns(rows):
-                    keys = {"section": stretch.section, "record": np.array(stretch.hit_numbers[length])}
+                    keys = {"section": stretch.section, "record": np.concatenate(stretch.hit_numbers[length])}
                     tables.append(pd.DataFrame(keys | {"pulser": rows[:, 0] == PULSE} | columns))
-        return pd.concat(tables).sort_values("record", ignore_index=True) if tables else pd.DataFrame()
+        if len(tables) > 1:
+            return pd.concat(tables).sort_values("record", ignore_index=True)
+        return tables[0] if tables else pd.DataFrame()
 
     def parametrics(self) -> pd.DataFrame:
         tables = []
         for stretch in self._stretches:
-            for length, pile in stretch.time_driven.items():
-                rows = _rows(pile, length)
+            for pile in stretch.time_driven.values():
+                rows = np.concatenate(pile)
                 if inputs := stretch.setup.input_columns(rows, 7, stretch.setup.inputs_by_time):
                     keys = {"section": stretch.section, "time_s": ticks_at(rows, 1) / TICKS_PER_S}
                     tables.append(pd.DataFrame(keys | inputs))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
-    def waveforms(self) -> pd.DataFrame:
-        """Where each waveform lies and how it was recorded, with NaN for what the set-up does not say."""
-        tables = []
-        for stretch in self._stretches:
-            if not stretch.waveform_heads:
-                continue
-            heads = _rows(stretch.waveform_heads, WAVEFORM_HEAD_BYTES)
-            ends, lengths = np.array(stretch.waveform_places).reshape(-1, 2).T
-            channels, which = np.unique(heads[:, 8].astype(np.int64), return_inverse=True)
-            recorders = stretch.setup.recorders
-            otherwise = recorders.get(0, (np.nan, np.nan, 10))
-            settings = [(*recorders.get(each, otherwise), stretch.setup.gain_db(each)) for each in channels]
-            table = pd.DataFrame(np.array(settings, float)[which], columns=[*Recorder._fields, "gain_db"])
-            tables.append(
-                table.assign(
-                    file=str(stretch.path),
-                    ticks=ticks_at(heads, 2),
-                    channel=channels[which],
-                    pulser=heads[:, 1] == PULSE,
-                    address=ends - lengths + WAVEFORM_HEAD_BYTES,
-                    n_samples=(lengths - WAVEFORM_HEAD_BYTES) // 2,
-                )
-            )
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-
-
-def _rows(pile: bytearray, length: int) -> np.ndarray:
-    return np.frombuffer(pile, np.uint8).reshape(-1, length)
+    def waveforms(self) -> np.ndarray:
+        """A record for each. Its `part` counts the files in the order in which they were added."""
+        return np.concatenate([np.empty(0, _RECORD), *(each for own in self._stretches for each in own.waveforms)])

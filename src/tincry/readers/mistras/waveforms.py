@@ -1,5 +1,6 @@
 """Mistras waveforms: pairing with hits, and a scale that agrees with the instrument's own values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ TOLERANCE_DB = 2.0
 # Energy is the integral of v^2 over 10 kilohms, in aJ; that of shorter hits depends too much on their edges.
 AJ_PER_V2_S = 1e14
 SHORTEST_FOR_ENERGY_S = 40e-6
+_COMPARED = ("amplitude_db", "rise_time_s", "duration_s", "energy_aj")
 
 
 @dataclass(frozen=True)
@@ -43,31 +45,34 @@ class Paired:
     warnings: list[str]
 
 
-def pair_waveforms(hits: pd.DataFrame, records: pd.DataFrame, request: Request) -> Paired:
-    """Give hits their waveforms. `hits` is indexed by `hit_id`."""
+def pair_waveforms(hits: pd.DataFrame, records: np.ndarray, request: Request) -> Paired:
+    """Give hits their waveforms. A hit's position is its `hit_id`, and `records` are as `Scan.waveforms` gives them."""
     warnings = []
-    paired = _join(hits, records) if len(hits) and len(records) else records.iloc[:0]
+    hit_ids, chosen = _join(hits, records) if len(hits) and len(records) else np.empty((2, 0), int)
+    paired = records[chosen]
     if unpaired := len(records) - len(paired):
         warnings.append(f"{request.shown()} has {counted(unpaired, 'waveform')} without a hit, left out.")
-    if paired.empty:
+    if not len(paired):
         return Paired(None, True, {}, warnings + request.gain_not_used("it holds no waveforms of hits"))
-    if paired["rate_hz"].isna().any():
-        paired["rate_hz"] = paired["rate_hz"].fillna(request.given_rate())
+    if (untimed := np.isnan(paired["rate_hz"])).any():
+        paired["rate_hz"][untimed] = request.given_rate()
 
-    stated = paired["gain_db"].notna()
+    stated = ~np.isnan(paired["gain_db"])
     given = request.settings.gain_db
-    gains = sorted(paired["gain_db"].dropna().unique())
+    gains = np.unique(paired["gain_db"][stated]).tolist()
     details = {"Gain": " and ".join(f"{gain:g}" for gain in gains) + " dB"} if gains else {}
     if stated.all() and gains != [given]:
         warnings += request.gain_not_used(f"it states {details['Gain']}")
-    paired["gain_db"] = paired["gain_db"].fillna(0 if given == "auto" else given)
+    paired["gain_db"][~stated] = 0 if given == "auto" else given
 
-    calibrated = True
+    calibrated, stored = True, _stored_values(hits)[hit_ids]
     # A stated gain is off by the same for a whole instrument; one that is not stated can differ by channel.
-    for channel, rows in paired.groupby(paired["channel"].mask(stated, -1)):
-        excess_db = _excess_db(rows, hits)
+    groups = np.where(stated, -1, paired["channel"])
+    for channel in np.unique(groups).tolist():
+        rows = groups == channel
+        excess_db = _excess_db(paired[rows], stored[rows], request.files)
         if excess_db:
-            paired.loc[rows.index, "gain_db"] += excess_db
+            paired["gain_db"][rows] += excess_db
             warnings.append(_rescaled(request.shown(), channel, excess_db))
         elif excess_db is None and channel >= 0 and given == "auto":
             calibrated = False
@@ -75,7 +80,7 @@ def pair_waveforms(hits: pd.DataFrame, records: pd.DataFrame, request: Request) 
         if channel < 0:
             outcome = f"corrected by {-excess_db:+g} dB" if excess_db else "agrees with the stored amplitudes"
             details["Waveform scale"] = "could not be checked" if excess_db is None else outcome
-    return Paired(_waveforms(paired), calibrated, details, warnings)
+    return Paired(_waveforms(paired, hit_ids, request.files), calibrated, details, warnings)
 
 
 def _rescaled(shown: str, channel: int, excess_db: float) -> str:
@@ -86,57 +91,85 @@ def _rescaled(shown: str, channel: int, excess_db: float) -> str:
     )
 
 
-def _join(hits: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
-    keys = ["ticks", "channel", "pulser"]
-    # A clock that was reset can show the same time twice.
-    left, right = (table.assign(turn=table.groupby(keys).cumcount()) for table in (hits[keys], records))
-    return left.reset_index(names="hit_id").merge(right, on=[*keys, "turn"]).set_index("hit_id")
+def _join(hits: pd.DataFrame, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the hits that have a record, rising, and those of their records."""
+    own, recorded = (
+        np.asarray(table["ticks"]) << 9 | np.asarray(table["channel"]) << 1 | np.asarray(table["pulser"])
+        for table in (hits, records)
+    )
+    own_order, order = np.argsort(own, kind="stable"), np.argsort(recorded, kind="stable")
+    own, recorded = own[own_order], recorded[order]
+    # A clock that was reset can show the same time twice, and then they pair off in turn.
+    places = recorded.searchsorted(own) + np.arange(len(own)) - own.searchsorted(own)
+    has_record = places < recorded.searchsorted(own, "right")
+    hit_ids, chosen = own_order[has_record], order[places[has_record]]
+    return np.sort(hit_ids), chosen[np.argsort(hit_ids)]
 
 
-def _waveforms(paired: pd.DataFrame) -> Waveforms:
-    index = paired.assign(full_scale_v=paired["range_v"] / 10 ** (paired["gain_db"] / 20))
-    groups = index.groupby(["file", "full_scale_v"])
-    stores = tuple(DtaWaveforms(Path(file), volts / FULL_SCALE_COUNTS) for file, volts in groups.size().index)
-    columns = ["store", "address", "n_samples", "rate_hz", "pretrigger", "full_scale_v", "offset_v"]
-    return Waveforms(index.assign(store=groups.ngroup(), offset_v=np.nan)[columns], stores)
+def _stored_values(hits: pd.DataFrame) -> np.ndarray:
+    stored = np.empty(len(hits), [(name, float) for name in _COMPARED])
+    for name in _COMPARED:
+        stored[name] = hits.get(name, np.nan)
+    return stored
 
 
-def _excess_db(paired: pd.DataFrame, hits: pd.DataFrame) -> float | None:
+def _full_scale_v(records: np.ndarray) -> np.ndarray:
+    return records["range_v"] / 10 ** (records["gain_db"] / 20)
+
+
+def _waveforms(paired: np.ndarray, hit_ids: np.ndarray, files: Sequence[Path]) -> Waveforms:
+    """With a store for each file and scale."""
+    scales, scale = np.unique(_full_scale_v(paired), return_inverse=True)
+    kinds, store = np.unique(paired["part"] * len(scales) + scale, return_inverse=True)
+    pairs = zip(*np.divmod(kinds, len(scales)), strict=True)
+    stores = tuple(DtaWaveforms(files[part], float(scales[at]) / FULL_SCALE_COUNTS) for part, at in pairs)
+    columns = {name: paired[name] for name in ("address", "n_samples", "rate_hz", "pretrigger")}
+    index = {"store": store, **columns, "full_scale_v": scales[scale], "offset_v": np.nan}
+    return Waveforms(pd.DataFrame(index, pd.Index(hit_ids, name="hit_id")), stores)
+
+
+def _held_s(records: np.ndarray) -> np.ndarray:
+    return (records["n_samples"] - records["pretrigger"]) / records["rate_hz"]
+
+
+def _excess_db(paired: np.ndarray, stored: np.ndarray, files: Sequence[Path]) -> float | None:
     """Whole decibels by which the waveforms exceed the stored values: 0 if they agree, None if unknown."""
-    names = ["amplitude_db", "rise_time_s", "duration_s", "energy_aj"]
-    stored = hits.loc[paired.index].reindex(columns=names)
-    held_s = (paired["n_samples"] - paired["pretrigger"]) / paired["rate_hz"]
-    stored["whole"] = stored["duration_s"] <= held_s
     comparable = (stored["amplitude_db"] > 0) & (paired["pretrigger"] >= 0)
-    # A waveform that ends before its hit does still serves if it holds the peak.
-    samples = [stored[comparable & usable] for usable in (stored["whole"], stored["rise_time_s"] < held_s)]
-    samples = [each.iloc[:: len(each) // MOST_CHECKED + 1] for each in samples]
-    whole, peaked = (_differences_db(_waveforms(paired.loc[each.index]), each) for each in samples)
-    # A clipped waveform can show that the scale is too large, but not that it is too small.
-    too_large = peaked[peaked["peak"] > TOLERANCE_DB]
-    for differences in (whole[whole["clipped"] == 0], peaked[peaked["clipped"] == 0], too_large):
-        if len(differences):
-            excess, finer = differences["peak"].median(), differences["energy"].dropna()
-            if abs(excess) <= TOLERANCE_DB:
-                return 0
-            if len(finer) and abs(finer.median() - excess) <= TOLERANCE_DB:
-                return round(finer.median())
-            # Stored amplitudes are rounded down.
-            return round(excess - 0.5)
-    return None
+
+    def differences_among(usable: np.ndarray) -> np.ndarray:
+        rows = np.flatnonzero(comparable & usable)
+        rows = rows[:: len(rows) // MOST_CHECKED + 1]
+        return _differences_db(paired[rows], stored[rows], files)
+
+    whole = differences_among(stored["duration_s"] <= _held_s(paired))
+    if not len(differences := whole[~whole["clipped"]]):
+        # A waveform that ends before its hit does still serves if it holds the peak.
+        peaked = differences_among(stored["rise_time_s"] < _held_s(paired))
+        # A clipped waveform can show that the scale is too large, but not that it is too small.
+        differences = peaked[peaked["peak"] > TOLERANCE_DB if peaked["clipped"].all() else ~peaked["clipped"]]
+    if not len(differences):
+        return None
+    excess, finer = np.median(differences["peak"]), differences["energy"][~np.isnan(differences["energy"])]
+    if abs(excess) <= TOLERANCE_DB:
+        return 0
+    if len(finer) and abs(np.median(finer) - excess) <= TOLERANCE_DB:
+        return round(np.median(finer))
+    # Stored amplitudes are rounded down.
+    return round(excess - 0.5)
 
 
-def _differences_db(waveforms: Waveforms, stored: pd.DataFrame) -> pd.DataFrame:
+def _differences_db(paired: np.ndarray, stored: np.ndarray, files: Sequence[Path]) -> np.ndarray:
     """Each waveform over its stored values, by peak and by energy."""
     rows = []
-    for signal, hit in zip(waveforms.read(), stored.join(waveforms.index).to_dict("records"), strict=True):
-        start = int(hit["pretrigger"])
-        stop = start + round(hit["duration_s"] * hit["rate_hz"]) + 1 if hit["whole"] else len(signal)
+    signals = _waveforms(paired, np.arange(len(paired)), files).read() if len(paired) else []
+    for signal, record, hit in zip(signals, paired, stored, strict=True):
+        start, is_whole = int(record["pretrigger"]), hit["duration_s"] <= _held_s(record)
+        stop = start + round(hit["duration_s"] * record["rate_hz"]) + 1 if is_whole else len(signal)
         volts = signal[start:stop].astype(float)
         if not (peak := np.abs(volts).max(initial=0)):
             continue
-        clipped, by_energy = peak > 0.95 * hit["full_scale_v"], np.nan
-        if hit["whole"] and not clipped and hit["duration_s"] > SHORTEST_FOR_ENERGY_S and hit["energy_aj"] > 0:
-            by_energy = 10 * np.log10(volts @ volts / hit["rate_hz"] * AJ_PER_V2_S / hit["energy_aj"])
+        clipped, by_energy = peak > 0.95 * _full_scale_v(record), np.nan
+        if is_whole and not clipped and hit["duration_s"] > SHORTEST_FOR_ENERGY_S and hit["energy_aj"] > 0:
+            by_energy = 10 * np.log10(volts @ volts / record["rate_hz"] * AJ_PER_V2_S / hit["energy_aj"])
         rows.append((20 * np.log10(peak / 1e-6) - hit["amplitude_db"], by_energy, clipped))
-    return pd.DataFrame(rows, columns=["peak", "energy", "clipped"], dtype=float)
+    return np.array(rows, [("peak", float), ("energy", float), ("clipped", bool)])

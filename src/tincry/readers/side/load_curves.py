@@ -110,7 +110,10 @@ def is_load_curve(path: Path, settings: ReadSettings) -> bool:
     return bool((headings_for(_LOAD, headings) or stated([STRESS], headings)) and headings_for(_TIME, headings))
 
 
-def load_file_beside(title: Path, folder: Folder, settings: ReadSettings) -> Path | None:
-    """`test.csv` or `test_load.csv` for the source `test`."""
-    files = (each for end in ("", "_load", "-load", " load") for each in folder.named(title.stem + end, TABLE_SUFFIXES))
-    return next((each for each in files if is_load_curve(each, settings)), None)
+def load_file_beside(title: Path, folder: Folder, settings: ReadSettings, own: Collection[Path] = ()) -> Path | None:
+    """`test.csv` or `test_load.csv` for the source `test`. None if that is one of its `own` files."""
+    files = [each for end in ("", "_load", "-load", " load") for each in folder.named(title.stem + end, TABLE_SUFFIXES)]
+    if all(each in own for each in files):
+        return None
+    found = next((each for each in files if is_load_curve(each, settings)), None)
+    return None if found in own else found

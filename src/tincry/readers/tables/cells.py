@@ -1,5 +1,6 @@
 """The headings and rows of a table, wherever they stand in a text file or a workbook."""
 
+import csv
 import math
 import re
 import zipfile
@@ -7,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from tincry.core.errors import InputError
@@ -34,6 +37,19 @@ class Cells:
     rows: Iterable[tuple[int, Sequence[Any]]]
     # None for a workbook.
     separator: str | None = None
+
+
+@dataclass(frozen=True)
+class _TextRows:
+    """The rows that `lines` hold. They can be gone through once."""
+
+    lines: Iterator[str]
+    separator: str
+    origin: Path
+    first_line: int
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        return rows_of(self.lines, self.separator, self.origin, self.first_line)
 
 
 @contextmanager
@@ -71,7 +87,7 @@ def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells
     shapes = shapes_of(top)
     wordy = {shape for shape in set(shapes) if _is_wordy(_start_of(shape))}
     # Only the first line and wordy ones can be headings.
-    numbers = {0, *(number for number, shape in enumerate(shapes) if shape in wordy)}
+    numbers = {0, *compress(range(len(top)), map(wordy.__contains__, shapes))}
     starts = [_start_of(line) if number in numbers else "" for number, line in enumerate(top[: max(numbers) + 1])]
     separators = [separator_of(line) if line else "," for line in starts]
     rows = [
@@ -81,10 +97,10 @@ def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells
     at = _heading_row(rows, wanted)
     if at is None:
         raise _empty(path)
-    below: Iterable[str] = chain(top[at + 1 :], lines)
+    below: Iterator[str] = chain(top[at + 1 :], lines)
     if separators[at] == " ":
         below = (line.strip(" \n") + "\n" for line in below)
-    return Cells(rows[at], rows_of(below, separators[at], path, at + 2), separators[at])
+    return Cells(rows[at], _TextRows(below, separators[at], path, at + 2), separators[at])
 
 
 def _start_of(line: str) -> str:
@@ -110,12 +126,9 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
 
     Columns are positions. The one past the last heading holds whatever a row has beyond them.
     """
-    width, rows, count = len(cells.headings), iter(cells.rows), 0
+    width, count = len(cells.headings), 0
     blocks: list[pd.DataFrame] = []
-    index_name = "line" if cells.separator else "row"
-    while (numbered := list(islice(rows, _CELLS_AT_ONCE // (width + 1) + 1))) or not blocks:
-        numbers, padded = [number for number, _ in numbered], [_fitted(row, width) for _, row in numbered]
-        frame = pd.DataFrame(padded, pd.Index(numbers, dtype="int64", name=index_name), range(width + 1), object)
+    for frame in _blocks(cells.rows, width, "line" if cells.separator else "row"):
         if cells.separator:
             frame = pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()})
             # `# checked` is a comment, and `#1` or `# 1` is a name.
@@ -131,6 +144,42 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
         if count > most_cells:
             raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
     return pd.concat(blocks)
+
+
+def _blocks(rows: Iterable[tuple[int, Sequence[Any]]], width: int, index_name: str) -> Iterator[pd.DataFrame]:
+    """At least one. Text is split by Arrow for as long as it is plain, and from there on row by row."""
+    at_once, has_none = _CELLS_AT_ONCE // (width + 1) + 1, True
+    while isinstance(rows, _TextRows) and (lines := list(islice(rows.lines, at_once))):
+        if (frame := _split_plain(lines, rows.separator, width)) is None:
+            rows = replace(rows, lines=chain(lines, rows.lines))
+            break
+        yield frame.set_axis(pd.Index(np.arange(len(lines), dtype=np.int64) + rows.first_line, name=index_name))
+        rows, has_none = replace(rows, first_line=rows.first_line + len(lines)), False
+    rest = iter(rows)
+    while (numbered := list(islice(rest, at_once))) or has_none:
+        numbers, padded = [number for number, _ in numbered], [_fitted(row, width) for _, row in numbered]
+        yield pd.DataFrame(padded, pd.Index(numbers, dtype="int64", name=index_name), range(width + 1), object)
+        has_none = False
+
+
+def _split_plain(lines: list[str], separator: str, width: int) -> pd.DataFrame | None:
+    """None unless each line is one row of `width` cells or empty, and nothing but the separator has a meaning."""
+    text, names = "".join(lines), [str(at) for at in range(width)]
+    if separator == " " or any(each in text for each in '"\ufeff\0') or max(map(len, lines)) > csv.field_size_limit():
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != len(lines):
+        return None
+    columns = [*table.columns, pa.repeat(pa.scalar("", pa.large_string()), len(lines))]
+    return pd.DataFrame({at: pd.array(column, "str") for at, column in enumerate(columns)})
 
 
 def _fitted(row: Sequence[Any], width: int) -> list[Any]:

@@ -33,7 +33,7 @@ MEASUREMENTS = (
 def by_source(dataset: Dataset) -> list[Dataset]:
     """A dataset for each source that a hit table names."""
     [source], hits, parts = dataset.sources, dataset.hits, [dataset]
-    if "source" in hits and len(hits):
+    if len(hits) and "source" in hits:
         groups = hits.drop(columns="source").groupby(hits["source"].astype("str").fillna(source.name))
         parts = [replace(dataset, hits=rows, sources=(replace(source, name=str(name)),)) for name, rows in groups]
     for part in parts:

@@ -28,7 +28,7 @@ def read_numbers(
     [1.234, 0.5, 1000.5]
     """
     texts = {name: _written(cells[name]) for name in cells}
-    readings = {name: (_read(text, ".", ","), _read(text, ",", ".")) for name, text in texts.items()}
+    readings = {name: _readings(text) for name, text in texts.items()}
     for name in optional:
         if (readings[name][0].isna() & readings[name][1].isna() & ~_is_blank(texts[name])).any():
             del readings[name]
@@ -82,11 +82,27 @@ def _is_blank(cells: pd.Series) -> pd.Series:
     return cells.isna() | cells.astype("str").str.strip().str.lower().isin(_NO_VALUE)
 
 
-def _read(text: pd.Series, decimal: str, thousands: str) -> pd.Series:
+def _readings(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """With a decimal point, and with a decimal comma. An instrument's values repeat, and each is read once."""
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
+    point, comma = (pd.Series(_read(pd.Series(distinct), *marks)[codes], text.index) for marks in (".,", ",."))
+    return point, comma
+
+
+def _read(text: pd.Series, decimal: str, thousands: str) -> np.ndarray:
     """Missing where the text is no number with these marks."""
     group = f"(?:[{thousands}]|{_GROUPING_SPACE})"
     plain = rf"(?:[0-9]+[{decimal}]?[0-9]*|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
     grouped = rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+(?:[{decimal}][0-9]*)?"
-    fitting = text.where(text.str.fullmatch(f"[+-]?(?:{plain}|{grouped})"))
-    bare = fitting.str.replace(group, "", regex=True).str.replace(decimal, ".")
-    return pd.Series(pa.array(bare, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False), text.index)
+    numbers = np.full(len(text), np.nan)
+    # Taking out the marks between thousands is slow, and few cells have any.
+    is_plain = text.str.fullmatch(f"[+-]?{plain}").to_numpy(bool)
+    numbers[is_plain] = _floats(text[is_plain], decimal)
+    if not is_plain.all() and (is_grouped := ~is_plain & text.str.fullmatch(f"[+-]?{grouped}").to_numpy(bool)).any():
+        numbers[is_grouped] = _floats(text[is_grouped].str.replace(group, "", regex=True), decimal)
+    return numbers
+
+
+def _floats(text: pd.Series, decimal: str) -> np.ndarray:
+    with_points = text if decimal == "." else text.str.replace(decimal, ".")
+    return pa.array(with_points, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False)

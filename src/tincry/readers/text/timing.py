@@ -1,6 +1,7 @@
 """A sampling rate from printed numbers, which are only as exact as their digits."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,6 +26,7 @@ def last_digit(*numbers: str) -> float:
     return min((float(f"1e{int(exponent or 0) - decimals}") for exponent, decimals in places), default=np.inf)
 
 
+@lru_cache(maxsize=64)
 def rate_from(interval_s: float, doubt_s: float) -> float | None:
     """The roundest rate that the interval allows, or None if it allows too many.
 

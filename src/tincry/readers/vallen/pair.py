@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,14 @@ from tincry.core.errors import InputError, WaveformsAbsent
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, Request, cut_short, damaged
 from tincry.readers.vallen import sqlite
-from tincry.readers.vallen.records import TICK_S, TradbWaveforms, read_records, recordings_of, stream_channels
+from tincry.readers.vallen.records import (
+    TICK_S,
+    TradbWaveforms,
+    full_scale_v,
+    read_records,
+    recordings_of,
+    stream_channels,
+)
 
 TABLES = {".pridb": "ae_data", ".tradb": "tr_data"}
 HIT_TABLE = "Hit table"
@@ -34,6 +41,8 @@ VALUES = {
 # In millivolts.
 INPUTS = [f"PA{number}" for number in range(8)]
 KEYS = ["SetID", "SetType", "Time", "Chan", "Status", "TRAI"]
+# Rows are NumPy's structured arrays, since pandas takes longer over each step than a test takes to read.
+FIELDS = [*KEYS, *LEVELS, *VALUES, *INPUTS, "section"]
 
 
 def _role(path: Path) -> str | None:
@@ -69,7 +78,7 @@ def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
 class _Primary:
     """The content of a .pridb file, under Vallen's column names."""
 
-    hits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=KEYS, dtype=float))
+    hits: np.ndarray = field(default_factory=lambda: np.empty(0, [(name, float) for name in FIELDS]))
     parametrics: pd.DataFrame | None = None
     # When each section began, on the test's clock and by the calendar.
     starts_s: np.ndarray = field(default_factory=lambda: np.empty(0))
@@ -80,79 +89,91 @@ def _read_primary(path: Path) -> _Primary:
     cut = sqlite.is_cut(path)
     dates = []
     with sqlite.connect(path) as connection:
-        rows = sqlite.read_numbers(connection, "view_ae_data", [*KEYS, *LEVELS, *VALUES, *INPUTS], cut=cut)
+        rows = sqlite.read_numbers(connection, "view_ae_data", FIELDS, cut=cut)
         with suppress(sqlite3.DatabaseError):
             query = "SELECT Data FROM view_ae_markers WHERE SetType = ? ORDER BY SetID"
             dates = [str(date) for (date,) in connection.execute(query, (DATE,))]
-    rows = rows.assign(**dict.fromkeys(set(KEYS) - set(rows), np.nan))
-    sound = rows[["SetID", "SetType", "Time"]].notna().all(axis=1) & ((rows["SetType"] != HIT) | (rows["Chan"] >= 0))
+    sound = sqlite.are_known(rows, ["SetID", "SetType", "Time"]) & ((rows["SetType"] != HIT) | (rows["Chan"] >= 0))
     if cut:
-        rows = rows[sound.cummin()]
-    if (cut and rows.empty) or not (cut or sound.all()):
+        rows = rows[np.logical_and.accumulate(sound)]
+    if (cut and not len(rows)) or not (cut or sound.all()):
         raise damaged(path, "its table of hits cannot be read")
     starts = rows["SetType"] == DATE
-    rows["section"] = (starts.cumsum() - 1).clip(lower=0)
-    inputs = [name for name in INPUTS if name in rows and rows[name].fillna(0).any()]
-    curves = rows.loc[rows["SetType"] == PARAMETRIC, ["section", "Time", *inputs]]
-    parametrics = curves[["section"]].assign(time_s=curves["Time"], **_inputs_in_volts(curves))
-    return _Primary(
-        hits=rows[rows["SetType"] == HIT].drop(columns=list(set(INPUTS) - set(inputs)), errors="ignore"),
-        parametrics=parametrics if inputs and len(parametrics) else None,
-        starts_s=rows.loc[starts, "Time"].to_numpy(),
-        dates=dates,
-    )
+    rows["section"] = np.maximum(starts.cumsum() - 1, 0)
+    # An input that is zero throughout was not connected.
+    idle = [name for name in INPUTS if not (np.abs(rows[name]) > 0).any()]
+    for name in idle:
+        rows[name] = np.nan
+    curves, parametrics = rows[rows["SetType"] == PARAMETRIC], None
+    if idle != INPUTS and len(curves):
+        keys = {"section": curves["section"].astype(np.int64), "time_s": curves["Time"]}
+        parametrics = pd.DataFrame(keys | _inputs_in_volts(curves))
+    return _Primary(rows[rows["SetType"] == HIT], parametrics, rows["Time"][starts], dates)
 
 
-def _inputs_in_volts(rows: pd.DataFrame) -> dict[str, pd.Series]:
-    return {f"{name.lower()}_v": rows[name] * 1e-3 for name in INPUTS if name in rows and rows[name].notna().any()}
+def _is_stored(rows: np.ndarray, name: str) -> bool:
+    return name in (rows.dtype.names or ()) and not np.isnan(rows[name]).all()
 
 
-def _hit_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of either file under tincry's names and units."""
-    hits = rows[["section", "Chan", "SetID"]].astype("int64").set_axis(["section", "channel", "record"], axis=1)
-    hits["time_s"] = rows["Time"]
-    status = rows["Status"].fillna(0).astype("int64")
-    for name, bits in FLAG_BITS.items():
-        hits[name] = status & bits != 0
-    stored = rows.dropna(axis=1, how="all")
-    for column, name in LEVELS.items():
-        if column in stored:
-            hits[name] = _decibels(rows[column])
-    for column, (name, factor) in VALUES.items():
-        if column in stored:
-            hits[name] = rows[column] * factor
-    return hits.assign(**_inputs_in_volts(rows), hit_id=rows.index).reset_index(drop=True)
+def _inputs_in_volts(rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"{name.lower()}_v": rows[name] * 1e-3 for name in INPUTS if _is_stored(rows, name)}
 
 
-def _pair(hits: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
-    """The records that belong to hits, indexed like `hits`.
+def _hit_table(rows: np.ndarray) -> pd.DataFrame:
+    """Rows of either file under tincry's names and units. A hit's position is its `hit_id`."""
+    keys = {"section": "section", "channel": "Chan", "record": "SetID"}
+    hits = {name: rows[column].astype(np.int64) for name, column in keys.items()} | {"time_s": rows["Time"]}
+    status = np.nan_to_num(rows["Status"]).astype(np.int64)
+    hits |= {name: status & bits != 0 for name, bits in FLAG_BITS.items()}
+    hits |= {name: _decibels(rows[column]) for column, name in LEVELS.items() if _is_stored(rows, column)}
+    hits |= {name: rows[column] * factor for column, (name, factor) in VALUES.items() if _is_stored(rows, column)}
+    return pd.DataFrame(hits | _inputs_in_volts(rows) | {"hit_id": np.arange(len(rows))})
+
+
+def _pair(hits: np.ndarray, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the hits that have a record, rising, and those records with pre-triggers up to their hits.
 
     TRAI restarts within files, so the channel must agree too and the hit must fall within the record.
     """
-    keys = hits.loc[hits["TRAI"] > 0, ["TRAI", "Chan", "Time"]].rename(columns={"Time": "hit_time"})
-    pairs = keys.reset_index(names="hit").merge(records, on=["TRAI", "Chan"])
-    lag_s = pairs["hit_time"] - pairs["Time"]
+    hit_ids, chosen = _alike(hits, records)
+    pairs = records[chosen]
+    lag_s = hits["Time"][hit_ids] - pairs["Time"]
     pairs["Pretrigger"] += (lag_s * pairs["SampleRate"]).round()
-    inside = (lag_s.abs() < TICK_S) | pairs["Pretrigger"].between(0, pairs["Samples"] - 1)
-    nearest_first = pairs.loc[lag_s[inside].abs().sort_values(kind="stable").index]
-    return nearest_first.drop_duplicates("hit").drop_duplicates("SetID").set_index("hit").sort_index()
+    inside = (np.abs(lag_s) < TICK_S) | ((pairs["Pretrigger"] >= 0) & (pairs["Pretrigger"] <= pairs["Samples"] - 1))
+    nearest_first = np.flatnonzero(inside)[np.argsort(np.abs(lag_s[inside]), kind="stable")]
+    for owners in (hit_ids, pairs["SetID"]):
+        nearest_first = nearest_first[np.sort(np.unique(owners[nearest_first], return_index=True)[1])]
+    kept = np.sort(nearest_first)
+    return hit_ids[kept], pairs[kept]
 
 
-def _waveforms(path: Path, records: pd.DataFrame) -> Waveforms:
+def _alike(hits: np.ndarray, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of every hit and record that share their TRAI and channel, in the order of the hits."""
+    hit_ids = np.flatnonzero(hits["TRAI"] > 0)
+    # Complex numbers sort by one part and then by the other.
+    own, recorded = (rows["TRAI"] + 1j * rows["Chan"] for rows in (hits, records))
+    order = np.argsort(recorded, kind="stable")
+    firsts, ends = (recorded[order].searchsorted(own[hit_ids], side) for side in ("left", "right"))
+    counts = ends - firsts
+    return hit_ids.repeat(counts), order[(ends - counts.cumsum()).repeat(counts) + np.arange(counts.sum())]
+
+
+def _waveforms(path: Path, hit_ids: np.ndarray, records: np.ndarray) -> Waveforms:
     waveforms = Waveforms.in_store(
         TradbWaveforms(path),
-        records.index.to_numpy(),
-        address=records["SetID"].to_numpy(),
-        n_samples=records["Samples"].to_numpy(),
-        rate_hz=records["SampleRate"].to_numpy(),
-        pretrigger=records["Pretrigger"].to_numpy(),
-        full_scale_v=records["full_scale_v"].to_numpy(),
+        hit_ids,
+        address=records["SetID"],
+        n_samples=records["Samples"],
+        rate_hz=records["SampleRate"],
+        pretrigger=records["Pretrigger"],
+        full_scale_v=full_scale_v(records),
     )
-    return replace(waveforms, index=waveforms.index.assign(record_threshold_db=_decibels(records["Thr"])))
+    waveforms.index["record_threshold_db"] = _decibels(records["Thr"])
+    return waveforms
 
 
-def _decibels(microvolts: pd.Series) -> pd.Series:
-    return 20 * np.log10(microvolts.where(microvolts > 0))
+def _decibels(microvolts: np.ndarray) -> np.ndarray:
+    return 20 * np.log10(np.where(microvolts > 0, microvolts, np.nan))
 
 
 def _read(request: Request) -> Dataset:
@@ -173,31 +194,31 @@ def _read(request: Request) -> Dataset:
     if tradb:
         records = read_records(tradb)
         if sqlite.is_cut(tradb):
-            if records.empty and hits.empty:
+            if not len(records) and not len(hits):
                 raise damaged(tradb, "it ends before its first waveform")
             warnings.append(cut_short(request.shown(tradb), counted(len(records), "waveform")))
         records["section"] = np.searchsorted(np.sort(primary.starts_s[1:]), records["Time"], "right")
         if streams := stream_channels(records):
-            pieces = records["Chan"].isin(streams)
+            pieces = np.isin(records["Chan"], streams)
             recordings = list(recordings_of(tradb, records[pieces], request.name))
             details["Stream"] = f"{counted(int(pieces.sum()), 'record')}, joined"
-            if slices := int(hits["Chan"].isin(streams).sum()):
+            if slices := int(np.isin(hits["Chan"], streams).sum()):
                 warnings.append(
                     f"{request.shown()} is a continuous stream. Its {slices:,} stored hits are slices "
                     "cut by the clock, not bursts, so they are not counted as hits."
                 )
-            hits, records = hits[~hits["Chan"].isin(streams)], records[~pieces]
-        if hits.empty:
-            hits = paired = records
+            hits, records = hits[~np.isin(hits["Chan"], streams)], records[~pieces]
+        if not len(hits):
+            hits, hit_ids, paired = records, np.arange(len(records)), records
             details |= {HIT_TABLE: "empty"} if len(records) else {}
         else:
-            paired = _pair(hits, records)
+            hit_ids, paired = _pair(hits, records)
             if unpaired := len(records) - len(paired):
                 warnings.append(
                     f"{request.shown(tradb)} has {counted(unpaired, 'waveform')} without a hit in "
                     f"{request.shown(pridb)}, left out."
                 )
-        waveforms = _waveforms(tradb, paired)
+        waveforms = _waveforms(tradb, hit_ids, paired)
     elif (hits["TRAI"] > 0).any():
         lacks = "has no readable .tradb file beside it"
         warnings.append(WaveformsAbsent(f"{request.shown()} {lacks}, so its hits have no waveforms."))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from tincry.core.data import Recording
 from tincry.readers.format import damaged, faults_of
@@ -17,25 +16,30 @@ REQUIRED = ["SetID", "Time", "Chan", "Pretrigger", "SampleRate", "Samples", "TR_
 # Vallen's clocks count in these steps.
 TICK_S = 1e-7
 FULL_SCALE_COUNTS = 2**15
+# Values of DataFormat.
+PLAIN, FLAC = 0, 2
 
 
-def read_records(path: Path) -> pd.DataFrame:
-    """A row for each record, without its samples."""
+def read_records(path: Path) -> np.ndarray:
+    """A row for each record, without its samples. Its `section` is left to be filled in."""
     cut = sqlite.is_cut(path)
     with sqlite.connect(path) as connection:
-        columns = [*REQUIRED, "TRAI", "Status", "Thr"]
-        records = sqlite.read_numbers(connection, "view_tr_data", columns, cut=cut).reindex(columns=columns)
-        sound = records[REQUIRED].notna().all(axis=1) & (records["SampleRate"] > 0)
+        columns = [*REQUIRED, "TRAI", "Status", "Thr", "section"]
+        records = sqlite.read_numbers(connection, "view_tr_data", columns, cut=cut)
+        sound = sqlite.are_known(records, REQUIRED) & (records["SampleRate"] > 0)
         if cut:
-            records = records[sound.cummin()]
+            records = records[np.logical_and.accumulate(sound)]
             # The samples of the last record that can be listed may reach over the cut.
-            while len(records) and not _can_read(connection, int(records["SetID"].iloc[-1])):
-                records = records.iloc[:-1]
-            records = records.iloc[:-1]
+            while len(records) and not _can_read(connection, int(records["SetID"][-1])):
+                records = records[:-1]
+            records = records[:-1]
         elif not sound.all():
             raise ValueError("a waveform has no time, rate or scale")
-    records = records[records["Samples"] > 0]
-    return records.assign(full_scale_v=records["TR_mV"] * 1e-3 * FULL_SCALE_COUNTS)
+    return records[records["Samples"] > 0]
+
+
+def full_scale_v(records: np.ndarray) -> np.ndarray:
+    return records["TR_mV"] * 1e-3 * FULL_SCALE_COUNTS
 
 
 def _can_read(connection: sqlite3.Connection, set_id: int) -> bool:
@@ -52,8 +56,6 @@ class TradbWaveforms:
     path: Path
 
     def read(self, addresses: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-        from vallenae.io.compression import decode_data_blob
-
         query = (
             "SELECT SetID, Data, DataFormat, TR_mV FROM view_tr_data WHERE SetID IN (SELECT value FROM json_each(?))"
         )
@@ -62,11 +64,26 @@ class TradbWaveforms:
             faults_of(self.path, RuntimeError, TypeError, MemoryError),
         ):
             rows = connection.execute(query, (json.dumps(addresses.tolist()),))
-            found = {set_id: decode_data_blob(*record) for set_id, *record in rows}
-        for address, length in zip(addresses, lengths, strict=True):
+            found = {set_id: _volts(*record) for set_id, *record in rows}
+        for address, length in zip(addresses.tolist(), lengths.tolist(), strict=True):
             if address not in found or found[address].shape != (length,):
                 raise damaged(self.path, f"waveform {address} is not as long as it says")
-        return [found[address] for address in addresses]
+        return [found[address] for address in addresses.tolist()]
+
+
+def _volts(blob: bytes, data_format: int, step_mv: float) -> np.ndarray:
+    counts = None
+    if data_format == PLAIN:
+        counts = np.frombuffer(blob, "<i2")
+    elif data_format == FLAC and isinstance(blob, bytes):
+        from tincry.readers.vallen.flac import decoded
+
+        counts = decoded(blob)
+    if counts is None:
+        from vallenae.io.compression import decode_data_blob
+
+        counts = decode_data_blob(blob, data_format, step_mv, raw=True)
+    return np.multiply(counts, 1e-3 * step_mv, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,40 +100,43 @@ class TradbSignal:
         return np.concatenate(pieces)[start - self.edges[first] : stop - self.edges[first]]
 
 
-def stream_channels(records: pd.DataFrame) -> list[int]:
+def _by_channel(records: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each channel's records in the order of their times."""
+    for channel in np.unique(records["Chan"]):
+        rows = records[records["Chan"] == channel]
+        yield int(channel), rows[np.argsort(rows["Time"], kind="stable")]
+
+
+def stream_channels(records: np.ndarray) -> list[int]:
     """Channels recorded by the clock: no record has a pre-trigger, and most begin where another ends."""
-    return [
-        int(rows["Chan"].iloc[0])
-        for _, rows in records.groupby("Chan")
-        if (rows["Pretrigger"] == 0).all() and _follows(rows.sort_values("Time")).sum() >= len(rows) / 2
-    ]
+    untriggered = records[~np.isin(records["Chan"], records["Chan"][records["Pretrigger"] != 0])]
+    return [channel for channel, rows in _by_channel(untriggered) if _follows(rows).sum() >= len(rows) / 2]
 
 
-def _follows(rows: pd.DataFrame) -> pd.Series:
-    """Whether each record begins where the one before it ends, with the same settings."""
-    before = rows.shift()
+def _follows(rows: np.ndarray) -> np.ndarray:
+    """Whether each record but the first begins where the one before it ends, with the same settings."""
+    before, rows = rows[:-1], rows[1:]
     gap_s = rows["Time"] - before["Time"] - before["Samples"] / before["SampleRate"]
-    alike = (rows[["SampleRate", "TR_mV"]] == before[["SampleRate", "TR_mV"]]).all(axis=1)
-    return alike & (gap_s.abs() < np.maximum(0.5 / rows["SampleRate"], 1.01 * TICK_S))
+    alike = (rows["SampleRate"] == before["SampleRate"]) & (rows["TR_mV"] == before["TR_mV"])
+    return alike & (np.abs(gap_s) < np.maximum(0.5 / rows["SampleRate"], 1.01 * TICK_S))
 
 
-def recordings_of(path: Path, records: pd.DataFrame, source: str) -> Iterator[Recording]:
-    """A recording for each unbroken stretch of each channel. `records` has a `section` column."""
-    for _, unsorted in records.groupby("Chan"):
-        rows = unsorted.sort_values(["section", "Time"])
+def recordings_of(path: Path, records: np.ndarray, source: str) -> Iterator[Recording]:
+    """A recording for each unbroken stretch of each channel."""
+    for channel, rows in _by_channel(records):
         first_sample = 0
-        for _, stretch in rows.groupby((~_follows(rows) | (rows["section"].diff() != 0)).cumsum()):
-            edges = np.concatenate([[0], stretch["Samples"].to_numpy(np.int64).cumsum()])
-            first = stretch.iloc[0]
+        for stretch in np.split(rows, np.flatnonzero(~_follows(rows) | (np.diff(rows["section"]) != 0)) + 1):
+            edges = np.concatenate([[0], stretch["Samples"].astype(np.int64).cumsum()])
+            first = stretch[0]
             yield Recording(
                 source,
-                TradbSignal(TradbWaveforms(path), stretch["SetID"].to_numpy(np.int64), edges),
+                TradbSignal(TradbWaveforms(path), stretch["SetID"].astype(np.int64), edges),
                 rate_hz=float(first["SampleRate"]),
                 n_samples=int(edges[-1]),
-                channels=(int(first["Chan"]),),
+                channels=(channel,),
                 start_s=float(first["Time"]),
                 section=int(first["section"]),
                 first_sample=first_sample,
-                full_scale_v=float(first["full_scale_v"]),
+                full_scale_v=float(full_scale_v(first)),
             )
             first_sample += int(edges[-1])

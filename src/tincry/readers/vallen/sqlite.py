@@ -14,7 +14,6 @@ from threading import Lock
 from urllib.parse import quote
 
 import numpy as np
-import pandas as pd
 
 from tincry.readers.format import faults_of
 
@@ -100,8 +99,8 @@ def columns_of(connection: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
 
 
-def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool) -> pd.DataFrame:
-    """Those of the columns that the table has, with NaN for NULL. In a cut file, the rows before the cut."""
+def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool) -> np.ndarray:
+    """Rows with a field for each column, NaN where it is NULL or absent. In a cut file, the rows before the cut."""
     present = columns_of(connection, table)
     if not present:
         raise ValueError(f"it has no table {table}")
@@ -121,4 +120,10 @@ def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[s
         if not cut:
             raise
     blocks.append(np.array(rows, float).reshape(-1, len(names)))
-    return pd.DataFrame(np.concatenate(blocks), columns=names, copy=False)
+    numbers = np.full((sum(map(len, blocks)), len(columns)), np.nan)
+    numbers[:, [columns.index(name) for name in names]] = np.concatenate(blocks)
+    return numbers.view([(name, float) for name in columns])[:, 0]
+
+
+def are_known(rows: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    return ~np.logical_or.reduce([np.isnan(rows[name]) for name in names])

@@ -1,0 +1,62 @@
+"""Where a TDMS channel's samples lie. npTDMS takes longer over each chunk than a small one takes to read."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+import numpy as np
+
+# Bits of a segment's table of contents.
+_INTERLEAVED, _BIG_ENDIAN, _DAQMX = 1 << 5, 1 << 6, 1 << 7
+
+
+@dataclass
+class Chunks:
+    """Segment `i` holds samples `edges[i]` to `edges[i + 1]`.
+
+    Its three `places` are the byte at which they begin, the samples in a chunk, and the bytes from chunk to chunk.
+    """
+
+    dtype: np.dtype
+    edges: "array[int]" = field(default_factory=lambda: array("q", [0]))
+    places: "array[int]" = field(default_factory=lambda: array("q"))
+
+    def read(self, file: BinaryIO, start: int, stop: int) -> np.ndarray:
+        """Unscaled, and fewer if the file has lost them."""
+        content, size = bytearray(), self.dtype.itemsize
+        for at in range(bisect_right(self.edges, start) - 1, bisect_left(self.edges, stop)):
+            position, count, stride = self.places[3 * at : 3 * at + 3]
+            row, end = max(start - self.edges[at], 0), min(stop, self.edges[at + 1]) - self.edges[at]
+            while row < end:
+                chunk, within = divmod(row, count)
+                length = min(count - within, end - row)
+                file.seek(position + chunk * stride + within * size)
+                content += file.read(length * size)
+                row += length
+        return np.frombuffer(content, self.dtype, len(content) // size)
+
+
+def plain_chunks(segments: Iterable[Any]) -> dict[str, Chunks]:
+    """By channel path, up to the first of npTDMS's `segments` that is cut, or is not stored in the usual way."""
+    found: dict[str, Chunks] = {}
+    for segment in segments:
+        if not segment.num_chunks:
+            continue
+        if segment.toc_mask & (_INTERLEAVED | _BIG_ENDIAN | _DAQMX) or segment.final_chunk_lengths_override is not None:
+            break
+        position = segment.data_position
+        stride = (segment.next_segment_pos - position) // segment.num_chunks
+        for each in segment.ordered_objects:
+            if not each.has_data:
+                continue
+            if each.scaler_data_types is not None:
+                return found
+            if each.number_values and each.data_type.nptype is not None:
+                if (chunks := found.get(each.path)) is None:
+                    chunks = found[each.path] = Chunks(each.data_type.nptype.newbyteorder("<"))
+                chunks.edges.append(chunks.edges[-1] + each.number_values * segment.num_chunks)
+                chunks.places.extend((position, each.number_values, stride))
+            position += each.data_size
+    return found

@@ -1,0 +1,101 @@
+"""Each quick way through a plain file, against the careful way or the format's own library."""
+
+import io
+import struct
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from nptdms import ChannelObject, TdmsFile, TdmsWriter
+
+import tincry
+from tincry.readers.mistras import messages
+from tincry.readers.tables import cells
+from tincry.readers.text.columns import Layout
+from tincry.readers.vallen.flac import decoded
+
+NOISE = np.random.default_rng(0).normal(size=9000)
+SIGNALS = {
+    "quiet": NOISE * 2,
+    "loud": NOISE.clip(-1, 1) * 32767,
+    "tone": 9000 * np.sin(np.arange(9000) / 3) + NOISE * 5,
+    "spikes": NOISE + 30000 * (np.arange(9000) % 701 == 0),
+    "flat": np.full(5000, -7),
+    "coarse": (NOISE * 20).round() * 16,
+    "short": NOISE[:3] * 100,
+}
+
+
+def _flac(samples: np.ndarray, rate: int = 44100) -> bytes:
+    """As Vallen writes it, without the encoder's comment."""
+    soundfile.write(file := io.BytesIO(), samples, rate, format="FLAC")
+    stream, at = file.getvalue(), 4
+    while True:
+        is_last, at = stream[at] & 0x80, at + 4 + int.from_bytes(stream[at + 1 : at + 4])
+        if is_last:
+            return b"fLaC\x80" + stream[5:42] + stream[at:]
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+@pytest.mark.parametrize("rate", [1, 44100, 100_000])
+def test_flac_gives_back_what_libsndfile_encoded(name, rate):
+    samples = SIGNALS[name].astype(np.int16)
+    np.testing.assert_array_equal(decoded(_flac(samples, rate)), samples)
+
+
+def test_flac_that_is_cut_or_damaged_is_left_to_libsndfile():
+    stream = _flac(SIGNALS["tone"][:300].astype(np.int16))
+    for at in range(42, len(stream)):
+        assert decoded(stream[:at]) is None
+        assert decoded(stream[:at] + bytes([stream[at] ^ (1 << at % 8)]) + stream[at + 1 :]) is None
+
+
+@pytest.mark.parametrize("odd", ["", "3,5;-1e-3\r\n", '"3";"4"\n', "3;4;note\n", "3;\n", "3 4;5\n", "\n", "nan;4"])
+def test_rows_split_together_are_those_split_alone(odd):
+    layout, lines = Layout(Path(), "u1", 0, ";", ",", 2, (0, 1)), ["1,5; 2\n", "-10;0,25\n", odd]
+    alone = [row for row in map(layout.picked, lines) if row]
+    assert layout.picked_columns(lines) == [list(column) for column in zip(*alone, strict=True)]
+
+
+@pytest.mark.parametrize("odd", ["", "\n", " 7 , x\n", "# note,\n", "a,b\n", "7\n", "7,8,9\n", '7,"x\ny"\n', "NA,\n"])
+def test_a_table_split_by_arrow_is_the_one_split_row_by_row(odd, monkeypatch):
+    monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 9)
+    text = "a,b\n" + "1,2\n" * 5 + odd + "3,4\n" * 5
+    quick, careful = (cells.in_text(io.StringIO(text), Path("t"), []) for _ in range(2))
+    careful = cells.Cells(careful.headings, list(careful.rows), ",")
+    pd.testing.assert_frame_equal(cells.frame_of(quick, "t"), cells.frame_of(careful, "t"))
+
+
+def test_any_range_of_tdms_chunks_is_what_nptdms_reads(tmp_path):
+    def segment(count):
+        with TdmsWriter(file := io.BytesIO()) as writer:
+            facts = {"wf_increment": 1e-6}
+            writer.write_segment([ChannelObject("g", f"ai{n}", NOISE[n : n + count * n], facts) for n in (1, 2)])
+        # Three more chunks under the same metadata.
+        content = bytearray(file.getvalue() + NOISE[100 : 100 + 9 * count].tobytes())
+        struct.pack_into("<Q", content, 12, len(content) - 28)
+        return content
+
+    (path := tmp_path / "a.tdms").write_bytes(segment(5) + segment(3) + segment(7))
+    expected = TdmsFile.read(path)["g"].channels()
+    for recording, channel in zip(tincry.read(path).recordings, expected, strict=True):
+        for start, stop in [(0, 999), (3, 4), (7, 33), (20, 32), (31, 59)]:
+            samples = recording.read(recording.channels[0], start, stop)
+            np.testing.assert_array_equal(samples, channel[start:stop].astype(np.float32))
+
+
+def test_runs_of_mistras_messages_end_where_single_ones_do():
+    lengths = [12] * 1500 + [3, 3, 3, 300, 300, 300, 12, 12, 12]
+    block = b"".join(struct.pack("<H", length) + b"\x02" * length for length in lengths)
+    assert list(messages._ends_of_messages(block[:-1])) == np.cumsum(np.add(lengths, 2))[:-1].tolist()
+
+
+def test_mistras_blocks_may_end_anywhere(real_data, monkeypatch):
+    whole = tincry.read(path := real_data / "mistras" / "260114-4ch-1para.DTA")
+    monkeypatch.setattr(messages, "_BLOCK_BYTES", 70_001)
+    pieces = tincry.read(path)
+    pd.testing.assert_frame_equal(pieces.hits, whole.hits)
+    pd.testing.assert_frame_equal(pieces.parametrics, whole.parametrics)
+    pd.testing.assert_frame_equal(pieces.waveforms.index, whole.waveforms.index)
