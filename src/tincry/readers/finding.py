@@ -51,16 +51,17 @@ def find(
     taken: set[Path] = set()
     skipped: dict[Path, str] = {}
     folder_at = cache(partial(Folder, chosen=chosen))
+    resolved = cache(Path.resolve)
 
     def take(file: Path) -> bool:
-        if file.resolve() in taken:
+        if resolved(file) in taken:
             return True
         if known := format_of(file, settings):
             parts = known.parts(file, folder_at(file.parent))
             title = known.title(parts)
             load_file = load_file_beside(title, folder_at(title.parent), settings, parts)
             found.append(Found(known, parts, frozenset(chosen.intersection(parts)), load_file))
-            taken.update(part.resolve() for part in parts)
+            taken.update(map(resolved, parts))
         return known is not None
 
     faults: dict[Path, InputError] = {}
@@ -80,7 +81,7 @@ def find(
                         beside.add(file.resolve())
             except InputError as error:
                 faults[file] = error
-        if path.is_dir() and all(file.resolve() in skipped for file in files):
+        if path.is_dir() and all(resolved(file) in skipped for file in files):
             faults[path] = _nothing_in(path, [file.relative_to(path).as_posix() for file in files])
     taken.update(each.load_file.resolve() for each in found if each.load_file)
     names = [name for file, name in skipped.items() if file not in taken and file not in beside]

@@ -20,6 +20,7 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"(?:[^\W_]|%)+", unicodedata.normalize("NFKC", text).casefold()))
 
 
+@lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
     """What is left of a heading without letter case, spaces and punctuation."""
     return "".join(words_of(text))

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -20,8 +20,9 @@ _RUN, _SAMPLED_ROWS, MOST_DAMAGED = 8, 200, 3
 # What spreadsheets and instruments write in place of a number.
 _BROKEN = re.compile(r"(?i)^(#[\w/]+[!?]?|n/?a|nan|null|err(or)?|over(flow|load|range)?|ovld|ovf)$")
 _NUMBERS_ONLY = re.compile(r'[-+0-9.,;|eE\s"]*')
-# Nearly every row is like this, and then needs no closer look.
+# Nearly every line is like one of these two, and then needs no closer look.
 _PLAIN_ROW = re.compile(r'[-+.,;|\s"]*[0-9][-+0-9.,;|eE\s"]*')
+_OPENS_WITH_WORD = re.compile(r"(?![EeIiNn])[A-Za-z]")
 _REMARK = re.compile(r'(?i)(?<=[,;\t]) *"?(?!nan|inf)[^\W\d_][^\r\n]*')
 _WRITTEN = re.compile(r"[-+]?[0-9]+(?:[.,' ][0-9]+)*(?:[eE][-+]?[0-9]{1,3})?")
 _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
@@ -162,14 +163,17 @@ def _top(path: Path, head: Head, skipped: int) -> Top | None:
     return None
 
 
-def _sampled(lines: Iterable[str]) -> list[str]:
+def _sampled(lines: Iterator[str]) -> list[str]:
     """The first rows of numbers, and before them any number of rows that hold only a time."""
     rows, empty = filter(_holds_numbers, lines), []
     for line in rows:
         empty.append(line)
         if not re.fullmatch(r'[\s"]*[-+.,0-9Ee]+[ "]*(?:[,;\t][ "]*)+\s*', line):
             break
-    return [*empty, *islice(rows, _SAMPLED_ROWS)]
+    following = list(islice(lines, _SAMPLED_ROWS))
+    if all(map(_holds_numbers, set(shapes_of(following)))):
+        return [*empty, *following]
+    return [*empty, *islice(chain(filter(_holds_numbers, following), rows), _SAMPLED_ROWS)]
 
 
 def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
@@ -222,13 +226,17 @@ def _without_damaged(above: list[str], row: str) -> tuple[list[str], list[str]]:
 
 
 def _is_like(line: str, row: str) -> bool:
-    shapes = [re.sub(r"[^,;|\t.]", "", each.strip()) for each in (line, row)]
-    return _holds_numbers(line) and shapes[0] == shapes[1] and not _is_caption([line, row])
+    if not _holds_numbers(line):
+        return False
+    marks = [re.sub(r"[^,;|\t.]", "", each.strip()) for each in (line, row)]
+    return marks[0] == marks[1] and not _is_caption([line, row])
 
 
 def _holds_numbers(line: str) -> bool:
     if _PLAIN_ROW.fullmatch(line):
         return True
+    if _OPENS_WITH_WORD.match(line):
+        return False
     line = _REMARK.sub("", line)
     return bool(_NUMBERS_ONLY.fullmatch(re.sub("(?i)nan|inf", "0", line)) and re.search("(?i)[0-9]|nan", line))
 

@@ -64,15 +64,16 @@ def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[s
     by_key = {key_of(old): new for old, new in renamed.items()}
     headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
     words = [words_of(each) for each in headings]
-    rows = np.array(layout.picked_columns(top.lines), float).T
-    rising = [at for at, values in enumerate(rows.T) if _is_ramp(values)]
+    # A single column is never the time.
+    columns = [np.fromiter(map(float, each), float) for each in layout.picked_columns(top.lines)] if words[1:] else []
+    rising = [at for at, values in enumerate(columns) if _is_ramp(values)]
     clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or at in rising)]
     time = min(clocks, key=lambda at: not {*words[at]} & _TIME_WORDS, default=None)
     alone = len(words) == 1 and not layout.commented
     signals = [at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, alone)]
     if not signals and time is not None and time in rising:
         # Nothing but a signal is sampled this fast, whatever it is called.
-        step_s = np.ptp(rows[:, time]) / (len(rows) - 1) * (_unit(headings[time], "", SECONDS) or 1)
+        step_s = np.ptp(columns[time]) / (len(columns[time]) - 1) * (_unit(headings[time], "", SECONDS) or 1)
         signals = [
             at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, step_s < _SLOWEST_STEP_S)
         ]
@@ -85,7 +86,7 @@ def _is_ramp(values: np.ndarray) -> bool:
         return False
     if not np.isfinite(values).all():
         return False
-    strays = np.abs(values - np.linspace(values[0], values[-1], len(values)))
+    strays = np.abs(values - values[0] - np.arange(len(values)) * ((values[-1] - values[0]) / (len(values) - 1)))
     return bool(strays.max() < 0.05 * (values[-1] - values[0]))
 
 
