@@ -59,6 +59,7 @@ class _Task:
     claim: Claim
     worker: _Worker | None = None
     is_cancelled: bool = False
+    has_compiled: bool = False
     started: float = 0
     label: str = "Starting"
     done: int = 0
@@ -85,6 +86,7 @@ class _Task:
             "share": self.done / self.total if self.total > 1 else None,
             "seconds": time.monotonic() - self.started,
             "step_left_s": step_left_s,
+            "has_compiled": self.has_compiled,
             "left_s": self._left_s(spent_s, step_left_s or 0),
         }
 
@@ -192,6 +194,9 @@ def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
     try:
         own.pipe.send(task.arguments)
         while (message := own.heard())[0] != "end":
+            if message[0] == "compiling":
+                task.has_compiled = True
+                continue
             if message[1] != task.label or message[2] < task.done:
                 task.label_began = time.monotonic(), message[2]
             task.label, task.done, task.total = message[1:]
@@ -203,5 +208,7 @@ def _outcome(task: _Task, own: _Worker) -> tuple[str, str]:
 
 def _keep_record(task: _Task, state: str, message: str = "") -> None:
     seconds = round(time.monotonic() - task.started, 1) if task.started else None
-    record = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds, "steps": task.steps}
+    # The times of a run that had to compile say nothing of the next.
+    steps = {} if task.has_compiled else task.steps
+    record = {"arguments": task.arguments, "state": state, "message": message, "seconds": seconds, "steps": steps}
     keep_record(task.setup, record)

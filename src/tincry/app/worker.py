@@ -10,6 +10,8 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from threading import Lock, Thread
 
+from numba.core import event
+
 from tincry.core.errors import InputError
 
 STOP = "stop"
@@ -28,7 +30,8 @@ def work(pipe: Connection) -> None:
         import tincry.workflows.analyze  # noqa: F401
 
         while (arguments := commands.get()) is not None:
-            pipe.send(("end", *_run(arguments, _Teller(pipe))))
+            with event.install_listener("numba:compile", tell := _Teller(pipe)):
+                pipe.send(("end", *_run(arguments, tell)))
 
 
 def _listen(pipe: Connection, commands: SimpleQueue[list[str] | None]) -> None:
@@ -39,7 +42,9 @@ def _listen(pipe: Connection, commands: SimpleQueue[list[str] | None]) -> None:
     _thread.interrupt_main()
 
 
-class _Teller:
+class _Teller(event.Listener):
+    """Of the progress, and that Numba is compiling, which it does only when its cache has nothing."""
+
     def __init__(self, pipe: Connection) -> None:
         self._pipe, self._lock, self._label, self._told_at = pipe, Lock(), "", 0.0
 
@@ -48,6 +53,13 @@ class _Teller:
             if label != self._label or done == total or time.monotonic() > self._told_at + _TOLD_EVERY_S:
                 self._label, self._told_at = label, time.monotonic()
                 self._pipe.send(("progress", label, done, total))
+
+    def on_start(self, started: event.Event) -> None:
+        with self._lock:
+            self._pipe.send(("compiling",))
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
 
 
 def _run(arguments: list[str], tell: _Teller) -> tuple[str, str]:

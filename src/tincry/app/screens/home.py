@@ -68,6 +68,7 @@ def _result_of(run: Path) -> dict[str, Any] | None:
         return None
     clustering = summary.get("clustering", {})
     return {
+        "is_watch": "watch" in summary,
         "hits": summary["counts"]["hits"] if "counts" in summary else None,
         "verdict": clustering.get("verdict"),
         "k": clustering.get("k"),

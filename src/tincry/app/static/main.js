@@ -4,6 +4,7 @@ import { effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { fileName, html } from "kit/html.js";
 import { Action, Busy, Empty, Problem, Toasts, toast } from "kit/parts.js";
+import { Progress } from "kit/progress.js";
 import { ensureStudy, go, isAtWork, linkTo, place, shownRun, study, studyProblem } from "kit/state.js";
 
 // Each is the default export of screens/NAME/screen.js. One that needs a run is given its folder as `run`.
@@ -64,6 +65,8 @@ function Screen() {
     return html`<${Empty} title="This run was made by a command" text=${text}><${Action} class="primary" work=${ensureStudy}>Make a study of it<//><//>`;
   }
   if (needs === "run" && !shownRun.value) {
+    const atWork = study.value?.runs.find((each) => isAtWork(each) && each.kind !== "watch");
+    if (atWork) return html`<div class="page"><div class="card stack"><h2>The results will show here</h2><${Progress} entry=${atWork} /></div></div>`;
     return html`<${Empty} title="There are no results yet" text="Run the analysis, and they will show here."><a class="button primary" href=${linkTo("run")}>Go to Run</a><//>`;
   }
   return needs === "run" ? html`<${Shown} key=${shownRun.value} run=${shownRun.value} />` : html`<${Shown} key=${place.value.study} />`;

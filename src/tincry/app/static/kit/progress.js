@@ -14,6 +14,7 @@ export function Progress({ entry, onCancel = () => tell("runs/cancel", { name: e
     return html`<div class="stack">
       <div class="row"><b role="status">${label}…</b><span class="soft space">${times.filter(Boolean).join(" · ")}</span><${Action} work=${onCancel}>Cancel<//></div>
       ${typeof share === "number" ? html`<progress key="known" value=${share} aria-label=${label}></progress>` : html`<progress key="unknown" aria-label=${label}></progress>`}
+      ${entry.has_compiled && html`<small>tincry is compiling its numerical code for this computer. That takes a minute or two, and is needed only once.</small>`}
     </div>`;
   }
   if (state === "done") return null;

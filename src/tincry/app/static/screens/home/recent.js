@@ -17,6 +17,7 @@ async function openRun() {
 function Result({ result }) {
   if (!result) return html`<span class="soft">Not run yet</span>`;
   const { verdict, k, is_confounded: isConfounded, accuracy } = result;
+  if (result.is_watch) return html`<span class="tag">Watched</span>`;
   if (typeof accuracy === "number") return html`<span class="tag">Model: ${Math.round(accuracy * 100)}% right</span>`;
   if (verdict === "clear") return html`<span class="tag ${isConfounded ? "warn" : "good"}">${k} clear groups${isConfounded && ", cause in doubt"}</span>`;
   if (verdict === "weak") return html`<span class="tag warn">Weak evidence of groups</span>`;
