@@ -55,8 +55,9 @@ class _Teller(event.Listener):
                 self._pipe.send(("progress", label, done, total))
 
     def on_start(self, started: event.Event) -> None:
-        with self._lock:
-            self._pipe.send(("compiling",))
+        if started.data["dispatcher"].__module__.startswith("tincry."):
+            with self._lock:
+                self._pipe.send(("compiling",))
 
     def on_end(self, ended: event.Event) -> None:
         pass
