@@ -6,10 +6,32 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+USUAL_TARGET = 2
+
+
+class Race(NamedTuple):
+    name: str
+    peer: str
+    ratio: float
+    target: float
+    seconds: float
+
+
+RACES = []
+
+
+def wide_table():
+    """Every race so far, those farthest from their target first."""
+    rows = [
+        f"| {each.name} | {each.seconds:.3g} | {each.ratio:.3g} times {each.peer} | {each.target:g} |"
+        for each in sorted(RACES, key=lambda each: each.ratio / each.target)
+    ]
+    return "\n".join(["| Work | Seconds | Speed | Target |", "|---|---|---|---|", *rows])
 
 
 def seconds(work):
@@ -23,6 +45,7 @@ def race(name, ours, peer, peer_name, target=None, rounds=5, scale=1.0):
     ours()  # compiles, or loads the compiled code
     mine, theirs = np.min([(seconds(ours), seconds(peer)) for _ in range(rounds)], axis=0)
     ratio = theirs * scale / mine
+    RACES.append(Race(name, peer_name, ratio, target or USUAL_TARGET, mine))
     goal = f" (target {target}x)" if target else ""
     print(f"{name}: {ratio:.3g}x {peer_name}{goal}; {mine * 1e3:.4g} ms against {theirs * scale * 1e3:.4g} ms")
     return ratio
