@@ -25,6 +25,15 @@ def test_plain_arrays_predict_as_scikit_learn_does(ours, theirs, classes):
     np.testing.assert_allclose(mine, peer, atol=1e-6)
 
 
+@pytest.mark.parametrize("classifier", [Trees(10, 0), Logistic(2)])
+def test_replacing_each_column_is_as_predicting_with_it_replaced(classifier):
+    rows, labels = make_classification(200, 5, n_informative=4, n_redundant=0, n_classes=3, random_state=0)
+    tested, others = rows[150:], rows[:50]
+    found = classifier.fit(rows[:150], labels[:150]).probabilities_with_each_replaced(tested, others)
+    plain = [classifier.predict_proba(np.where(np.arange(5) == each, others, tested)) for each in range(5)]
+    np.testing.assert_allclose(found, plain, atol=1e-12)
+
+
 def test_the_discriminants_are_fishers():
     rows, labels = make_classification(3000, 6, n_informative=5, n_redundant=0, n_classes=3, random_state=0)
     peer = LinearDiscriminantAnalysis().fit_transform(rows, labels)

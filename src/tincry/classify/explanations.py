@@ -61,9 +61,9 @@ def _importances(trial: Trial, fitted: Pipeline, test: np.ndarray) -> pd.Series:
     rows, codes, space = _rows(trial, fitted, test), trial.examples.codes[test], fitted.space_
     names = [f"component {n + 1}" for n in range(rows.shape[1])] if space.projection_ else space.preparation_.names_
 
-    def loss(values: np.ndarray) -> float:
-        return -float(log_softmax(fitted.scores(values), axis=1)[np.arange(len(codes)), codes].mean())
+    def loss(scores: np.ndarray) -> np.ndarray:
+        return -log_softmax(scores, axis=-1)[..., np.arange(len(codes)), codes].mean(axis=-1)
 
     # The rows are in random order already, so moving a column by one shuffles it.
-    columns, moved = np.arange(rows.shape[1]), np.roll(rows, 1, axis=0)
-    return pd.Series([loss(np.where(columns == each, moved, rows)) for each in columns], names) - loss(rows)
+    shuffled = fitted.scores_with_each_replaced(rows, np.roll(rows, 1, axis=0))
+    return pd.Series(loss(shuffled) - loss(fitted.scores(rows)), names)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone
 
+from tincry.classify.methods.base import ArrayClassifier, with_each_replaced
 from tincry.evidence.familiarity import Familiarity
 from tincry.features.extraction import FeatureTable
 from tincry.prepare.space import Space, event_numbers
@@ -51,6 +52,14 @@ class Pipeline(BaseEstimator):
             probabilities[:, self.classifier_.classes_] = self.classifier_.predict_proba(rows)
         else:
             probabilities[np.arange(len(rows)), self.classifier_.predict(rows)] = 1
+        return np.log(probabilities + _LEAST_PROBABILITY)
+
+    def scores_with_each_replaced(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Columns × rows × classes: `scores`, with one column at a time taken from the `others`."""
+        if not isinstance(self.classifier_, ArrayClassifier):
+            return with_each_replaced(rows, others, self.scores)
+        probabilities = np.zeros((rows.shape[1], len(rows), self.count))
+        probabilities[..., self.classifier_.classes_] = self.classifier_.probabilities_with_each_replaced(rows, others)
         return np.log(probabilities + _LEAST_PROBABILITY)
 
 

@@ -1,5 +1,6 @@
 """What the classifiers share: scikit-learn fits them, and plain arrays predict."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -7,6 +8,16 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+_VALUES_AT_A_TIME = 2**20
+
+
+def with_each_replaced(rows: np.ndarray, others: np.ndarray, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Columns × rows × classes: the `answer` for the rows, with one column at a time taken from the `others`."""
+    columns = np.arange(width := rows.shape[1])
+    blocks = np.array_split(columns, min(-(-width * rows.size // _VALUES_AT_A_TIME), width))
+    versions = (np.where(columns == each[:, None, None], others, rows).reshape(-1, width) for each in blocks)
+    return np.concatenate([answer(each) for each in versions]).reshape(width, len(rows), -1)
 
 
 class ArrayClassifier(ClassifierMixin, BaseEstimator):
@@ -26,6 +37,9 @@ class ArrayClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def probabilities_with_each_replaced(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return with_each_replaced(rows, others, self._probabilities)
 
     def _learn(self, rows: np.ndarray, codes: np.ndarray) -> None:
         """Set the fitted arrays."""

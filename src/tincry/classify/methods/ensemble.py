@@ -22,3 +22,6 @@ class Ensemble(ArrayClassifier):
 
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
         return np.mean([member.predict_proba(rows) for member in self.members_], axis=0)
+
+    def probabilities_with_each_replaced(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return np.mean([member.probabilities_with_each_replaced(rows, others) for member in self.members_], axis=0)
