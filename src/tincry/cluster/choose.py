@@ -15,7 +15,7 @@ from tincry.core.errors import InputError
 from tincry.core.settings import name_of_choice
 from tincry.evidence.resampling import stability
 from tincry.evidence.separation import separation
-from tincry.evidence.validity import SCORED_ROWS, compactness, gap, information
+from tincry.evidence.validity import SCORED_ROWS, Compactness, gap, information
 from tincry.evidence.verdict import STABLE
 from tincry.prepare.space import fit_with_keys
 
@@ -41,7 +41,8 @@ def fit_clusters(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: p
         given = fit_given(rows, settings, seed, keys)
         models = {given.n_clusters: given}
     gaps = {k: separation(rows, model.labels_, seed, keys) for k, model in models.items()}
-    scores = pd.DataFrame({"k": k, "separation": gaps[k].depth} | _indices(rows, models[k].labels_, seed) for k in gaps)
+    indices = _indices(rows, {k: model.labels_ for k, model in models.items()}, seed)
+    scores = pd.DataFrame({"k": k, "separation": gaps[k].depth} | indices[k] for k in gaps)
     if not settings.is_k_free:
         return Choice(given, scores, {}, "given")
     votes = _votes(scores.set_index("k"))
@@ -71,10 +72,14 @@ def fit_given(rows: np.ndarray, settings: ClusterSettings, seed: int, keys: pd.D
     return given
 
 
-def _indices(rows: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, float]:
+def _indices(rows: np.ndarray, partitions: dict[int, np.ndarray], seed: int) -> dict[int, dict[str, float]]:
     sample = np.random.default_rng(seed).permutation(len(rows))[:SCORED_ROWS]
-    rows, labels = rows[sample], labels[sample]
-    return compactness(rows, labels) | gap(rows, labels, seed, KMeans) | information(rows, labels)
+    rows, partitions = rows[sample], {k: labels[sample] for k, labels in partitions.items()}
+    compactness = Compactness(rows)
+    return {
+        k: compactness.of(labels) | gap(rows, labels, seed, KMeans) | information(rows, labels)
+        for k, labels in partitions.items()
+    }
 
 
 def _votes(scores: pd.DataFrame) -> dict[str, int]:

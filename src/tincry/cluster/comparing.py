@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
 from tincry.cluster.choose import fit_clusters
 from tincry.cluster.fitting import Clustering, clustered
@@ -20,9 +19,9 @@ from tincry.core.errors import InputError
 from tincry.core.results import Findings
 from tincry.core.summary import ComparisonEntry
 from tincry.core.threads import one_thread
-from tincry.evidence.matching import CANDIDATE, confusion, label_scores, matched_labels, summarise
+from tincry.evidence.matching import CANDIDATE, adjusted_rand, confusion, label_scores, matched_labels, summarise
 from tincry.evidence.resampling import stability
-from tincry.evidence.validity import SCORED_ROWS, compactness
+from tincry.evidence.validity import SCORED_ROWS, Compactness
 from tincry.features.choosing import features_to_compare
 from tincry.features.extraction import Features, features_of, keys_of
 from tincry.hits.table import Hits
@@ -35,8 +34,9 @@ class _Spaces:
 
     fitted: Rows
     scored: Rows
-    # Without PCA, so that silhouettes with and without it compare.
-    plain_values: np.ndarray
+    # Of the rows that are `drawn` from the scored. It is without PCA, so that silhouettes with and without it compare.
+    compactness: Compactness
+    drawn: np.ndarray
 
 
 def compare_clusterers(hits: Hits, label: str | None) -> tuple[Clustering, Findings]:
@@ -68,7 +68,7 @@ def compare_clusterers(hits: Hits, label: str | None) -> tuple[Clustering, Findi
     score = "accuracy" if label else "stability"
     table = summarise(runs, score, tested=bool(label))
     typical = [_nearest_the_mean(runs, row, score) for _, row in table.iterrows()]
-    agreement = [[adjusted_rand_score(partitions[a], partitions[b]) for b in typical] for a in typical]
+    agreement = [[adjusted_rand(partitions[a], partitions[b]) for b in typical] for a in typical]
     # Without labels nothing makes a candidate right, so the first of the grid, the recipe's own, is shown.
     place = 0 if label else int((table[CANDIDATE] == runs[CANDIDATE].iloc[0]).all(axis=1).argmax())
     shown, seeds = runs.iloc[typical[place]], hits.recipe.compare.seeds
@@ -108,7 +108,9 @@ def _spaces(features: Features, sample: Features, pca: int, scored: pd.Index) ->
     space, fitted = fit_space(sample, recipe.prepare.model_copy(update={"pca": pca}), recipe.cluster.k)
     plain_space = copy(space)
     plain_space.projection_ = None
-    return _Spaces(fitted, space.transform(*part), plain_space.transform(*part).values)
+    plain = plain_space.transform(*part).values
+    drawn = np.random.default_rng(0).permutation(len(plain))[:SCORED_ROWS]
+    return _Spaces(fitted, space.transform(*part), Compactness(plain[drawn]), drawn)
 
 
 def _race(
@@ -138,8 +140,7 @@ def _fit(
     fitted, scored = spaces.fitted, spaces.scored
     model = fit_with_keys(make_clusterer(settings, int(settings.k), seed), fitted.values, fitted.keys)
     clusters = scored.memberships(model).argmax(axis=1)
-    drawn = np.random.default_rng(0).permutation(len(clusters))[:SCORED_ROWS]
-    scores = {"k": model.n_clusters} | compactness(spaces.plain_values[drawn], clusters[drawn])
+    scores = {"k": model.n_clusters} | spaces.compactness.of(clusters[spaces.drawn])
     if labels is None:
         scores["stability"] = stability(model, fitted.values, model.labels_, seed, fitted.keys, rounds=1)
     else:

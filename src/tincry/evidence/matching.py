@@ -5,16 +5,39 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import wilcoxon
-from sklearn.metrics import adjusted_rand_score, f1_score
 
 UNMATCHED = "(no label)"
 
 
+# A comparison scores hundreds of small fits. Counting by hand is there some 90 times as fast as scikit-learn.
+def _crossed(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values of each, and how often each two go together."""
+    (rows, row_of), (columns, column_of) = (np.unique(each, return_inverse=True) for each in (first, second))
+    counts = np.bincount(row_of * len(columns) + column_of, minlength=len(rows) * len(columns))
+    return rows, columns, counts.reshape(len(rows), len(columns))
+
+
+def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
+    """The adjusted Rand index of two partitions: 1 if they are the same, and about 0 by chance."""
+    return _rand_of(_crossed(first, second)[2])
+
+
+def _rand_of(counts: np.ndarray) -> float:
+    # Python's integers, as these products overflow NumPy's.
+    both, in_first, in_second, every = (
+        int((each * (each - 1)).sum()) for each in (counts, counts.sum(1), counts.sum(0), counts.sum())
+    )
+    if both == in_first == in_second:
+        return 1.0
+    return 2 * (both * every - in_first * in_second) / ((in_first + in_second) * every - 2 * in_first * in_second)
+
+
 def matched_labels(labels: np.ndarray, clusters: np.ndarray) -> dict[int, str]:
     """The label of each cluster in the one-to-one pairing that gets most hits right (the Hungarian method)."""
-    table = pd.crosstab(clusters, labels)
-    rows, columns = linear_sum_assignment(table, maximize=True)
-    return dict.fromkeys(table.index, UNMATCHED) | dict(zip(table.index[rows], table.columns[columns], strict=True))
+    numbers, classes, counts = _crossed(clusters, labels)
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    pairs = zip(numbers[rows].tolist(), classes[columns].tolist(), strict=True)
+    return dict.fromkeys(numbers.tolist(), UNMATCHED) | dict(pairs)
 
 
 def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
@@ -23,9 +46,11 @@ def label_scores(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     >>> label_scores(np.array(list("aabb")), np.array([7, 7, 7, 3]))["accuracy"]
     0.75
     """
-    predicted, classes = pd.Series(clusters).map(matched_labels(labels, clusters)).to_numpy(str), np.unique(labels)
-    each_f1 = f1_score(labels, predicted, labels=classes, average=None, zero_division=0)
-    overall = {"accuracy": float(np.mean(predicted == labels)), "ari": adjusted_rand_score(labels, clusters)}
+    _, classes, counts = _crossed(clusters, labels)
+    rows, columns = linear_sum_assignment(counts, maximize=True)
+    right, each_f1 = counts[rows, columns], np.zeros(len(classes))
+    each_f1[columns] = 2 * right / (counts.sum(axis=1)[rows] + counts.sum(axis=0)[columns])
+    overall = {"accuracy": float(right.sum() / len(labels)), "ari": _rand_of(counts)}
     return overall | {f"f1:{name}": f1 for name, f1 in zip(classes, each_f1, strict=True)}
 
 

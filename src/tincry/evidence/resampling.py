@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.metrics import adjusted_rand_score
 
 from tincry.core.interrupts import stop_if_asked
+from tincry.evidence.matching import adjusted_rand
 from tincry.evidence.separation import separation
 from tincry.prepare.projection import leading_components
 from tincry.prepare.space import fit_with_keys
@@ -30,7 +30,7 @@ def stability(
     random = np.random.default_rng(seed)
     size = max(min(int(len(rows) * _STABILITY_SHARE), _STABILITY_ROWS), model.n_clusters, 2)
     parts = (random.permutation(len(rows))[:size] for _ in range(rounds))
-    scores = [adjusted_rand_score(labels[part], _refit(model, rows[part], _some(keys, part), random)) for part in parts]
+    scores = [adjusted_rand(labels[part], _refit(model, rows[part], _some(keys, part), random)) for part in parts]
     return float(np.mean(scores))
 
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
-from sklearn import metrics
+from sklearn.metrics import euclidean_distances
 
 from tincry.prepare.projection import leading_components
 
@@ -14,15 +15,38 @@ _GAP_REFERENCES, _GAP_ROWS = 5, 500
 _MIXTURE_COMPONENTS = 5
 
 
-def compactness(rows: np.ndarray, labels: np.ndarray) -> dict[str, float]:
-    """The silhouette and Calinski-Harabasz (higher is better) and Davies-Bouldin (lower is better)."""
-    scorers = {
-        "silhouette": metrics.silhouette_score,
-        "davies_bouldin": metrics.davies_bouldin_score,
-        "calinski_harabasz": metrics.calinski_harabasz_score,
-    }
-    defined = 1 < len(np.unique(labels)) < len(rows)
-    return {name: float(score(rows, labels)) if defined else np.nan for name, score in scorers.items()}
+class Compactness:
+    """Scores partitions of the same rows, whose distances are worked out once for all of them."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        self._rows = rows - rows.mean(axis=0, dtype=float)
+        self._distances = euclidean_distances(self._rows)
+
+    def of(self, labels: np.ndarray) -> dict[str, float]:
+        """The silhouette and Calinski-Harabasz (higher is better) and Davies-Bouldin (lower is better)."""
+        _, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        rows, count = self._rows, len(sizes)
+        if not 1 < count < len(rows):
+            return dict.fromkeys(("silhouette", "davies_bouldin", "calinski_harabasz"), np.nan)
+        members = np.eye(count)[own]
+        centres = members.T @ rows / sizes[:, None]
+        squares = np.square(rows - centres[own]).sum(axis=1)
+        spreads, apart = np.sqrt(squares) @ members / sizes, cdist(centres, centres)
+        overlaps = (spreads[:, None] + spreads) / np.where(apart > 0, apart, np.inf)
+        between, within = sizes @ np.square(centres).sum(axis=1), squares.sum()
+        return {
+            "silhouette": _silhouette(self._distances @ members, own, sizes),
+            "davies_bouldin": float(overlaps.max(axis=1).mean()),
+            "calinski_harabasz": float(between * (len(rows) - count) / (within * (count - 1))) if within else 1.0,
+        }
+
+
+def _silhouette(sums: np.ndarray, own: np.ndarray, sizes: np.ndarray) -> float:
+    """`sums` has each row's total distance to each cluster. A row alone in its cluster scores 0."""
+    is_own = np.arange(len(sizes)) == own[:, None]
+    inner, outer = sums[is_own] / np.maximum(sizes[own] - 1, 1), np.where(is_own, np.inf, sums / sizes).min(axis=1)
+    larger = np.maximum(inner, outer)
+    return float(np.divide(outer - inner, larger, out=np.zeros(len(own)), where=(sizes[own] > 1) & (larger > 0)).mean())
 
 
 def gap(rows: np.ndarray, labels: np.ndarray, seed: int, kmeans: Any) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Spectral clustering with a local scale, after "Self-Tuning Spectral Clustering" (Zelnik-Manor and Perona)."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -71,7 +72,10 @@ class Spectral(ClusterMixin, BaseEstimator):
             )
             embedding /= np.linalg.norm(embedding, axis=1, keepdims=True) + 1e-300
             self.landmark_labels_ = KMeans(self.n_clusters, restarts=5, random_state=random).fit_predict(embedding)
-        self.labels_ = self._votes(rows).argmax(axis=1)
+        if len(rows) <= self.max_landmarks:
+            self.labels_ = self._votes_of(*_neighbours_for_fit(self.landmarks_, rows, self.neighbours_)).argmax(axis=1)
+        else:
+            self.labels_ = self._votes(rows).argmax(axis=1)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -83,7 +87,7 @@ class Spectral(ClusterMixin, BaseEstimator):
 
     def _graph(self) -> scipy.sparse.csr_array:
         count = len(self.landmarks_)
-        distances, nearest = NearestNeighbors(n_neighbors=self.neighbours_).fit(self.landmarks_).kneighbors()
+        distances, nearest = _neighbours_for_fit(self.landmarks_, None, self.neighbours_)
         self.scales_ = distances[:, (self.neighbours_ * 7 - 1) // 10] + 1e-12
         weights = np.exp(-(distances**2) / (self.scales_[:, None] * self.scales_[nearest]))
         starts = np.arange(count + 1) * self.neighbours_
@@ -92,14 +96,28 @@ class Spectral(ClusterMixin, BaseEstimator):
 
     def _votes(self, rows: np.ndarray) -> np.ndarray:
         index = NearestNeighbors(n_neighbors=self.neighbours_).fit(self.landmarks_)
-        votes = np.empty((len(rows), self.n_clusters))
-        for start in range(0, len(rows), _ROWS_AT_A_TIME):
-            distances, nearest = index.kneighbors(rows[start : start + _ROWS_AT_A_TIME].astype(np.float64))
-            exponents = distances**2 / ((distances[:, -1:] + 1e-12) * self.scales_[nearest])
-            weights = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
-            ballots = np.eye(self.n_clusters)[self.landmark_labels_[nearest]]
-            votes[start : start + _ROWS_AT_A_TIME] = np.einsum("ij,ijk->ik", weights, ballots)
+        parts = (rows[start : start + _ROWS_AT_A_TIME] for start in range(0, len(rows), _ROWS_AT_A_TIME))
+        return np.vstack([self._votes_of(*index.kneighbors(each.astype(np.float64))) for each in parts])
+
+    def _votes_of(self, distances: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+        exponents = distances**2 / ((distances[:, -1:] + 1e-12) * self.scales_[nearest])
+        weights = np.exp(exponents.min(axis=1, keepdims=True) - exponents)
+        votes = np.einsum("ij,ijk->ik", weights, np.eye(self.n_clusters)[self.landmark_labels_[nearest]])
         return votes / votes.sum(axis=1, keepdims=True)
+
+
+def _neighbours_for_fit(landmarks: np.ndarray, rows: np.ndarray | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The search is most of a fit, and the same for each number of clusters and each seed, so the latest is kept."""
+    distances, nearest = _searched(
+        landmarks.tobytes(), None if rows is None else rows.tobytes(), landmarks.shape[1], count
+    )
+    return distances.copy(), nearest.copy()
+
+
+@lru_cache(2)
+def _searched(landmarks: bytes, rows: bytes | None, width: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    index = NearestNeighbors(n_neighbors=count).fit(np.frombuffer(landmarks).reshape(-1, width))
+    return index.kneighbors(None if rows is None else np.frombuffer(rows).reshape(-1, width))
 
 
 def _far_ties(points: np.ndarray, random: np.random.RandomState) -> np.ndarray:
