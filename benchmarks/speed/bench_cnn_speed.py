@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 from tincry.classify.cnn.network import new_network, placed
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.cnn.training import train_epoch
+from tincry.features.automatic import resolved
 from tincry.features.images import Images, imf_images
-from tincry.features.settings import FeatureSettings, resolved
+from tincry.features.settings import FeatureSettings
 
 
 def plain_epoch(network, optimiser, loader):

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 import tincry
 from tincry.core.jobs import Jobs, core_count
 from tincry.core.parts import PARTS_FOLDER
+from tincry.features.automatic import resolved
 from tincry.features.sets import compute_sets
-from tincry.features.settings import resolved
 from tincry.hits.streams.segments import cut_segments
 from tincry.simulate import SCENARIOS, Scenario, simulate
 from tincry.store import load_run

@@ -7,8 +7,9 @@ import tincry
 from tincry.classify.cnn import pipeline
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.core.jobs import Jobs
+from tincry.features.automatic import resolved
 from tincry.features.images import Images, imf_images
-from tincry.features.settings import FeatureSettings, resolved
+from tincry.features.settings import FeatureSettings
 
 SMALL = {
     "features.image_size": 32,

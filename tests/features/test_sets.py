@@ -7,9 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import tincry
 from tincry.dsp import emd
+from tincry.features.automatic import resolved
 from tincry.features.batch import Batch
 from tincry.features.registry import FEATURE_SETS
-from tincry.features.settings import FeatureSettings, resolved
+from tincry.features.settings import FeatureSettings
 
 SEGMENT = np.rint(np.random.default_rng(0).normal(0, 20, 10_000)) * 1e-5
 

@@ -5,7 +5,7 @@ from signals import burst, two_tones
 
 import tincry
 from tincry.features import hit_features
-from tincry.features.spectrum import choose_window
+from tincry.features.automatic import choose_window
 from tincry.hits.settings import HitFeatureSettings
 from tincry.hits.waveform_columns import hit_columns
 

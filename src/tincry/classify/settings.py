@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
-from sklearn.base import clone
 
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.registry import CLASSIFIERS
@@ -33,6 +32,8 @@ class ClassifySettings(Settings):
 def make_classifier(settings: ClassifySettings, seed: int) -> Any:
     if isinstance(settings.method, str):
         return CLASSIFIERS[settings.method].made_with({**dict(settings), "random_state": seed})
+    from sklearn.base import clone  # It is slow to import.
+
     own = clone(settings.method)
     return own.set_params(
         **{key: seed for key, value in own.get_params().items() if key.endswith("random_state") and value is None}

@@ -4,15 +4,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tincry.cluster.methods.coa import Criterion
-from tincry.cluster.methods.kernels import KernelName
-from tincry.cluster.methods.kmeans import Start
-from tincry.cluster.methods.mixture import Covariance
-from tincry.cluster.methods.own import OwnClusterer
 from tincry.cluster.registry import CLUSTERERS
 from tincry.core.options import Estimator
 from tincry.core.settings import Auto, OneOf, PathText, Settings
 
+KernelName = Literal["rbf", "polynomial", "linear"]
+Start = Literal["k-means++", "maxmin", "genetic"]
+Criterion = Literal["modularity", "gap", "cut"]
+Covariance = Literal["full", "tied", "diagonal", "spherical"]
 # Fewer rows than this for each cluster cannot show whether it is there.
 LEAST_PER_CLUSTER = 10
 
@@ -93,6 +92,8 @@ class ClusterSettings(Settings):
 def make_clusterer(settings: ClusterSettings, k: int | None, seed: int) -> Any:
     """The unfitted estimator."""
     if not isinstance(settings.method, str):
+        from tincry.cluster.methods.own import OwnClusterer  # It needs scikit-learn, which is slow to import.
+
         return OwnClusterer(settings.method, k, seed)
     values = {**dict(settings), **dict(settings.coa), **dict(settings.subsets), **dict(settings.kernel)}
     values["kernel"] = settings.kernel.name

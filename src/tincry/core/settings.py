@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -147,11 +148,18 @@ class OneOf:
 
 
 class Method(NamedTuple):
-    """A clusterer or a classifier. `is_compared` says whether `compare` tries it unless told otherwise."""
+    """A clusterer or a classifier. `is_compared` says whether `compare` tries it unless told otherwise.
+
+    Its class is only named, as `module:Class`, since a recipe must not wait for scikit-learn to be imported.
+    """
 
     title: str
-    estimator: type[Any]
+    where: str
     is_compared: bool = True
+
+    @property
+    def estimator(self) -> type[Any]:
+        return resolve_name(self.where)
 
     def made_with(self, values: Mapping[str, object]) -> Any:
         """Each of its parameters takes the value of the same name, if there is one."""

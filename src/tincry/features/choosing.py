@@ -7,8 +7,9 @@ from tincry.core.columns import LeftOut, floats
 from tincry.core.errors import InputError, TooFew
 from tincry.core.settings import name_of_choice
 from tincry.core.words import listed
+from tincry.features.automatic import usual_sets
 from tincry.features.extraction import Features, features_of, keys_of
-from tincry.features.settings import FeatureSettings, usual_sets
+from tincry.features.settings import FeatureSettings
 from tincry.hits.table import Hits
 from tincry.hits.waveform_columns import hit_columns
 from tincry.prepare.space import event_numbers

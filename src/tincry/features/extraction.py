@@ -11,9 +11,10 @@ from tincry.core.columns import CLOCK, XYZ, floats, median
 from tincry.core.errors import InputError, suggest
 from tincry.core.settings import name_of_choice
 from tincry.core.words import counted, listed
+from tincry.features.automatic import resolved
 from tincry.features.images import Images, compute_images
 from tincry.features.sets import compute_sets
-from tincry.features.settings import FeatureSettings, resolved
+from tincry.features.settings import FeatureSettings
 from tincry.hits.measuring import model_columns
 from tincry.hits.table import Hits
 from tincry.hits.waveform_columns import hit_columns

@@ -1,6 +1,5 @@
-"""What models see, and what `auto` comes to."""
+"""What models see."""
 
-import math
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat
@@ -8,8 +7,6 @@ from pydantic import Field, PositiveFloat
 from tincry.core.options import FeatureFunction
 from tincry.core.settings import Auto, OneOf, Settings
 from tincry.features.registry import FEATURE_SETS
-from tincry.features.spectrum import choose_window
-from tincry.features.time_frequency import choose_top
 
 SetName = Annotated[str | FeatureFunction, OneOf(tuple(FEATURE_SETS), own_has="__call__")]
 CLASSIC_COLUMNS = (
@@ -73,27 +70,3 @@ class FeatureSettings(Settings):
     def tied_to_rate(self) -> list[str]:
         """The sets that mean other frequencies at each sampling rate."""
         return [name for name, each in FEATURE_SETS.items() if name in self.sets and each.is_tied_to_rate]
-
-
-def resolved(
-    settings: FeatureSettings,
-    centroid_hz: float,
-    lowest_rate_hz: float,
-    segments: bool,
-    supervised: bool = False,
-    record_s: float = math.inf,
-) -> FeatureSettings:
-    """The settings for signals of this typical frequency. Segments have no onset, so they are used whole."""
-    window = choose_window(centroid_hz, lowest_rate_hz, record_s) if settings.window_s == "auto" else settings.window_s
-    values = {
-        "sets": usual_sets(segments, supervised),
-        "window_s": window,
-        "high_hz": choose_top(window, lowest_rate_hz),
-        "span": "record" if segments else "onset",
-    }
-    return settings.model_copy(update={key: value for key, value in values.items() if getattr(settings, key) == "auto"})
-
-
-def usual_sets(segments: bool, supervised: bool) -> tuple[str, ...]:
-    """Labels tell a classifier which details in time matter. Without them, those mostly say where the source was."""
-    return ("spectrum", "dwt-shape" if segments else "scalogram") if supervised else ("spectrum",)

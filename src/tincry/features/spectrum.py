@@ -15,28 +15,7 @@ from tincry.features.batch import Batch
 
 # Band edges in cycles per window: for 100 µs, 25 kHz wide from 20 to 1,620 kHz.
 _EDGES = 2 + 2.5 * np.arange(65)
-_USUAL_WINDOW_S = 100e-6
-_LEAST_WINDOW_SAMPLES = 50
-_LEAST_CYCLES, _MOST_CYCLES = 3, 60
 _LEAST_NOISE_SAMPLES = 24
-
-
-def choose_window(centroid_hz: float, rate_hz: float, record_s: float = np.inf) -> float:
-    """100 µs, doubled or halved until it holds 3 to 60 cycles of the typical frequency and at least 50 samples.
-
-    More cycles than the typical record holds are not sought.
-
-    >>> choose_window(150e3, 5e6), choose_window(5e3, 44_100)
-    (0.0001, 0.0016)
-    """
-    window = _USUAL_WINDOW_S
-    while window * centroid_hz > _MOST_CYCLES:
-        window /= 2
-    while (0 < window * centroid_hz < _LEAST_CYCLES and window < record_s) or round(
-        window * rate_hz
-    ) < _LEAST_WINDOW_SAMPLES:
-        window *= 2
-    return window
 
 
 def spectrum(batch: Batch) -> pd.DataFrame:

@@ -14,14 +14,9 @@ if TYPE_CHECKING:
     from tincry.features.settings import FeatureSettings
 
 _MARGINAL_BANDS = 16
-_LOWEST_CYCLES, _HIGHEST_CYCLES = 2, 120
+_LOWEST_CYCLES = 2
 # Pixels 60 dB under the mean are noise.
 _PIXEL_FLOOR = 1e-3
-
-
-def choose_top(window_s: float, rate_hz: float) -> float:
-    """The highest frequency of scalograms and marginal spectra: 1.2 MHz for 100 µs, if the rate allows."""
-    return float(min(_HIGHEST_CYCLES / window_s, 0.4 * rate_hz))
 
 
 def band_of(settings: "FeatureSettings") -> tuple[float, float]:

@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 
 import tomli_w
 from pydantic import Field, model_validator
-from sklearn.utils import get_tags
 
 from tincry.classify.settings import ClassifySettings
 from tincry.cluster.settings import ClusterSettings, NamingSettings
@@ -20,7 +19,7 @@ from tincry.hits.settings import (
     SegmentSettings,
     SelectSettings,
 )
-from tincry.indices import IndexSettings
+from tincry.indices.settings import IndexSettings
 from tincry.locate.settings import LocateSettings
 from tincry.prepare.settings import PathSettings, PrepareSettings
 from tincry.readers.settings import ReadSettings
@@ -114,6 +113,8 @@ def _kind_of(method: object) -> str | None:
         return None
     if hasattr(method, "transform") and not (hasattr(method, "predict") or hasattr(method, "fit_predict")):
         return "transformer"
+    from sklearn.utils import get_tags  # It is slow to import.
+
     with suppress(AttributeError):
         return get_tags(method).estimator_type
     return None

@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tincry.classify.registry import CLASSIFIERS
 from tincry.cluster.registry import CLUSTERERS
@@ -10,9 +11,11 @@ from tincry.core.options import OPTIONS, Options
 from tincry.core.settings import Settings, read_toml
 from tincry.features.registry import FEATURE_SETS
 from tincry.hits.settings import DetectSettings
-from tincry.model.model import Model
 from tincry.recipes.recipe import Recipe
 from tincry.store.migrations import added_settings, upgraded_settings
+
+if TYPE_CHECKING:
+    from tincry.model.model import Model
 
 # What a new test cannot change: what the model's features were made with, and how it was fitted.
 _OF_THE_FEATURES, _OF_THE_FIT = ("measure", "features"), ("prepare", "path", "cluster", "classify")
@@ -84,7 +87,7 @@ def recipe_of(options: Options, base: Recipe | str = "default") -> Recipe:
     return load_recipe(options.get("recipe") or base).changed(changes).changed(options.get("settings") or {})
 
 
-def recipe_for(model: Model, options: Options) -> Recipe:
+def recipe_for(model: "Model", options: Options) -> Recipe:
     """The settings to apply a model with."""
     sections = {name: each for name, each in model.settings if isinstance(each, Settings)}
     own = Recipe.checked(sections | ({"classify": {"method": "cnn"}} if model.about["method"] == "cnn" else {}))

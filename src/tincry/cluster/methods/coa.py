@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +13,8 @@ from tincry.cluster.methods.base import SoftClusterer, check_choice
 from tincry.cluster.methods.kernel_kmeans import KernelKMeans, best_partition, starting_labels
 from tincry.cluster.methods.kernels import Kernel
 from tincry.cluster.methods.pairs import distances_between
+from tincry.cluster.settings import Criterion
 
-Criterion = Literal["modularity", "gap", "cut"]
 # The kernel's code, then two parameters as shares of their ranges. Each code rounds from an equal stretch.
 _BOUNDS = [(0.5, 3.5), (0, 1), (0, 1)]
 _SIGMAS, _MAX_DEGREE, _MAX_OFFSET = (0.1, 10), 5, 2

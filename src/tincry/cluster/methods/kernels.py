@@ -1,15 +1,15 @@
 """The three kernels, and the Nyström features that stand in for a large kernel matrix."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from tincry.cluster.methods.pairs import as_columns, products, squared_distances
+from tincry.cluster.settings import KernelName
 from tincry.core.errors import InputError
 from tincry.dsp.compiled import bits_float, fused_kernel, fused_step
 
-KernelName = Literal["rbf", "polynomial", "linear"]
 _WIDTH_ROWS = 200
 # Landmarks are added until no more than this share of the kernel matrix's trace is unexplained.
 _UNEXPLAINED = 1e-10

@@ -1,7 +1,7 @@
 """k-means with k-means++, maxmin or genetic starts."""
 
 from operator import itemgetter
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,8 @@ from sklearn.utils import check_random_state
 from tincry.cluster.methods.base import SoftClusterer, check_choice, scatter_between
 from tincry.cluster.methods.lloyd import lloyd, seeded_labels
 from tincry.cluster.methods.pairs import distances_between
+from tincry.cluster.settings import Start
 
-Start = Literal["k-means++", "maxmin", "genetic"]
 _GENERATIONS = 5
 _MUTATION_CHANCE = 0.5
 

@@ -6,7 +6,7 @@ verdict's thirty refits (the benchmark `fits`).
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +15,9 @@ from tincry.cluster.methods.base import SoftClusterer, check_choice
 from tincry.cluster.methods.kmeans import best_centres
 from tincry.cluster.methods.lloyd import MAX_PASSES
 from tincry.cluster.methods.pairs import as_columns, distances_between, products
+from tincry.cluster.settings import Covariance
 from tincry.dsp.compiled import kernel
 
-Covariance = Literal["full", "tied", "diagonal", "spherical"]
 # This share of each feature's variance is added to every cluster's, so that copies of a row have a finite density.
 _RIDGE = 1e-6
 

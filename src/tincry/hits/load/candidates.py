@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.signal import correlate, correlation_lags
+import scipy
 
 from tincry.core.words import listed
 from tincry.hits.load.breaks import SUDDEN_S, sudden_falls
@@ -48,6 +48,8 @@ def _guesses(
     falling = np.maximum(-np.diff(np.interp(np.arange(curve_s[0], curve_s[-1] + step, step), curve_s, loads)), 0)
     if falling.sum() > least:
         counts = np.bincount(((times - times[0]) / step).astype(int))
-        lag = correlation_lags(len(counts), len(falling))[correlate(counts.astype(float), falling).argmax()]
+        lag = scipy.signal.correlation_lags(len(counts), len(falling))[
+            scipy.signal.correlate(counts.astype(float), falling).argmax()
+        ]
         yield times[0] - curve_s[0] + lag * step, "most hits while the load falls"
     yield 0.0, "both clocks started together"
