@@ -54,8 +54,12 @@ def emd(
     batch, single = as_batch(signal)
     require_whole(max_imfs=max_imfs, sifts=sifts)
     most = min(max_imfs or math.inf, 2 * batch.shape[1].bit_length() + 8)
-    modes, counts = np.empty((len(batch), int(most) + 1, batch.shape[1])), np.zeros(len(batch), np.int64)
-    over_rows(lambda rows: _decompose_rows(batch[rows], sifts or 0, tolerance, modes[rows], counts[rows]), batch, jobs)
+    modes, counts = np.zeros((len(batch), int(most) + 1, batch.shape[1])), np.zeros(len(batch), np.int64)
+
+    def decompose(rows: slice) -> None:
+        _decompose_rows(batch[rows], sifts or 0, tolerance, modes[rows], counts[rows], _buffers(batch.shape[1]))
+
+    over_rows(decompose, batch, jobs)
     if (single or max_imfs is None) and counts.max() < most:
         modes[:, counts.max()] = modes[:, -1]
         modes = modes[:, : counts.max() + 1].copy()
@@ -110,9 +114,11 @@ def eemd(
 
     def average(rows: slice) -> None:
         random, levels = np.random.default_rng(seed), noise * batch[rows].std(axis=1)
+        counts, buffers = np.zeros(len(levels), np.int64), _buffers(length)
         for done in range(0, trials, 2):
-            signs = np.array([1.0, -1.0][: trials - done])
-            _add_trials(batch[rows], levels, signs, random.standard_normal(length), sifts or 0, tolerance, modes[rows])
+            added = levels[:, None] * random.standard_normal(length)
+            for noisy in (batch[rows] + added, batch[rows] - added)[: trials - done]:
+                _decompose_rows(noisy, sifts or 0, tolerance, modes[rows], counts, buffers)
         modes[rows] /= trials
         modes[rows, -1] = batch[rows] - modes[rows, :-1].sum(axis=1)
 
@@ -120,41 +126,41 @@ def eemd(
     return modes[0] if single else modes
 
 
-@kernel
-def _decompose_rows(batch: np.ndarray, sifts: int, tolerance: float, modes: np.ndarray, counts: np.ndarray) -> None:
-    places, work = new_workspace(batch.shape[1])
-    for row in range(len(batch)):
-        modes[row].fill(0)
-        counts[row] = _add_modes(batch[row], sifts, tolerance, modes[row], places, work)
+def _buffers(length: int) -> np.ndarray:
+    """Two to sift between. NumPy asks for large pages of memory, which Numba does not."""
+    return np.empty((2, length + PADDING))
 
 
 @kernel
-def _add_trials(
-    batch: np.ndarray,
-    levels: np.ndarray,
-    signs: np.ndarray,
-    noise: np.ndarray,
-    sifts: int,
-    tolerance: float,
-    modes: np.ndarray,
+def _decompose_rows(
+    batch: np.ndarray, sifts: int, tolerance: float, modes: np.ndarray, counts: np.ndarray, buffers: np.ndarray
 ) -> None:
     places, work = new_workspace(batch.shape[1])
     for row in range(len(batch)):
-        for sign in signs:
-            _add_modes(batch[row] + sign * levels[row] * noise, sifts, tolerance, modes[row], places, work)
+        counts[row] = _add_modes(batch[row], sifts, tolerance, modes[row], buffers, places, work)
 
 
 @plain_step
 def _add_modes(
-    signal: np.ndarray, sifts: int, tolerance: float, modes: np.ndarray, places: np.ndarray, work: np.ndarray
+    signal: np.ndarray,
+    sifts: int,
+    tolerance: float,
+    modes: np.ndarray,
+    buffers: np.ndarray,
+    places: np.ndarray,
+    work: np.ndarray,
 ) -> int:
-    """Add the IMFs to the first rows of `modes` and the residue to the last, and count the IMFs."""
-    remainder = signal.copy()
+    """Add the IMFs to the first rows of `modes`, write the residue in the last, and count the IMFs."""
+    remainder = modes[-1]
+    for i in range(signal.size):
+        remainder[i] = signal[i]
     start, stop = _flat_length(signal), signal.size - _flat_length(signal[::-1])
     length, residue = max(stop - start, 0), remainder[start:stop]
     # A power of two scales exactly, and keeps squares and splines far from overflow.
     unit = 2.0 ** min(max(math.frexp(_largest(signal))[1], -1000), 1000)
-    mode, spare = np.zeros(length + PADDING), np.zeros(length + PADDING)
+    mode, spare = buffers[0], buffers[1]
+    for i in range(length, length + PADDING):
+        mode[i] = spare[i] = np.nan
     count = 0
     while count < len(modes) - 1 and length > 4:
         for i in range(length):
@@ -169,9 +175,6 @@ def _add_modes(
             total[i] += result[i] * unit
             residue[i] -= result[i] * unit
         count += 1
-    total = modes[-1]
-    for i in range(signal.size):
-        total[i] += remainder[i]
     return count
 
 

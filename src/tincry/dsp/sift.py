@@ -2,44 +2,60 @@
 
 Maxima and minima alternate, so both envelopes' knots share one array, two places apart. Passes over the knots then
 serve both envelopes with whole vectors, and their mean is one cubic between each extremum and the next.
+
+A spline forgets: a knot's pull falls to about a quarter at each further knot. So stretches that overlap by `_MEMORY`
+knots can be solved apart, and agree with the whole to rounding. That lets a long signal be sifted in blocks that stay
+in the cache, and a block be solved in several places at once.
 """
+
+from typing import Any
 
 import numpy as np
 
 from tincry.dsp.compiled import fused_step, plain_step
-from tincry.dsp.vectors import LANES, get, lowest_bit, put, steps, subtract_cubic
+from tincry.dsp.vectors import LANES, add_eight, get, load, load_pairs, prefetch, put, steps, store, store_pairs
 
-# Signals carry this many spare samples, which vector stores may overrun.
+# Signals carry this many spare samples, which vector stores may overrun. As NaN they are never taken for a plateau.
 PADDING = 80
 # The first extremum's place among the knots, after those mirrored at the start.
 FIRST = 4
-# The rows of a workspace. The last four hold each stretch's cubic.
-TIME, VALUE, WIDTH, SLOPE, LINK, CURVE, CUBIC = range(7)
-_ROWS = CUBIC + 4
+# In knots of both envelopes. 32 of one leave 1e-18 of a pull.
+_MEMORY = 64
+_BLOCK = 2048
+# Where the rows of a workspace start. As constants, they leave the processor's few registers for the knots.
+_ROW = _BLOCK + 2 * _MEMORY + 24
+TIME, VALUE, WIDTH, SLOPE, LINK, REST, CURVE = range(0, 7 * _ROW, _ROW)
+# Rows that the solver is done with take the terms of the cubics.
+CUBE, SQUARE, LINEAR, CONSTANT = LINK, CURVE, SLOPE, VALUE
+# For each byte, how many of its bits are set, and which.
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_BIT_COUNTS, _BIT_PLACES = _BITS.sum(axis=1), np.argsort(-_BITS, axis=1, kind="stable").astype(np.int32)
+_RAMP = np.arange(float(LANES))
 
 
 @plain_step
 def new_workspace(length: int) -> tuple[np.ndarray, np.ndarray]:
-    """The knots' sample numbers, and their rows of floats."""
-    size = length + PADDING
-    return np.empty(size, np.int32), np.empty((_ROWS, size))
+    """The extrema's sample numbers, and the rows of floats for one block of knots."""
+    return np.empty(length + PADDING, np.int32), np.zeros(CURVE + _ROW)
 
 
 @plain_step
 def find_extrema(signal: np.ndarray, length: int, places: np.ndarray) -> int:
-    """Write the extrema from `places[FIRST]` on, and count them. One bit a step avoids a branch a sample."""
+    """Write the extrema from `places[FIRST]` on, and count them. One bit a step and a table avoid branches."""
     count, carry = FIRST, np.int64(signal[1] > signal[0])
     for start in range(0, length - 1, 64):
-        rising, level = steps(signal, start)
+        rising, has_plateau = steps(signal, start)
         inside = -1 if length - 1 - start >= 64 else (1 << (length - 1 - start)) - 1
-        if level & inside:
-            return _find_extrema_with_plateaus(signal, length, places)
         turns = (rising ^ (rising << 1 | carry)) & inside
         carry = (rising >> 63) & 1
-        while turns:
-            put(places, count, start + lowest_bit(turns))
-            count += 1
-            turns &= turns - 1
+        if not turns | has_plateau:
+            continue
+        if has_plateau:
+            return _find_extrema_with_plateaus(signal, length, places)
+        for bit in range(0, 64, 8):
+            byte = turns >> bit & 255
+            add_eight(places, count, _BIT_PLACES, byte, start + bit)
+            count += get(_BIT_COUNTS, byte)
     return count - FIRST
 
 
@@ -60,18 +76,28 @@ def _find_extrema_with_plateaus(signal: np.ndarray, length: int, places: np.ndar
 @plain_step
 def sift(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, places: np.ndarray, work: np.ndarray) -> None:
     """`sifted = signal - mean envelope`, for at least three extrema as `find_extrema` left them."""
-    last = FIRST + count - 1
-    times, values = work[TIME], work[VALUE]
-    for knot in range(FIRST, last + 1):
-        put(times, knot, get(places, knot))
-        put(values, knot, get(signal, get(places, knot)))
+    for block in range(0, count, _BLOCK):
+        before, end = min(block, _MEMORY), min(block + _BLOCK, count)
+        _mean_envelope(signal, length, places[FIRST + block - before : FIRST + min(end + _MEMORY, count)], work)
+        start, stop = places[FIRST + block] if block else 0, places[FIRST + end] if end < count else length
+        _subtract_mean(signal, sifted, start, stop, FIRST + before, FIRST + before + end - block - 1, work)
+
+
+@plain_step
+def _mean_envelope(signal: np.ndarray, length: int, extrema: np.ndarray, work: np.ndarray) -> None:
+    """Its cubics, as if the signal had only these extrema."""
+    count, last = extrema.size, FIRST + extrema.size - 1
+    times, values = work[TIME:], work[VALUE:]
+    for i in range(count):
+        put(times, FIRST + i, get(extrema, i))
+    for i in range(count):
+        put(values, FIRST + i, get(signal, get(extrema, i)))
     first_even, first_odd = _mirror(times, values, FIRST, 1, count, 0, signal[0])
     ends = _mirror(times, values, last, -1, count, length - 1, signal[length - 1])
     last_even, last_odd = ends if last % 2 == 0 else ends[::-1]
     _chords(work, last + FIRST - 1)
     _curvatures(work, first_even, last_even, first_odd, last_odd)
-    _mean_cubics(work, last + FIRST - 2)
-    _subtract_mean(signal, sifted, length, count, work)
+    _mean_cubics(work, last + FIRST - 1)
 
 
 @plain_step
@@ -107,151 +133,144 @@ def _reflect(times: np.ndarray, values: np.ndarray, knot: int, image: int, axis:
 
 @fused_step
 def _chords(work: np.ndarray, stop: int) -> None:
-    times, values, widths, slopes = work[TIME], work[VALUE], work[WIDTH], work[SLOPE]
-    for knot in range(stop):
-        width = get(times, knot + 2) - get(times, knot)
-        put(widths, knot, width)
-        put(slopes, knot, (get(values, knot + 2) - get(values, knot)) / width)
+    for knot in range(0, stop, LANES):
+        width = load(work, TIME + knot + 2) - load(work, TIME + knot)
+        store(work, WIDTH + knot, width)
+        store(work, SLOPE + knot, (load(work, VALUE + knot + 2) - load(work, VALUE + knot)) / width)
 
 
 @fused_step
-def _curvatures(work: np.ndarray, first_a: int, last_a: int, first_b: int, last_b: int) -> None:
+def _curvatures(work: np.ndarray, first_even: int, last_even: int, first_odd: int, last_odd: int) -> None:
     """A sixth of the second derivative at every knot of two not-a-knot splines.
 
-    Each step of an elimination waits for the last one's division. Working on both systems from both ends gives
-    the processor four independent chains.
+    Each step of an elimination waits for the last one's division, so a vector takes both splines in `LANES` stretches
+    at once. All but one stretch start from a wrong row. They have forgotten it by the end of the overlap, which
+    their neighbour writes last.
     """
-    rows = work[WIDTH], work[SLOPE], work[LINK], work[CURVE]
-    up_a, down_a, up_b, down_b = first_a + 2, last_a - 2, first_b + 2, last_b - 2
-    rounds = max(min(down_a - up_a, down_b - up_b) // 2 - 1, 0) // 2
-    a, b = _end_row(rows, up_a, 2), _end_row(rows, up_b, 2)
-    c, d = _end_row(rows, down_a, -2), _end_row(rows, down_b, -2)
-    for k in range(2, 2 * rounds + 1, 2):
-        a, b = _eliminate(rows, up_a + k, 2, a), _eliminate(rows, up_b + k, 2, b)
-        c, d = _eliminate(rows, down_a - k, -2, c), _eliminate(rows, down_b - k, -2, d)
-    p, r = _meet(rows, up_a + 2 * rounds, down_a - 2 * rounds, a, c)
-    q, s = _meet(rows, up_b + 2 * rounds, down_b - 2 * rounds, b, d)
-    for k in range(2 * rounds - 2, -1, -2):
-        p, q = _substitute(rows, up_a + k, p), _substitute(rows, up_b + k, q)
-        r, s = _substitute(rows, down_a - k, r), _substitute(rows, down_b - k, s)
-    _close_ends(rows, first_a, last_a)
-    _close_ends(rows, first_b, last_b)
-
-
-Rows = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-# An eliminated row: this knot's curvature is `curve - link * (that of the next knot inwards)`.
-Row = tuple[float, float]
+    # The knots from FIRST on at which both splines have an ordinary row.
+    shared = max(min(last_even - 6, last_odd - 7), 0) if first_even + first_odd == 1 else 0
+    stride = max(shared - _MEMORY, 0) // (2 * LANES) * 2
+    stop, splines = FIRST + shared - (LANES - 1) * stride, ((first_even, last_even), (first_odd, last_odd))
+    for first, _ in splines:
+        work[LINK + first + 2], work[REST + first + 2] = _end_row(work, first + 2, 2)
+    link, rest = load_pairs(work, LINK + FIRST - 2, 0), load_pairs(work, REST + FIRST - 2, 0)
+    width, slope = load_pairs(work, WIDTH + FIRST - 2, stride), load_pairs(work, SLOPE + FIRST - 2, stride)
+    for knot in range(FIRST, stop, 2):
+        next_width, next_slope = load_pairs(work, WIDTH + knot, stride), load_pairs(work, SLOPE + knot, stride)
+        link, rest = _eliminate(width, next_width, next_slope - slope, link, rest)
+        store_pairs(work, LINK + knot, stride, link)
+        store_pairs(work, REST + knot, stride, rest)
+        width, slope = next_width, next_slope
+    for first, last in splines:
+        _turn_back(work, first + 2 + shared, last - 2)
+    curve = load_pairs(work, CURVE + FIRST - 2 + shared, 0)
+    for knot in range(stop - 4, 0, -2):
+        curve = load_pairs(work, REST + knot, stride) - load_pairs(work, LINK + knot, stride) * curve
+        store_pairs(work, CURVE + knot, stride, curve)
+    for first, last in splines:
+        _close_ends(work, first, last)
 
 
 @fused_step
-def _around(rows: Rows, knot: int, inward: int) -> tuple[float, float, float]:
+def _around(work: np.ndarray, knot: int, inward: int) -> tuple[float, float, float]:
     """The widths on the outer and the inner side of a knot, and the change of slope there."""
-    widths, slopes, _, _ = rows
-    before, after = get(widths, knot - 2), get(widths, knot)
-    bend = get(slopes, knot) - get(slopes, knot - 2)
+    before, after = work[WIDTH + knot - 2], work[WIDTH + knot]
+    bend = work[SLOPE + knot] - work[SLOPE + knot - 2]
     return (before, after, bend) if inward > 0 else (after, before, bend)
 
 
 @fused_step
-def _keep(rows: Rows, knot: int, link: float, curve: float) -> Row:
-    put(rows[2], knot, link)
-    put(rows[3], knot, curve)
-    return link, curve
-
-
-@fused_step
-def _end_row(rows: Rows, knot: int, inward: int) -> Row:
-    outer, inner, bend = _around(rows, knot, inward)
+def _end_row(work: np.ndarray, knot: int, inward: int) -> tuple[float, float]:
+    """A link and a rest: the knot's curvature is `rest - link * (that of the next knot inwards)`."""
+    outer, inner, bend = _around(work, knot, inward)
     pivot = outer + 2 * inner
-    return _keep(rows, knot, (inner - outer) / pivot, bend * inner / (pivot * (outer + inner)))
+    return (inner - outer) / pivot, bend * inner / (pivot * (outer + inner))
 
 
 @fused_step
-def _eliminate(rows: Rows, knot: int, inward: int, previous: Row) -> Row:
-    outer, inner, bend = _around(rows, knot, inward)
-    inverse = 1 / (2 * (outer + inner) - outer * previous[0])
-    return _keep(rows, knot, inner * inverse, (bend - outer * previous[1]) * inverse)
+def _eliminate(outer: Any, inner: Any, bend: Any, link: Any, rest: Any) -> tuple[Any, Any]:
+    """A knot's link and rest from those of the one before, as numbers or as vectors."""
+    inverse = 1 / (2 * (outer + inner) - outer * link)
+    return inner * inverse, (bend - outer * rest) * inverse
 
 
 @fused_step
-def _substitute(rows: Rows, knot: int, inner_curve: float) -> float:
-    curve = get(rows[3], knot) - get(rows[2], knot) * inner_curve
-    put(rows[3], knot, curve)
-    return curve
+def _turn_back(work: np.ndarray, done: int, end: int) -> None:
+    """Eliminate one spline's rows from the knot after `done` to its end row, and substitute back to `done`."""
+    if done == end:
+        return
+    links, rests, curves = work[LINK:], work[REST:], work[CURVE:]
+    for knot in range(done + 2, end, 2):
+        outer, inner, bend = _around(work, knot, 2)
+        links[knot], rests[knot] = _eliminate(outer, inner, bend, links[knot - 2], rests[knot - 2])
+    link, rest = _end_row(work, end, -2)
+    curves[end] = (rest - link * rests[end - 2]) / (1 - link * links[end - 2])
+    for knot in range(end - 2, done - 1, -2):
+        curves[knot] = rests[knot] - links[knot] * curves[knot + 2]
 
 
 @fused_step
-def _meet(rows: Rows, up: int, down: int, rising: Row, falling: Row) -> tuple[float, float]:
-    """Solve the rows between two chains, and give the curvatures where they had stopped."""
-    if up == down:
-        return 0.0, 0.0
-    for knot in range(up + 2, down, 2):
-        rising = _eliminate(rows, knot, 2, rising)
-    curve = at_down = (falling[1] - falling[0] * rising[1]) / (1 - falling[0] * rising[0])
-    put(rows[3], down, at_down)
-    for knot in range(down - 2, up - 1, -2):
-        curve = _substitute(rows, knot, curve)
-    return curve, at_down
-
-
-@fused_step
-def _close_ends(rows: Rows, first: int, last: int) -> None:
-    curves = rows[3]
+def _close_ends(work: np.ndarray, first: int, last: int) -> None:
+    curves = work[CURVE:]
     if last - first == 4:
         # Three knots cannot be not-a-knot, and get a natural spline.
-        outer, inner, bend = _around(rows, first + 2, 2)
+        outer, inner, bend = _around(work, first + 2, 2)
         curves[first], curves[first + 2], curves[last] = 0, bend / (2 * (outer + inner)), 0
         return
     for end, inward in ((first, 2), (last, -2)):
-        outer, inner, _ = _around(rows, end + inward, inward)
+        outer, inner, _ = _around(work, end + inward, inward)
         curves[end] = curves[end + inward] + (curves[end + inward] - curves[end + 2 * inward]) * outer / inner
 
 
 @fused_step
 def _mean_cubics(work: np.ndarray, stop: int) -> None:
     """From each knot to the next: half its own envelope's cubic, plus half the other's, moved to the same origin."""
-    times, values, widths, slopes, curves = work[TIME], work[VALUE], work[WIDTH], work[SLOPE], work[CURVE]
-    # The solver is done with two rows, which now take each envelope's own u³ and u terms.
-    cubes, linears = work[LINK], slopes
-    for knot in range(stop + 1):
-        width, here, there = get(widths, knot), get(curves, knot), get(curves, knot + 2)
-        put(cubes, knot, (there - here) / width)
-        put(linears, knot, get(slopes, knot) - width * (2 * here + there))
-    third, second, first, constant = work[CUBIC], work[CUBIC + 1], work[CUBIC + 2], work[CUBIC + 3]
-    for knot in range(1, stop + 1):
-        shift, cube = get(times, knot) - get(times, knot - 1), get(cubes, knot - 1)
-        put(third, knot, 0.5 * (get(cubes, knot) + cube))
-        put(second, knot, 1.5 * (get(curves, knot) + get(curves, knot - 1) + cube * shift))
-    for knot in range(1, stop + 1):
-        shift, cube = get(times, knot) - get(times, knot - 1), get(cubes, knot - 1)
-        square, linear = 3 * get(curves, knot - 1), get(linears, knot - 1)
-        moved = get(values, knot - 1) + shift * (linear + shift * (square + shift * cube))
-        put(first, knot, 0.5 * (get(linears, knot) + linear + shift * (2 * square + 3 * shift * cube)))
-        put(constant, knot, 0.5 * (get(values, knot) + moved))
+    for knot in range(0, stop, LANES):
+        width, here, there = load(work, WIDTH + knot), load(work, CURVE + knot), load(work, CURVE + knot + 2)
+        store(work, CUBE + knot, (there - here) / width)
+        store(work, LINEAR + knot, load(work, SLOPE + knot) - width * (2 * here + there))
+    # The mean replaces each envelope's own terms. Column k gets the stretch from knot k + 1, which is read first.
+    for k in range(0, stop - 1, LANES):
+        shift = load(work, TIME + k + 1) - load(work, TIME + k)
+        cube, curve, linear = load(work, CUBE + k), load(work, CURVE + k), load(work, LINEAR + k)
+        square = 3 * curve
+        moved = load(work, VALUE + k) + shift * (linear + shift * (square + shift * cube))
+        store(work, CUBE + k, 0.5 * (load(work, CUBE + k + 1) + cube))
+        store(work, SQUARE + k, 1.5 * (load(work, CURVE + k + 1) + curve + cube * shift))
+        store(work, LINEAR + k, 0.5 * (load(work, LINEAR + k + 1) + linear + shift * (2 * square + 3 * shift * cube)))
+        store(work, CONSTANT + k, 0.5 * (load(work, VALUE + k + 1) + moved))
 
 
 @fused_step
-def _subtract_mean(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, work: np.ndarray) -> None:
-    """Each stretch is written as whole vectors, and the next overwrites the excess.
+def _subtract_mean(
+    signal: np.ndarray, sifted: np.ndarray, start: int, stop: int, first: int, last: int, work: np.ndarray
+) -> None:
+    """From sample `start` to `stop`, which hold the knots `first` to `last`, and perhaps mirrored ones.
 
-    All write at least `reach` samples, so that the inner loop mostly runs as often as last time, as predicted.
+    Each stretch is written as whole vectors, and the next overwrites the excess. All write at least `reach` samples,
+    so that the inner loop mostly runs as often as last time, as predicted.
     """
-    times, third, second, first, constant = work[TIME], work[CUBIC], work[CUBIC + 1], work[CUBIC + 2], work[CUBIC + 3]
-    reach = min(3 * length // (2 * count), 64)
-    knot = FIRST - 1
-    while times[knot] > 0:
-        knot -= 1
-    start, origin = 0, -times[knot]
-    while True:
-        end = int(get(times, knot + 1))
-        is_last = end >= length - 1
-        cubic = get(third, knot), get(second, knot), get(first, knot), get(constant, knot)
-        stop = length if is_last else max(end, start + reach)
-        while True:
-            subtract_cubic(signal, sifted, start, origin, cubic)
-            start, origin = start + LANES, origin + LANES
-            if start >= stop:
-                break
-        if is_last:
-            return
-        knot, start, origin = knot + 1, end, 0.0
+    reach = min(5 * (stop - start) // (4 * (last - first + 1)), 64)
+    ahead = min(stop - start, signal.size - stop)
+    while work[TIME + first] > start:
+        first -= 1
+    while work[TIME + last + 1] < stop - 1:
+        last += 1
+    u, work[TIME + last + 1] = load(_RAMP, 0) + (start - work[TIME + first]), stop
+    for k in range(first - 1, last):
+        cubic = get(work, CUBE + k), get(work, SQUARE + k), get(work, LINEAR + k), get(work, CONSTANT + k)
+        end = int(get(work, TIME + k + 2))
+        # The next block is fetched while the processor has other work.
+        prefetch(signal, start + ahead)
+        _subtract_cubic(signal, sifted, start, u, cubic)
+        at, until = start + LANES, max(end, start + reach)
+        while at < until:
+            u = u + LANES
+            _subtract_cubic(signal, sifted, at, u, cubic)
+            at += LANES
+        start, u = end, load(_RAMP, 0)
+
+
+@fused_step
+def _subtract_cubic(signal: np.ndarray, sifted: np.ndarray, at: int, u: Any, cubic: tuple[float, ...]) -> None:
+    store(sifted, at, load(signal, at) - (((u * cubic[0] + cubic[1]) * u + cubic[2]) * u + cubic[3]))

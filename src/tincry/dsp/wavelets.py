@@ -10,17 +10,22 @@ import scipy.fft
 from numpy.typing import ArrayLike
 
 from tincry.core.errors import InputError, suggest
+from tincry.dsp.bank import Bank, design_bank, filtered
 from tincry.dsp.batch import as_batch, over_rows, require_rate, require_whole
-from tincry.dsp.compiled import summing_kernel
-from tincry.dsp.vectors import get
+from tincry.dsp.compiled import fused_kernel, kernel
+from tincry.dsp.vectors import LANES, get, load, magnitudes, put, store
 
-# A wavelet's response below this is taken as none.
+# A wavelet's response below this is taken as none in an image.
 _NEGLIGIBLE = 1e-3
 # Silence after the signal, in deviations of the longest wavelet's envelope.
 _PADDING_DEVIATIONS = 3.7
 # The magnitude is sampled this much faster than its band is wide, and at least twice a pixel.
 _OVERSAMPLING = 4
+# Where a wavelet's band is looked for, as frequencies over that of its peak.
+_RATIOS = np.linspace(0, 8, 8001)
 _MOST_VALUES = 2**28
+# The filters of a transform are kept for the next call up to this padded length times frequencies, some 100 MB.
+_MOST_KEPT = 2**25
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,7 @@ def cwt(
 
     Returns:
         transform: Complex numbers, frequencies × samples. A sine's magnitude is its amplitude. A batch gives one
-            such array for each signal.
+            such array for each signal. A float32 signal gives complex64, which is faster and half the size.
         frequencies_hz: The frequency of each row, in hertz.
 
     Examples:
@@ -148,12 +153,16 @@ def cwt(
     length, shape = batch.shape[1], _wavelet(wavelet)
     hz = _frequencies(frequencies_hz, length, rate_hz, 128)
     size = scipy.fft.next_fast_len(length + _padding(shape, hz.min() / rate_hz, len(hz)))
-    filters = 2 * shape.response(scipy.fft.rfftfreq(size, 1 / rate_hz) / hz[:, None])
-    result = np.empty((len(batch), len(hz), length), np.complex128)
+    design = _transform_banks if size * len(hz) <= _MOST_KEPT else _transform_banks.__wrapped__
+    precision = np.float32 if np.asarray(signal).dtype == np.float32 else np.float64
+    banks = design(size, tuple((hz / rate_hz).tolist()), shape, precision)
+    result = np.empty((len(batch), len(hz), length), np.result_type(precision, np.complex64))
 
     def transform(rows: slice) -> None:
-        spectra = scipy.fft.rfft(batch[rows] - batch[rows].mean(axis=1, keepdims=True), size)
-        result[rows] = scipy.fft.ifft(spectra[:, None] * filters, size)[..., :length]
+        centred = batch[rows] - batch[rows].mean(axis=1, keepdims=True)
+        spectra = scipy.fft.rfft(centred, size).astype(result.dtype, copy=False)
+        for bundle, bank in enumerate(banks):
+            _unbundle(filtered(spectra, bank), bundle * LANES, len(bank.starts), result[rows])
 
     over_rows(transform, batch, jobs, samples=2**12)
     return result[0] if single else result, hz
@@ -196,24 +205,53 @@ def scalogram(
     """
     batch, single = as_batch(signal, np.float32)
     require_whole(rows=size[0], columns=size[1])
-    hz = _frequencies(frequency_axis(batch.shape[1], rate_hz, size[0], low_hz, high_hz), batch.shape[1], rate_hz, 0)
-    padded, groups = _plan(batch.shape[1], size[1], tuple(hz / rate_hz), _wavelet(wavelet))
-    images = np.empty((len(batch), *size), np.float32)
+    require_rate(rate_hz)
+    limits = (None if each is None else float(each) for each in (low_hz, high_hz))
+    hz, padded, groups = _plan(batch.shape[1], rate_hz, size[0], size[1], *limits, _wavelet(wavelet))
+    images, width = np.empty((len(batch), *size), np.float32), batch.shape[1] / size[1]
 
     def transform(rows: slice) -> None:
         centred = batch[rows] - batch[rows].mean(axis=1, keepdims=True)
         # Squares of microvolts would underflow in float32.
         peaks = np.maximum(np.abs(centred).max(axis=1), np.float32(1e-30))
         spectra = scipy.fft.rfft(centred / peaks[:, None], padded)
-        for group in groups:
-            bands = _to_baseband(spectra, group.starts, group.filters, group.points)
-            bands = scipy.fft.ifft(bands, overwrite_x=True, norm="forward")
-            _pool(
-                bands.view(np.float32), group.per_pixel, batch.shape[1] / size[1], peaks, group.first_row, images[rows]
-            )
+        for first_row, per_pixel, bank in groups:
+            _pool(filtered(spectra, bank), per_pixel, width, peaks, first_row, len(bank.starts), images[rows])
 
     over_rows(transform, batch, jobs, samples=2**14)
-    return images[0] if single else images, hz
+    return images[0] if single else images, hz.copy()
+
+
+@lru_cache(maxsize=4)
+def _transform_banks(size: int, frequencies: tuple[float, ...], wavelet: Wavelet, precision: type) -> list[Bank]:
+    """One for each `LANES` frequencies, which are in cycles a sample."""
+    low, high = _band(wavelet, float(np.finfo(precision).eps))
+    # The band is known to a step of the ratios, and one that reaches their end may go on.
+    low, high = max(low - _RATIOS[1], 0), high + _RATIOS[1] if high < _RATIOS[-1] else math.inf
+    banks = []
+    for peaks in np.split(np.array(frequencies) * size, range(LANES, len(frequencies), LANES)):
+        first, last = int(low * peaks.min()), int(min(high * peaks.max(), size // 2))
+        weights = 2 / size * wavelet.response(np.arange(first, last + 1) / peaks[:, None])
+        banks.append(design_bank(np.full(len(peaks), first), weights.astype(precision), first, size))
+    return banks
+
+
+def _band(wavelet: Wavelet, negligible: float) -> np.ndarray:
+    """The lowest and the highest frequency that a wavelet passes, over that of its peak."""
+    return _RATIOS[wavelet.response(_RATIOS) > negligible][[0, -1]]
+
+
+@kernel
+def _unbundle(bands: np.ndarray, first_row: int, rows: int, result: np.ndarray) -> None:
+    for bundle in range(len(bands)):
+        band = bands[bundle]
+        # In pieces, so that each is read from the cache for all its lanes.
+        for start in range(0, result.shape[2], 256):
+            for lane in range(min(LANES, len(result) * rows - bundle * LANES)):
+                signal, row = divmod(bundle * LANES + lane, rows)
+                target = result[signal, first_row + row]
+                for i in range(start, min(start + 256, target.size)):
+                    put(target, i, get(band, i * LANES + lane))
 
 
 class _Group(NamedTuple):
@@ -221,22 +259,20 @@ class _Group(NamedTuple):
 
     first_row: int
     per_pixel: int
-    points: int
-    starts: np.ndarray
-    filters: np.ndarray
+    bank: Bank
 
 
 @lru_cache(maxsize=16)
-def _plan(length: int, columns: int, frequencies: tuple[float, ...], wavelet: Wavelet) -> tuple[int, list[_Group]]:
-    """The padded length, which is a whole number of pixels, and the groups. Frequencies are in cycles a sample."""
+def _plan(
+    length: int, rate_hz: float, rows: int, columns: int, low_hz: float | None, high_hz: float | None, wavelet: Wavelet
+) -> tuple[np.ndarray, int, list[_Group]]:
+    """An image's frequencies, its padded length, which is a whole number of pixels, and its groups."""
+    hz = _frequencies(frequency_axis(length, rate_hz, rows, low_hz, high_hz), length, rate_hz, 0)
     common = math.gcd(length, columns)
-    units = scipy.fft.next_fast_len(
-        math.ceil(common * (1 + _padding(wavelet, frequencies[0], len(frequencies)) / length))
-    )
+    units = scipy.fft.next_fast_len(math.ceil(common * (1 + _padding(wavelet, hz[0] / rate_hz, rows) / length)))
     padded, pixels = length // common * units, columns // common * units
-    ratios = np.linspace(0, 8, 8001)
-    low, high = ratios[wavelet.response(ratios) > _NEGLIGIBLE][[0, -1]]
-    peaks = np.array(frequencies) * padded
+    low, high = _band(wavelet, _NEGLIGIBLE)
+    peaks = hz / rate_hz * padded
     starts, stops = (low * peaks).astype(np.int64), np.minimum(high * peaks, padded // 2).astype(np.int64) + 1
     steps = np.array([step for power in range(1, 30) for step in (2**power, 3 * 2 ** (power - 1))])
     per_pixel = steps[np.searchsorted(steps, np.maximum.accumulate(stops - starts) * _OVERSAMPLING / pixels)]
@@ -244,49 +280,39 @@ def _plan(length: int, columns: int, frequencies: tuple[float, ...], wavelet: Wa
         per_pixel = np.minimum(per_pixel, length // columns)
     groups = []
     for count in np.unique(per_pixel).tolist():
-        rows = np.flatnonzero(per_pixel == count)
-        lines = starts[rows, None] + np.arange((stops - starts)[rows].max())
+        members = np.flatnonzero(per_pixel == count)
+        lines = starts[members, None] + np.arange(min((stops - starts)[members].max(), count * pixels))
         # The delay puts the points in the middle of equal parts of a pixel.
         delay = np.exp(2j * np.pi * lines * (length / columns / count - 1) / 2 / padded)
-        filters = 2 / padded * wavelet.response(lines / peaks[rows, None]) * delay
-        groups.append(_Group(int(rows[0]), count, count * pixels, starts[rows], filters.astype(np.complex64)))
-    return padded, groups
+        weights = (2 / padded * wavelet.response(lines / peaks[members, None]) * delay).astype(np.complex64)
+        groups.append(_Group(int(members[0]), count, design_bank(starts[members], weights, 0, count * pixels)))
+    return hz, padded, groups
 
 
-@summing_kernel
-def _to_baseband(spectra: np.ndarray, starts: np.ndarray, filters: np.ndarray, points: int) -> np.ndarray:
-    bands = np.zeros((len(spectra), len(starts), points), np.complex64)
-    for signal in range(len(spectra)):
-        for row in range(len(starts)):
-            lines, weights, band = spectra[signal, starts[row] :], filters[row], bands[signal, row]
-            for i in range(min(lines.size, weights.size, points)):
-                band[i] = lines[i] * weights[i]
-    return bands
-
-
-@summing_kernel
+@fused_kernel
 def _pool(
-    pairs: np.ndarray, per_pixel: int, width: float, peaks: np.ndarray, first_row: int, images: np.ndarray
+    bands: np.ndarray, per_pixel: int, width: float, peaks: np.ndarray, first_row: int, rows: int, images: np.ndarray
 ) -> None:
     """Means over pixels `width` samples wide. The slopes at a pixel's edges correct for having fewer points."""
     correction = np.float32(max(1 - (per_pixel / width) ** 2, 0) / 24)
-    magnitudes = np.empty(images.shape[2] * per_pixel + 2, np.float32)
-    for signal in range(len(pairs)):
-        for row in range(pairs.shape[1]):
-            band, pixels, inside = pairs[signal, row], images[signal, first_row + row], magnitudes[1:]
-            magnitudes[0] = np.sqrt(band[-2] ** 2 + band[-1] ** 2)
-            for i in range(inside.size):
-                inside[i] = np.sqrt(band[2 * i] ** 2 + band[2 * i + 1] ** 2)
-            scale = np.float32(peaks[signal] / per_pixel)
-            for pixel in range(pixels.size):
-                start, stop = pixel * per_pixel, (pixel + 1) * per_pixel
-                slopes = get(inside, stop) - get(inside, stop - 1) - get(inside, start) + get(magnitudes, start)
-                pixels[pixel] = correction * slopes
-            for k in range(per_pixel):
-                for pixel in range(pixels.size):
-                    pixels[pixel] += get(inside, pixel * per_pixel + k)
-            for pixel in range(pixels.size):
-                pixels[pixel] = max(pixels[pixel] * scale, np.float32(0))
+    columns = images.shape[2]
+    sums = np.empty(columns * LANES, np.float32)
+    for bundle in range(len(bands)):
+        band, at = bands[bundle], 0
+        here = magnitudes(load(band, 0))
+        slope_before = here - magnitudes(load(band, band.size - LANES))
+        for column in range(columns):
+            total = here * 0
+            for _ in range(per_pixel):
+                at += LANES
+                total, last, here = total + here, here, magnitudes(load(band, at))
+            store(sums, column * LANES, total + correction * (here - last - slope_before))
+            slope_before = here - last
+        for lane in range(min(LANES, len(images) * rows - bundle * LANES)):
+            signal, row = divmod(bundle * LANES + lane, rows)
+            pixels, scale = images[signal, first_row + row], np.float32(peaks[signal] / per_pixel)
+            for column in range(columns):
+                pixels[column] = max(get(sums, column * LANES + lane) * scale, np.float32(0))
 
 
 def _wavelet(wavelet: str | Wavelet) -> Wavelet:
