@@ -11,7 +11,7 @@ from harness import REAL_DATA, race
 
 import tincry
 
-FILES, ROWS, HITS = 100, 2048, 200_000
+FILES, ROWS, HITS = 100, 2048, 100_000
 AEWIN_HEADER = """SOURCE FILE NAME: C:\\AE\\beam.DTA
 DATE: Friday, March 01, 2019
 TIME: 14:27:09
