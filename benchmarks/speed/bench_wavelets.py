@@ -1,4 +1,7 @@
-"""The wavelet transform and the scalogram at 128 frequencies. fCWT needs the FFTW library (libfftw3-single3)."""
+"""The wavelet transform and the scalogram at 128 frequencies.
+
+It needs `pip install fCWT`, which is not in the extra `bench`, as it builds from source and needs the FFTW library.
+"""
 
 import os
 

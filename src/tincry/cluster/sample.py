@@ -36,12 +36,17 @@ def sample_to_fit(features: Features) -> Features:
     unfit["the hits of the break"] = ~hits.counted.loc[keys.index].to_numpy()
     fit = np.ones(len(keys), bool)
     for kind, marks in unfit.items():
-        if len(np.unique(events[fit & ~marks])) >= settings.least_events:
+        if len(_among(events, fit & ~marks)) >= settings.least_events:
             fit &= ~marks
         else:
             hits = hits.warned(f"Too few hits would be left without {kind}, so the clusters were fitted on those too.")
-    drawn = np.random.default_rng(hits.recipe.seed).permutation(np.unique(events[fit]))[:FITTED_ROWS]
+    drawn = np.random.default_rng(hits.recipe.seed).permutation(_among(events, fit))[:FITTED_ROWS]
     return replace(features, hits=hits, table=features.table[fit & np.isin(events, drawn)])
+
+
+def _among(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The events of the marked hits, in order. `np.unique` would take a second for each million."""
+    return np.flatnonzero(np.bincount(events[marks]))
 
 
 def some_events(sample: Features) -> pd.Series:

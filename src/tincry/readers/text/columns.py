@@ -10,14 +10,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tincry.core.errors import InputError
-from tincry.dsp.compiled import kernel
 from tincry.readers.format import damaged, faults_of
 from tincry.readers.text.decoding import lines_of, shapes_of, split
 
 _BLOCK_BYTES, _TAIL_BYTES = 2**18, 2**13
 FILLER = '\r\n\t ,;|"\x1a'
-# For each byte: 1 if it makes its line a row, and 2 if it ends a line.
-_KINDS = np.array([2 if code in b"\r\n" else chr(code) not in FILLER for code in range(256)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -78,24 +75,6 @@ def is_blank(line: str) -> bool:
     return not line.strip(FILLER)
 
 
-@kernel
-def _count_rows(text: np.ndarray, kinds: np.ndarray) -> int:
-    # Where every line ends in a digit, the rows can be counted on whole vectors.
-    later, ends, others = text[1:], np.int32(0), np.int32(0)
-    for i in range(later.size):
-        closes = ((later[i] == 10) | (later[i] == 13)) & (text[i] != 10) & (text[i] != 13)
-        is_digit = (text[i] >= 48) & (text[i] <= 57)
-        ends, others = np.int32(ends + (closes & is_digit)), np.int32(others + (closes & ~is_digit))
-    if not others and kinds[text[-1]] == 2:
-        return int(ends)
-    count = seen = 0
-    for i in range(text.size):
-        kind = kinds[text[i]]
-        count += seen & (kind >> 1)
-        seen = (seen | kind) & ~(kind >> 1) & 1
-    return count + seen
-
-
 @dataclass(frozen=True, eq=False)
 class TextColumns:
     """Block `i` lies between `offsets[i]` and `offsets[i + 1]`, and holds rows `edges[i]` to `edges[i + 1]`.
@@ -112,6 +91,8 @@ class TextColumns:
     @classmethod
     def indexed(cls, layout: Layout, stop: int | None = None) -> "TextColumns":
         """Count the rows up to byte `stop`, without any closing remarks and a last row that is cut."""
+        from tincry.readers.text.rows import count_rows  # Its kernel brings Numba and SciPy, which are slow to import.
+
         tail, stop, is_cut = _end_of_rows(layout, stop or layout.path.stat().st_size)
         offsets, edges = [layout.start], [0]
         while offsets[-1] < stop:
@@ -121,7 +102,7 @@ class TextColumns:
             if not length:
                 raise damaged(layout.path, f"after row {edges[-1]:,} it holds no lines")
             offsets.append(offsets[-1] + length * layout.step)
-            edges.append(edges[-1] + _count_rows(np.frombuffer(text, np.uint8, length), _KINDS))
+            edges.append(edges[-1] + count_rows(text, length))
         return cls(layout, np.array(offsets), np.array(edges), tail, is_cut)
 
     @property
