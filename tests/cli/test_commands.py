@@ -84,3 +84,10 @@ def test_help_imports_nothing_heavy():
 def test_an_option_that_is_given_twice_is_refused(option):
     outcome = tincry("analyze", "test.npz", option, "2", option, "3")
     assert (outcome.status, f"{option} is given 2 times" in outcome.err) == (2, True)
+
+
+def test_info_imports_none_of_the_slow_libraries(tmp_path):
+    np.savez(tmp_path / "a.npz", waveforms=np.ones((2, 64)), rate_hz=2e6)
+    code = "import sys, tincry.cli.app as a; a.run_command(['info', 'a.npz'], None); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert {"numba", "scipy.signal", "scipy.stats", "sklearn", "matplotlib"}.isdisjoint(loaded)

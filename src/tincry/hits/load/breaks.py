@@ -1,6 +1,7 @@
 """When a specimen finally breaks: by the drop of its load, or by the burst that ends its emission."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from tincry.core.columns import loading_column, rows_by_clock
 from tincry.core.data import from_db
 from tincry.core.summary import BreakEntry
-from tincry.hits.table import Hits
+
+if TYPE_CHECKING:
+    from tincry.hits.table import Hits
 
 # A drop loses half of the peak load within this time, and a burst lasts no longer.
 SUDDEN_S = 1.0
@@ -94,7 +97,7 @@ def energies_of(hits: pd.DataFrame) -> np.ndarray:
     return np.nan_to_num(known["energy_aj"] if known["energy_aj"].count() else from_db(known["amplitude_db"]) ** 2)
 
 
-def with_breaks(hits: Hits, outside: pd.Index) -> Hits:
+def with_breaks(hits: "Hits", outside: pd.Index) -> "Hits":
     """Mark the hits from each final break on. A filter does not hide the break, but a specimen's time span does."""
     late, entries = np.zeros(len(hits.all), bool), []
     if "time_s" in hits.all:

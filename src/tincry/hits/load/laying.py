@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,11 @@ from tincry.hits.load.by_load import has_load, require_recorded_load
 from tincry.hits.load.candidates import candidate_offsets
 from tincry.hits.load.offset import Match, match_by_channel, offset_by_break
 from tincry.hits.settings import LoadSettings
-from tincry.hits.table import Hits
 from tincry.readers.side.load_curves import LoadCurve, read_load_curve
 from tincry.readers.side.specimens import NO_LOAD_FILE
+
+if TYPE_CHECKING:
+    from tincry.hits.table import Hits
 
 _SAME_OFFSET_S = 1
 
@@ -57,7 +59,7 @@ def load_file_of(source: Source, settings: LoadSettings, specimen: Mapping[Any, 
 
 
 def laid_curves(
-    hits: Hits, inputs: pd.DataFrame, specimens: pd.DataFrame, only: Mapping[str, LoadCurve] | None = None
+    hits: "Hits", inputs: pd.DataFrame, specimens: pd.DataFrame, only: Mapping[str, LoadCurve] | None = None
 ) -> Laid:
     """`only` limits it to some sources, whose curves have been read."""
     settings, sources = hits.recipe.load, [each for each in hits.dataset.sources if each.name in specimens.index]

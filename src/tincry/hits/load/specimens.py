@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -10,9 +11,11 @@ from tincry.core.data import Source
 from tincry.core.errors import InputError
 from tincry.core.words import listed
 from tincry.hits.settings import LoadSettings
-from tincry.hits.table import Hits
 from tincry.readers.side.name_patterns import labels_by_pattern
 from tincry.readers.side.specimens import SpecimenTable, kind_of_test, read_specimens
+
+if TYPE_CHECKING:
+    from tincry.hits.table import Hits
 
 _SHAPES = (["width_m", "thickness_m"], ["diameter_m"], ["area_m2"])
 
@@ -54,7 +57,7 @@ def _with_names(table: SpecimenTable, sources: Sequence[Source], pattern: str) -
     return replace(table, labels=labels, notes=(*table.notes, *notes))
 
 
-def with_specimens(hits: Hits, specimens: SpecimenTable) -> Hits:
+def with_specimens(hits: "Hits", specimens: SpecimenTable) -> "Hits":
     """The hits with the user's columns."""
     hits, settings, labels = hits.warned(*specimens.notes), specimens.settings, specimens.labels
     if not (hits.recipe.load.specimens or hits.recipe.load.names):
