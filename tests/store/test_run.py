@@ -85,7 +85,7 @@ def lock(monkeypatch, ending, times=100):
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", refuse)
-    monkeypatch.setattr("tincry.store.folder._RETRIES_S", (0, 0, 0))
+    monkeypatch.setattr("tincry.store.whole_files._RETRIES_S", (0, 0, 0))
 
 
 @pytest.mark.parametrize(("times", "notes"), [(2, {"run": "second"}), (100, {"run": "first", "run-2": "second"})])

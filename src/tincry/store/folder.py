@@ -21,6 +21,7 @@ from tincry.core.results import RunTables, plain
 from tincry.core.summary import Summary
 from tincry.store.spreadsheet import write_csv
 from tincry.store.vtk import write_vtk
+from tincry.store.whole_files import patiently
 
 FORMAT_VERSION = 1
 JOURNAL_FILE = "journal.sqlite"
@@ -28,7 +29,6 @@ _ABANDONED_S = 6 * 3600
 # summary.json is written last, so a later file was edited. In a copy of a run, it may be a little later anyway.
 _COPYING_S = 5
 _TO_EDIT = ("tables/", "methods.txt")
-_RETRIES_S = (0.05, 0.2, 0.5, 1, 1)
 # Files that a desktop drops into any folder that it shows.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _STORABLE = {
@@ -140,7 +140,7 @@ def staged(target: Path) -> Iterator[Staged]:
             # On Windows a folder cannot be renamed while a spreadsheet has one of its files open.
             names = (target.with_name(f"{target.name}-{number}") for number in count(2))
             stage.kept_as = next(each for each in names if not each.exists())
-            _rename(new, stage.kept_as)
+            patiently(new.rename, stage.kept_as)
     except OSError as error:
         raise InputError(f"{_cannot_write(target, error)}, or choose another folder with --out.") from None
     finally:
@@ -201,24 +201,14 @@ def _swap_in(new: Path, target: Path, old: Path) -> None:
         _carry_over_users_files(target, new)
     stop_if_asked()
     if target.exists():
-        _rename(target, old)
+        patiently(target.rename, old)
     try:
-        _rename(new, target)
+        patiently(new.rename, target)
     except BaseException:
         if old.exists():
-            _rename(old, target)
+            patiently(old.rename, target)
         raise
     shutil.rmtree(old, ignore_errors=True)
-
-
-def _rename(folder: Path, name: Path) -> None:
-    """Virus scanners and indexers hold new files for a moment."""
-    for wait_s in _RETRIES_S:
-        with suppress(PermissionError):
-            folder.rename(name)
-            return
-        time.sleep(wait_s)
-    folder.rename(name)
 
 
 def _carry_over_users_files(old: Path, new: Path) -> None:
@@ -241,7 +231,7 @@ def delete_run(run: Path) -> None:
         raise InputError(f"{run} holds files that you saved or edited, such as {kept[0]}. Move them out first.")
     if run.exists():
         # Where a file is in use, this fails before anything is lost.
-        _rename(run, gone := _beside(run, "new"))
+        patiently(run.rename, gone := _beside(run, "new"))
         shutil.rmtree(gone, ignore_errors=True)
 
 

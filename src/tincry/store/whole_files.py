@@ -2,13 +2,14 @@
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 from tincry.core.errors import InputError
 
-_RETRIES_S = (0.01, 0.05, 0.2, 0.5, 1)
+_RETRIES_S = (0.01, 0.05, 0.2, 0.5, 1, 1)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -18,7 +19,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path)
+        patiently(draft.replace, path)
     except OSError as error:
         advice = "Close any program that has it open, such as Excel, and check the free space."
         raise InputError(f"{path} cannot be saved: {error.strerror or error}. {advice}") from None
@@ -26,11 +27,11 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while anyone reads the file."""
+def patiently(move: Callable[[Path], object], target: Path) -> None:
+    """Windows refuses while anyone reads a file, and virus scanners and indexers hold new ones for a moment."""
     for wait_s in _RETRIES_S:
         with suppress(PermissionError):
-            draft.replace(path)
+            move(target)
             return
         time.sleep(wait_s)
-    draft.replace(path)
+    move(target)
