@@ -37,7 +37,9 @@ if not (stamp.exists() and stamp.read_bytes() == wanted):
 
 if testing:
     os.chdir(root)
-command = [python, "-m", "pytest", "-n", "auto", *arguments[1:]] if testing else [python, "-m", "tincry", *arguments]
+# A core that runs out of tests takes some from the other, as the slowest come last.
+tests = ["pytest", "-n", "auto", "--dist", "worksteal", *arguments[1:]]
+command = [python, "-m", *(tests if testing else ["tincry", *arguments])]
 if os.name != "nt":
     os.execv(python, command)
 # Windows cannot replace a process. The command hears Ctrl+C itself, and must be waited for while it saves.
