@@ -119,7 +119,7 @@ def sample(desk: Desk, question: Sample) -> str:
     study.set_inputs([simulation.run / recordings])
     study.change({key: str(simulation.run / name) for key, name in tables.items()})
     desk.tasks.start(simulation, ["simulate", question.scenario])
-    runs.analyze(desk, runs.Analysis(study=study.name))
+    runs.analyze(desk, AboutStudy(study=study.name))
     return study.name
 
 

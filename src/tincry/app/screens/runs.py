@@ -1,7 +1,6 @@
 """Starting, stopping and repeating a study's runs."""
 
 from pathlib import Path
-from typing import Any
 
 from tincry.app.desk import Desk, require_inputs
 from tincry.app.questions import AboutStudy
@@ -9,28 +8,22 @@ from tincry.core.errors import InputError
 from tincry.store.study import Setup
 
 
-class Analysis(AboutStudy):
-    """`changes` hold for this run alone."""
-
-    changes: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
-
-
 class OwnRun(AboutStudy):
     name: str
 
 
-def analyze(desk: Desk, question: Analysis) -> Path:
+def analyze(desk: Desk, question: AboutStudy) -> Path:
     return _started(desk, question, "analyze", "run")
 
 
-def compare(desk: Desk, question: Analysis) -> Path:
+def compare(desk: Desk, question: AboutStudy) -> Path:
     return _started(desk, question, "compare", "methods")
 
 
-def _started(desk: Desk, question: Analysis, command: str, kind: str) -> Path:
+def _started(desk: Desk, question: AboutStudy, command: str, kind: str) -> Path:
     study = desk.study(question.study)
     require_inputs(study)
-    setup = study.new_setup(kind, study.recipe_with(question.changes))
+    setup = study.new_setup(kind)
     desk.tasks.start(setup, [command, *study.inputs, "--recipe", setup.recipe])
     return setup.run
 
