@@ -33,15 +33,16 @@ class Trees(ArrayClassifier):
         self.thresholds_ = np.concatenate([tree.threshold for tree in trees])
         self.shares_ = np.vstack([tree.value[:, 0] for tree in trees]).astype(np.float32)
 
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        return self.roots_, self.steps_, self.features_, self.thresholds_, self.shares_
+
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
-        arrays = self.roots_, self.steps_, self.features_, self.thresholds_, self.shares_
-        votes = _walk(np.ascontiguousarray(rows, np.float32), *arrays)
+        votes = _walk(np.ascontiguousarray(rows, np.float32), *self._arrays())
         return votes / votes.sum(axis=1, keepdims=True)
 
     def probabilities_with_each_replaced(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        arrays = self.roots_, self.steps_, self.features_, self.thresholds_, self.shares_
         rows, others = (np.ascontiguousarray(each, np.float32) for each in (rows, others))
-        votes = (_walk(rows, *arrays) + _changes_of_votes(rows, others, *arrays)).clip(0)
+        votes = (_walk(rows, *self._arrays()) + _changes_of_votes(rows, others, *self._arrays())).clip(0)
         return votes / votes.sum(axis=2, keepdims=True)
 
 
