@@ -13,6 +13,7 @@ from threading import Lock, Thread
 from numba.core import event
 
 from tincry.core.errors import InputError
+from tincry.core.loading import loading_libraries
 
 STOP = "stop"
 _TOLD_EVERY_S = 0.1
@@ -26,8 +27,9 @@ def work(pipe: Connection) -> None:
     Thread(target=_listen, args=(pipe, commands), daemon=True).start()
     with suppress(KeyboardInterrupt, OSError):
         # While the user is still choosing.
-        import tincry.report.page
-        import tincry.workflows.analyze  # noqa: F401
+        with loading_libraries():
+            import tincry.report.page
+            import tincry.workflows.analyze  # noqa: F401
 
         while (arguments := commands.get()) is not None:
             with event.install_listener("numba:compile", tell := _Teller(pipe)):

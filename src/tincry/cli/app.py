@@ -21,6 +21,7 @@ from tincry.cli.plot import plot
 from tincry.cli.terminal import conclude, listener, working
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs, Progress
+from tincry.core.loading import loading_libraries
 from tincry.core.options import Options
 from tincry.report.crew import standing_by
 
@@ -174,7 +175,9 @@ def predict(
 def _show(analysis: str, *inputs: Any, jobs: int | None = None, **options: Any) -> None:
     """The analysis is imported last, so that the report's crew loads its libraries meanwhile."""
     with working(jobs) as work, standing_by(work):
-        run = resolve_name(analysis)(*inputs, jobs=work, **options)
+        with loading_libraries():
+            analyse = resolve_name(analysis)
+        run = analyse(*inputs, jobs=work, **options)
     conclude(run)
 
 

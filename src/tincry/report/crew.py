@@ -7,7 +7,6 @@ undone, for whatever reason, the main process does itself. So it is also the one
 `multiprocessing` will not do: it runs the user's script again, and refuses to start from the app's worker.
 """
 
-import gc
 import os
 import pickle
 import shutil
@@ -23,6 +22,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from tincry.core.interrupts import stop_if_asked
 from tincry.core.jobs import Jobs, core_count
+from tincry.core.loading import loading_libraries
 
 if TYPE_CHECKING:
     from tincry.core.results import RunTables
@@ -170,14 +170,10 @@ def _fetch(claim: Path, folder: Path) -> str:
 
 def serve() -> None:
     """A member's life. If the main process is killed, the pipes close, and this one ends at its next use of them."""
-    # The libraries' countless objects are no garbage, so they need not be searched again and again.
-    gc.disable()
-    from tincry.report import page
+    with loading_libraries():
+        from tincry.report import page
 
-    page.warm_up()
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
+        page.warm_up()
     shared = pickle.load(sys.stdin.buffer)
     with (shared / _RUN).open("rb") as file:
         pieces = page.pieces_of(pickle.load(file))
