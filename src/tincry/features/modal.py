@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import scipy.fft
-from scipy.signal.windows import tukey
 
 from tincry.features.batch import Batch
+from tincry.features.tapers import tukey
 
 # The first wave is taken to last a tenth of the window. Edges are in cycles in that time: for 10 µs, 50 to 1,600 kHz.
 _PARTS = 10

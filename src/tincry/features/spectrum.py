@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.signal.windows import hann, tukey
 
 from tincry.features.batch import Batch
+from tincry.features.tapers import tukey
 
 # Band edges in cycles per window: for 100 µs, 25 kHz wide from 20 to 1,620 kHz.
 _EDGES = 2 + 2.5 * np.arange(65)
@@ -32,7 +32,7 @@ def spectrum(batch: Batch) -> pd.DataFrame:
 def _at_onset(batch: Batch, edges: np.ndarray) -> list[np.ndarray]:
     length = batch.window
     # The first arrival carries most of what tells sources apart, so the taper rises fast and falls slowly.
-    taper = np.r_[tukey(length, 0.1)[: length // 2], hann(length)[length // 2 :]].astype(np.float32)
+    taper = np.r_[tukey(length, 0.1)[: length // 2], np.hanning(length)[length // 2 :]].astype(np.float32)
     taper *= np.float32(1e6 / np.linalg.norm(taper))
     return [_band_powers(windows, edges) for windows in (batch.windows(length) * taper, _noise_windows(batch))]
 

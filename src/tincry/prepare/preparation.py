@@ -36,9 +36,9 @@ class Preparation(TransformerMixin, BaseEstimator):
         if self.bands_:
             names = np.r_[names[spectral][self.bands_.kept_], names[~spectral]]
         values = self._with_shares(table)
-        self.fill_ = np.ma.median(np.ma.masked_invalid(values), axis=0).filled(0)
+        self.fill_ = _medians(values)
         values = np.where(np.isnan(values), self.fill_, values)
-        self.log_offset_ = np.array([_log_offset(column) if self.log else np.nan for column in values.T])
+        self.log_offset_ = _log_offsets(values) if self.log else np.full(values.shape[1], np.nan)
         values = self._logarithms(values)
         varies = np.ptp(values, axis=0) > 1e-9 * np.abs(values).max(axis=0)
         self.kept_ = np.flatnonzero(varies) if varies.any() else np.arange(1)
@@ -73,10 +73,21 @@ class Preparation(TransformerMixin, BaseEstimator):
         return tags
 
 
+def _medians(values: np.ndarray) -> np.ndarray:
+    """Of each column's known values, or 0. NumPy's median that skips NaN is several times as slow."""
+    ordered, known = np.sort(values, axis=0), np.sum(~np.isnan(values), axis=0)
+    return np.nan_to_num(np.take_along_axis(ordered, np.array([known - 1, known]) // 2, axis=0).mean(axis=0))
+
+
+def _log_offsets(values: np.ndarray) -> np.ndarray:
+    """What to add before the logarithm so that zeros stay near the smallest values; NaN to leave a column be."""
+    offsets, least = np.full(values.shape[1], np.nan), values.min(axis=0)
+    for place in np.flatnonzero((least >= 0) & (values.max(axis=0) > least)):
+        offsets[place] = _log_offset(values[:, place])
+    return offsets
+
+
 def _log_offset(column: np.ndarray) -> float:
-    """What to add before the logarithm so that zeros stay near the smallest values; NaN to leave the column be."""
-    if column.min() < 0 or np.ptp(column) == 0:
-        return np.nan
     scaled = column / column.max()
     if np.mean((scaled - scaled.mean()) ** 3) < _LONG_TAIL_SKEWNESS * scaled.std() ** 3:
         return np.nan

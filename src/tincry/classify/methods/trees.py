@@ -21,11 +21,11 @@ class Trees(ArrayClassifier):
 
     def _learn(self, rows: np.ndarray, codes: np.ndarray) -> None:
         # The trees of scikit-learn's forest, which on a few hundred rows spends longer on each than it takes to grow.
-        tree = ExtraTreeClassifier(min_samples_leaf=len(rows) // _MOST_LEAVES + 1)
+        tree = ExtraTreeClassifier(min_samples_leaf=len(rows) // _MOST_LEAVES + 1, random_state=np.random.RandomState())
         random, rows, trees = check_random_state(self.random_state), np.asfortranarray(rows, np.float32), []
-        with config_context(skip_parameter_validation=True):
+        with config_context(skip_parameter_validation=True, assume_finite=True):
             for _ in range(self.trees):
-                tree.random_state = random.randint(np.iinfo(np.int32).max)
+                tree.random_state.seed(random.randint(np.iinfo(np.int32).max))
                 trees.append(tree.fit(rows, codes, check_input=False).tree_)
         self.roots_ = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
         self.steps_ = np.vstack([np.c_[tree.children_left, tree.children_right] for tree in trees]).astype(np.int32)
