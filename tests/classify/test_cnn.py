@@ -1,3 +1,6 @@
+import re
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +29,7 @@ def test_each_imf_gets_its_own_image():
 
 def test_without_pytorch_the_message_names_the_install_line(monkeypatch):
     monkeypatch.setattr(pipeline, "find_spec", lambda name: None)
-    with pytest.raises(tincry.InputError, match=r'pip install ".\[cnn\]"'):
+    with pytest.raises(tincry.InputError, match=re.escape(sys.executable) + '"? -m pip install torch'):
         tincry.train(two_tones(), label="kind", recipe="wavelet-cnn")
 
 

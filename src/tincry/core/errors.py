@@ -1,5 +1,6 @@
 """The errors and warnings that users are meant to see."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -85,3 +86,9 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(wrong.lower(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names.values())}."
+
+
+def how_to_install(package: str) -> str:
+    """With this very Python: where `run.py` has installed tincry, a plain `pip` is another's."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"Install it with: {python} -m pip install {package}"

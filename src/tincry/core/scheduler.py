@@ -14,7 +14,7 @@ from uuid import uuid4
 
 from threadpoolctl import threadpool_limits
 
-from tincry.core.errors import InputError
+from tincry.core.errors import InputError, how_to_install
 from tincry.core.interrupts import heeding_interrupts, stop_if_asked
 from tincry.core.jobs import Jobs
 from tincry.core.parts import code_digest
@@ -87,7 +87,7 @@ def connected(jobs: Jobs | int | None, address: str | None) -> Iterator[Jobs]:
 @contextmanager
 def _on_a_scheduler(jobs: Jobs | int | None, address: str) -> Iterator[Jobs]:
     if not find_spec("distributed"):
-        raise InputError('--scheduler needs Dask. Install it, in tincry\'s folder, with: pip install ".[distributed]"')
+        raise InputError(f"--scheduler needs Dask, of the extra tincry[distributed]. {how_to_install('distributed')}")
     from distributed import Client
 
     try:

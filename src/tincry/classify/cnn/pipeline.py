@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.splits import drawn_groups
-from tincry.core.errors import InputError
+from tincry.core.errors import InputError, how_to_install
 from tincry.evidence.familiarity import Familiarity
 from tincry.features.images import Images
 
@@ -22,7 +22,7 @@ _REFERENCES = 1500
 
 def require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError('The CNN needs PyTorch. In tincry\'s folder, install it with: pip install ".[cnn]"')
+        raise InputError(f"The CNN needs PyTorch, of the extra tincry[cnn]. {how_to_install('torch')}")
 
 
 class CnnPipeline(BaseEstimator):
