@@ -166,7 +166,7 @@ def replacing_files(target: Path, summary: Summary) -> Iterator[Draft]:
         draft.folder.mkdir()
         yield draft
         if not (stored := stored_summary(target)) or stored["provenance"] != summary["provenance"]:
-            raise InputError(f"{target} was replaced by another run meanwhile. Start the explorer again.")
+            raise InputError(f"{target} was replaced by another run meanwhile. Open it again.")
         own, names = set(stored.get("files", [])), _files_in(draft.folder)
         for name in sorted(names):
             (path := target / name).parent.mkdir(exist_ok=True)

@@ -185,7 +185,7 @@ def in_order(hits: pd.DataFrame) -> pd.DataFrame:
 
 
 def load_run(folder: str | Path) -> Run:
-    """Open a run folder, of this or any earlier release. Its clusters have the names that they got in the explorer."""
+    """Open a run folder, of this or any earlier release. Its clusters have the names that they got in the app."""
     run = Run(**vars(read_run(folder := Path(folder))), folder=folder, _model_checksum=_checksum_of_model(folder))
     return replace(run, summary=with_explorer_names(run, folder))
 

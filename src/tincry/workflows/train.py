@@ -37,7 +37,7 @@ def train(
     Args:
         inputs: Anything that `tincry.read` takes, or hits from `find_hits`.
         label: The column that holds the classes: of the hits, or of the tables in `labels`.
-        labels: Tables of labels that are joined to the hits, or runs that were labelled in the explorer.
+        labels: Tables of labels that are joined to the hits, or runs that were labelled in the app.
             One such run beside `label` or `stages` corrects those.
         stages: A table of `start_s`, `end_s` and `label`.
         group: The column whose values are held out whole. By default, the recordings are.

@@ -34,7 +34,7 @@ def naming(view: View) -> Iterator[str]:
         yield view.clustering["named_by"]
     if named := sorted(map(int, view.clustering.get("explorer_names", {}))):
         which = "Cluster {} was" if len(named) == 1 else "Clusters {} were"
-        yield f"{which.format(listed(named, 8))} named by hand in the explorer."
+        yield f"{which.format(listed(named, 8))} named by hand in the app."
 
 
 def cluster_bookkeeping(view: View) -> Iterator[str]:
