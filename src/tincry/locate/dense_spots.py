@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from scipy.special import bdtrc, rel_entr
 
 from tincry.locate.surface import Surface
-from tincry.locate.travel.outline import Part
+from tincry.locate.travel.part import Part
 
 FEWEST_EVENTS, LEAST_CONTRAST = 10, 3
 # The ring reaches to so many radii.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import fdtri
 
 from tincry.core.columns import XYZ
 from tincry.locate.arrivals import Arrivals
@@ -73,7 +73,6 @@ def placing(
 
     The times that `is_sure` marks are never sifted out.
     """
-    table = pd.DataFrame({"location": TOO_FEW}, range(len(arrivals)))
     needed, is_working = model.dimensions + 1, basis.is_working if basis else arrivals.weights.sum(axis=0) > 0
     worst_s, events = worst_residual_s(model, timing_error_s), np.flatnonzero(arrivals.hits >= needed)
     found = solve(used := arrivals[events], model)
@@ -99,10 +98,11 @@ def placing(
     ambiguous = at_the_limit | (found.rivals - found.costs < 4 * variances) | ~(error_m < model.span_m / 2)
     outside = model.off_the_map_m(found.points) > 2 * error_m
     location = np.select([impossible, ambiguous, outside], [IMPOSSIBLE, AMBIGUOUS, OUTSIDE], LOCATED)
-    placed = pd.DataFrame(model.outward(found.points), events, XYZ).assign(error_m=error_m)
-    table.loc[arrivals.hits >= needed, "location"] = location
-    table = table.join(placed[location == LOCATED])
-    table = table.assign(residual_s=pd.Series(np.sqrt(found.costs / used.hits), events))
+    marks, values = np.full(len(arrivals), TOO_FEW, object), np.full((5, len(arrivals)), np.nan)
+    marks[events], values[4, events] = location, np.sqrt(found.costs / used.hits)
+    values[:4, events] = np.where(location == LOCATED, [*model.outward(found.points).T, error_m], np.nan)
+    table = pd.DataFrame(values.T, columns=[*XYZ, "error_m", "residual_s"])
+    table.insert(0, "location", pd.Series(marks, dtype="str"))
     dropped, slow = np.zeros((2, *arrivals.weights.shape), bool)
     dropped[events], slow[events] = used.weights == 0, is_slow
     points = np.full((len(arrivals), 3), np.nan)
@@ -126,4 +126,4 @@ def radii(normals: np.ndarray, dimensions: int, variances: np.ndarray, freedom: 
     total = spreads.sum(axis=1)
     # Rounded, there are only a few hundred quantiles to work out.
     which, pairs = pd.factorize(np.round(total**2 / (spreads**2).sum(axis=1), 1) + 1j * freedom)
-    return np.sqrt(total * stats.f.ppf(0.9, pairs.real, pairs.imag)[which])
+    return np.sqrt(total * fdtri(pairs.real, pairs.imag, 0.9)[which])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import XYZ, first_marked, records
+from tincry.core.columns import XYZ, floats, records
 from tincry.core.errors import InputError
 from tincry.core.results import stacked
 from tincry.hits.table import Hits
@@ -123,9 +123,12 @@ def known_positions(hits: Hits, table: pd.DataFrame | None = None) -> tuple[Hits
     path, table = hits.recipe.locate.positions, listed_breaks(hits) if table is None else table
     chosen = hits.all[hits.all["selected"]].reindex(columns=["event_id", "source", "time_s", "amplitude_db"])
     events = chosen.groupby("event_id").agg({"source": "first", "time_s": "min", "amplitude_db": "max"})
-    by_source = {source: own.sort_values("time_s") for source, own in events.groupby("source", observed=True)}
+    by_source = {
+        source: (own.index.to_numpy("int64"), floats(own, "time_s"), np.nan_to_num(floats(own, "amplitude_db")))
+        for source, own in events.sort_values("time_s", kind="stable").groupby("source", observed=True)
+    }
     table = table[table["source"].isin(by_source)]
-    found = pd.Series([_event_at(by_source[row.source], row.time_s) for row in records(table)], table.index, "Int64")
+    found = pd.Series([_event_at(row.time_s, *by_source[row.source]) for row in records(table)], table.index, "Int64")
     if found.isna().all():
         raise InputError(f"No row of {path} matches an event of these recordings. Check its sources and times.")
     if found.isna().any():
@@ -137,9 +140,9 @@ def known_positions(hits: Hits, table: pd.DataFrame | None = None) -> tuple[Hits
     return hits, table[XYZ][found.notna()].set_axis(pd.Index(found.dropna().astype("int64"), name="event_id"))
 
 
-def _event_at(events: pd.DataFrame, time_s: float) -> int | None:
+def _event_at(time_s: float, event_ids: np.ndarray, times_s: np.ndarray, amplitudes_db: np.ndarray) -> int | None:
     for reach in (_EXACT_S, TIME_TOLERANCE_S):
-        near = events.iloc[slice(*events["time_s"].searchsorted([time_s - reach, time_s + reach]))]
-        if len(near):
-            return first_marked(near["amplitude_db"].fillna(0))
+        first, last = times_s.searchsorted([time_s - reach, time_s + reach])
+        if last > first:
+            return int(event_ids[first + amplitudes_db[first:last].argmax()])
     return None

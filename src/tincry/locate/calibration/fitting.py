@@ -9,7 +9,7 @@ import numpy as np
 from tincry.locate.attenuation.regression import deviation
 from tincry.locate.calibration.breaks import centred
 from tincry.locate.travel.delayed import Delayed
-from tincry.locate.travel.model import TravelModel, in_three
+from tincry.locate.travel.model import TravelModel
 from tincry.locate.travel.speed import SpeedLaw, law_of
 from tincry.locate.travel.straight import Straight
 
@@ -88,10 +88,6 @@ class Rays:
         return self._plain.with_sensors_at(self.geometry.layout.places + shifts_m).paths(self.points) * self._stretch
 
 
-def times_along(law: SpeedLaw, offsets: np.ndarray) -> np.ndarray:
-    return law.along(*in_three(offsets.reshape(-1, offsets.shape[2])).T)[0].reshape(offsets.shape[:2])
-
-
 def slowness_of(rays: Rays, times_s: np.ndarray) -> float:
     """The one that fits best, in s/m. It is not positive where far sensors hear first, or all are as far."""
     heard = np.isfinite(times_s)
@@ -130,14 +126,12 @@ def fit(rays: Rays, times_s: np.ndarray, trust: np.ndarray, start: SpeedLaw, fre
         law, delays = law_at(terms), late * _LATE_S if freedom.delays else np.zeros(count)
         shifts = off.reshape(axes, count).T * off_m if freedom.places else np.zeros((count, axes))
         offsets = rays.moved(shifts) if freedom.places else rays.offsets
-        times = times_along(law, offsets)
-        columns = [
-            (times_along(law_at(terms + each), offsets) - times)[..., None] for each in _NUDGE * np.eye(len(terms))
-        ]
+        times = law.times(offsets)
+        columns = [(law_at(terms + each).times(offsets) - times)[..., None] for each in _NUDGE * np.eye(len(terms))]
         if freedom.delays:
             columns.append(np.broadcast_to(own * _NUDGE * _LATE_S, (*times.shape, count)))
         for axis in np.eye(axes)[: axes * freedom.places]:
-            columns.append((times_along(law, rays.moved(shifts + _NUDGE * off_m * axis)) - times)[..., None] * own)
+            columns.append((law.times(rays.moved(shifts + _NUDGE * off_m * axis)) - times)[..., None] * own)
         residuals = centred(times_s - times - delays, weights)
         spread = max(deviation((residuals * np.sqrt(trust))[heard]), FINEST * geometry.span_m * slowness)
         weights = np.nan_to_num(trust / (1 + trust * (residuals / (_HALF_WEIGHT * spread)) ** 2))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tincry.locate.calibration.breaks import Breaks, centred
-from tincry.locate.calibration.fitting import Rays, speed_fit, times_along
+from tincry.locate.calibration.fitting import Rays, speed_fit
 from tincry.locate.placing import WORST_RESIDUAL
 from tincry.locate.travel.model import TravelModel
 
@@ -23,7 +23,7 @@ def misfitting_sources(breaks: Breaks, geometry: TravelModel, sources: np.ndarra
         """Whether each of all the breaks fits the speed of these."""
         if not (fitted := speed_fit(Rays(geometry, own.places), own.times_s, own.weights)):
             return pd.Series(False, sources)
-        late = centred(arrivals.times_s - times_along(fitted.law, offsets), arrivals.weights > 0)
+        late = centred(arrivals.times_s - fitted.law.times(offsets), arrivals.weights > 0)
         misses = np.sqrt(np.nansum(late**2, axis=1) / (arrivals.hits - 1))
         return pd.Series(misses <= WORST_RESIDUAL * geometry.span_m / fitted.law.slowest, sources)
 

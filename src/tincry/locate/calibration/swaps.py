@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from tincry.locate.calibration.breaks import Breaks, centred
-from tincry.locate.calibration.fitting import Rays, speed_fit, times_along
+from tincry.locate.calibration.fitting import Rays, speed_fit
 from tincry.locate.travel.model import TravelModel
 
 _FEWEST_POSITIONS, _SAMPLED_POSITIONS = 3, 200
@@ -23,7 +23,7 @@ def true_places(breaks: Breaks, geometry: TravelModel) -> np.ndarray:
     rays = Rays(geometry, breaks.places[:_SAMPLED_POSITIONS])
     guesses, before = [np.linalg.norm(rays.offsets, axis=2)], np.full(len(listed), np.inf)
     if as_listed := speed_fit(rays, times, weights):
-        guesses.append(times_along(as_listed.law, rays.offsets))
+        guesses.append(as_listed.law.times(rays.offsets))
         before = _typical(as_listed.residuals_s)
     for guess in guesses:
         order = _matched(times, guess)

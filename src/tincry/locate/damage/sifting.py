@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from tincry.locate.arrivals import Arrivals
 from tincry.locate.damage.consensus import FAST, SLOW, STRAY, Timing, consensus
@@ -35,7 +35,7 @@ def sifted(
     """Events that fit badly are fitted anew, to the hits that agree. Slow hits bear a place out, but do not move it."""
     needed, (dropped, is_slow) = model.dimensions + 1, np.zeros((2, *arrivals.weights.shape), bool)
     spare = arrivals.hits - needed
-    limits = stats.chi2.isf(_FALSE_ALARMS, np.arange(spare.max(initial=0) + 1))[spare]
+    limits = special.chdtri(np.arange(spare.max(initial=0) + 1), _FALSE_ALARMS)[spare]
     limits *= np.maximum(timing.error_s**2, model.timing_variance(fit.points))
     if timing.slowing == 1:
         limits = np.maximum(limits, spare * (_MODEL_ERROR * model.crossing_s) ** 2)
@@ -98,7 +98,7 @@ def timing_of(
 
 def pooled_error_s(costs: np.ndarray, spare: np.ndarray, model: TravelModel) -> float:
     """The timing error of which these squared residuals are typical."""
-    usual = stats.chi2.median(np.arange(spare.max() + 1))[spare]
+    usual = special.chdtri(np.arange(spare.max() + 1), 0.5)[spare]
     return max(float(np.sqrt(np.median(costs / usual))), 1e-4 * model.crossing_s)
 
 

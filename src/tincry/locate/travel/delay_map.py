@@ -69,22 +69,23 @@ class DelayMap(Delayed):
 
     def travel(self, points: np.ndarray) -> Travel:
         times, slopes = super().travel(points)
-        found = self._grid.at(points) if self.kind == "plane" else self._exactly(points)
+        if self.kind == "plane":
+            found = self._grid.at(points)
+        else:
+            found = _summed(np.ascontiguousarray(points), self.field.points, self.field.weights_s, self.field.length_m)
         if self.wall:
             tangents = np.array([self.onto(points + _NUDGE_M * axis) - self.onto(points) for axis in np.eye(3)])
             found[1:] = np.einsum("apb,bps->aps", tangents / _NUDGE_M, found[1:])
         slopes[: len(found) - 1] += found[1:]
         return Travel(times + found[0], slopes)
 
-    def _exactly(self, points: np.ndarray) -> np.ndarray:
-        return _summed(np.ascontiguousarray(points), self.field.points, self.field.weights_s, self.field.length_m)
-
     @cached_property
     def _grid(self) -> Grid:
         low, high = self.onto(np.array([[-np.inf] * 3, [np.inf] * 3]))[:, :2]
         first, second = Grid.shape_for(low, high, _GRID_NODES)
-        values = self._exactly(in_three(Grid.nodes(low, high, (first, second))))[0]
-        return Grid(low, high, values.reshape(first, second, -1))
+        field, rows = self.field, in_three(Grid.nodes(low, high, (first, second))).reshape(first, second, 3)
+        values = [likeness(cdist(row, field.points), field.length_m) @ field.weights_s for row in rows]
+        return Grid(low, high, np.array(values))
 
     def timing_variance(self, points: np.ndarray) -> np.ndarray:
         nodes, variances = self._variances

@@ -122,7 +122,9 @@ class TravelModel(ABC):
 
 
 def in_three(rows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.pad(rows, ((0, 0), (0, 3 - rows.shape[1]))), np.float64)
+    points = np.zeros((len(rows), 3))
+    points[:, : rows.shape[1]] = rows
+    return points
 
 
 def grid_in(low: np.ndarray, high: np.ndarray, count: int) -> np.ndarray:

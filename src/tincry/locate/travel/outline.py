@@ -11,74 +11,8 @@ from scipy.spatial import KDTree
 from tincry.dsp.compiled import kernel
 from tincry.locate.travel.grids import Grid
 from tincry.locate.travel.model import Travel, TravelModel, grid_in, in_three
-
-_GRID_NODES = 30_000
-# Paths pass a corner at this distance, as a share of the part's size, so that they touch no edge.
-_CLEARANCE = 1e-6
-
-
-class Part:
-    """`rings` are polygons in the plane: the outline first, and then the holes."""
-
-    def __init__(self, rings: Sequence[np.ndarray]) -> None:
-        self.rings = rings
-        self._edges_by_ring = [np.c_[each, np.roll(each, -1, axis=0)] for each in rings]
-        self.edges = np.concatenate(self._edges_by_ring)
-        self.low, self.high = rings[0].min(axis=0), rings[0].max(axis=0)
-        self.clearance = _CLEARANCE * float(np.max(self.high - self.low))
-
-    def holds(self, places: np.ndarray) -> np.ndarray:
-        """From within a ring, an odd number of its edges lies on the way out. A hole may cut the outline."""
-        far = self.edges[:, :2].min(axis=0) - (self.high - self.low) * [0.6180339, 1.4142135]
-        places = np.ascontiguousarray(places[:, :2])
-        inside = np.array([_crossings(places, far[None], each)[:, 0] % 2 == 1 for each in self._edges_by_ring])
-        return inside[0] & ~inside[1:].any(axis=0)
-
-    def sees(self, places: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return _crossings(*(np.ascontiguousarray(each[:, :2]) for each in (places, others)), self.edges) == 0
-
-    def within(self, places: np.ndarray) -> np.ndarray:
-        """The nearest places in the material, clear of its edges."""
-        places = places[:, :2].copy()
-        starts, sides = self.edges[:, :2], self.edges[:, 2:] - self.edges[:, :2]
-        turns = np.pi / 4 * np.arange(8) + 0.1
-        steps = self.clearance * np.c_[np.cos(turns), np.sin(turns)]
-        doubtful = np.flatnonzero(~(self.holds(places + steps[0]) & self.holds(places + steps[4])))
-        for rows in np.array_split(doubtful, len(doubtful) * len(starts) // 1_000_000 + 1):
-            offsets = places[rows, None] - starts
-            feet = ((offsets * sides).sum(axis=2) / (sides**2).sum(axis=1)).clip(0, 1)[..., None] * sides
-            nearest = (starts + feet)[np.arange(len(rows)), ((offsets - feet) ** 2).sum(axis=2).argmin(axis=1)]
-            inward = np.array([self.holds(nearest + each) for each in steps]).T @ steps
-            places[rows] = nearest + inward
-        return places
-
-    @cached_property
-    def corners(self) -> np.ndarray:
-        """Those that jut into the material, where paths bend."""
-        found = []
-        for ring in self.rings:
-            sides = (np.roll(ring, shift, axis=0) - ring for shift in (1, -1))
-            outward = -sum(each / np.linalg.norm(each, axis=1, keepdims=True) for each in sides)
-            lengths = np.linalg.norm(outward, axis=1, keepdims=True)
-            found.append((ring + self.clearance * outward / lengths.clip(1e-9))[lengths[:, 0] > 1e-9])
-        corners = np.concatenate(found)
-        return in_three(corners[self.holds(corners)])
-
-
-@kernel
-def _crossings(places: np.ndarray, others: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Places × others: how many edges the line between the two crosses."""
-    counts = np.zeros((len(places), len(others)), np.int32)
-    for place in range(len(places)):
-        x, y = places[place]
-        for other in range(len(others)):
-            u, v = others[other]
-            for edge in range(len(edges)):
-                a, b, c, d = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
-                parts_ends = ((u - x) * (b - y) > (v - y) * (a - x)) != ((u - x) * (d - y) > (v - y) * (c - x))
-                parts_line = ((c - a) * (y - b) > (d - b) * (x - a)) != ((c - a) * (v - b) > (d - b) * (u - a))
-                counts[place, other] += parts_ends and parts_line
-    return counts
+from tincry.locate.travel.part import Part
+from tincry.locate.travel.speed import ray
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +33,6 @@ class Outline(TravelModel):
         slopes[:2] += detours[1:]
         return Travel(times + detours[0], slopes)
 
-    def _legs(self, places: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.where(self.part.sees(places, others), self.law.between(places, others)[0], np.inf)
-
     @cached_property
     def stops(self) -> np.ndarray:
         """The sensors, and then the corners."""
@@ -110,7 +41,7 @@ class Outline(TravelModel):
     @cached_property
     def from_sensors(self) -> np.ndarray:
         """The least time to each of the `stops`."""
-        legs = self._legs(self.stops, self.stops)
+        legs = np.where(self.part.sees(self.stops, self.stops), self.law.between(self.stops, self.stops)[0], np.inf)
         # SciPy takes a time near 0 for no path.
         return (
             shortest_path(legs / (scale := legs[np.isfinite(legs)].max() * 1e-6), indices=range(len(self.sensors)))
@@ -123,14 +54,14 @@ class Outline(TravelModel):
         if not len(self.part.corners):
             # Nothing stands in the way, as on a plain rectangle.
             return Grid(self.part.low, self.part.high, np.zeros((2, 2, len(self.sensors))))
-        first, second = Grid.shape_for(self.part.low, self.part.high, _GRID_NODES)
-        nodes = in_three(Grid.nodes(self.part.low, self.part.high, (first, second)))
-        places = in_three(self.part.within(nodes))
-        legs = self._legs(places, self.stops)
-        times = np.stack([(legs + each).min(axis=1) for each in self.from_sensors], axis=1)
+        shape, nodes, places, sees_corners = self.part.mesh
+        is_seen = np.hstack([self.part.sees(places, self.stops[: len(self.sensors)]), sees_corners])
+        onward = np.ascontiguousarray(self.from_sensors.T)
+        times = _quickest(places, self.stops, np.ascontiguousarray(is_seen), onward, self.law.metric, self.law.lobes)
         detours, is_reached = times - self.law.between(places, self.sensors)[0], np.isfinite(times).all(axis=1)
-        detours = detours[is_reached][KDTree(nodes[is_reached]).query(nodes)[1]]
-        return Grid(self.part.low, self.part.high, detours.reshape(first, second, -1))
+        if not is_reached.all():
+            detours[~is_reached] = detours[is_reached][KDTree(nodes[is_reached]).query(nodes[~is_reached])[1]]
+        return Grid(self.part.low, self.part.high, detours.reshape(*shape, -1))
 
     @cached_property
     def _around(self) -> np.ndarray:
@@ -142,9 +73,29 @@ class Outline(TravelModel):
         return points.clip(*self._around)
 
     def nodes(self, count: int) -> np.ndarray:
-        share = self.part.holds(grid_in(self.part.low, self.part.high, _GRID_NODES)).mean()
-        nodes = grid_in(self.part.low, self.part.high, round(count / max(share, 0.01)))
+        nodes = grid_in(self.part.low, self.part.high, round(count / max(self.part.filled_share, 0.01)))
         return in_three(nodes[self.part.holds(nodes)])
 
     def off_the_map_m(self, points: np.ndarray) -> np.ndarray:
         return np.linalg.norm(self.part.within(points) - points[:, :2], axis=1)
+
+
+@kernel
+def _quickest(
+    places: np.ndarray,
+    stops: np.ndarray,
+    is_seen: np.ndarray,
+    onward: np.ndarray,
+    metric: np.ndarray,
+    lobes: np.ndarray,
+) -> np.ndarray:
+    """Places × sensors: the least time by way of a stop that is seen. `onward` has the times from the stops."""
+    times = np.full((len(places), onward.shape[1]), np.inf)
+    for place in range(len(places)):
+        for stop in range(len(stops)):
+            if is_seen[place, stop]:
+                x, y = places[place, 0] - stops[stop, 0], places[place, 1] - stops[stop, 1]
+                leg = ray(x, y, 0.0, metric, lobes)[0]
+                for sensor in range(onward.shape[1]):
+                    times[place, sensor] = min(times[place, sensor], leg + onward[stop, sensor])
+    return times

@@ -12,7 +12,8 @@ from tincry.locate.settings import LocateSettings
 from tincry.locate.travel import walls
 from tincry.locate.travel.cylinder import Cylinder
 from tincry.locate.travel.model import TravelModel, in_three
-from tincry.locate.travel.outline import Outline, Part
+from tincry.locate.travel.outline import Outline
+from tincry.locate.travel.part import Part
 from tincry.locate.travel.speed import SpeedLaw
 from tincry.locate.travel.sphere import Sphere
 from tincry.locate.travel.straight import Straight

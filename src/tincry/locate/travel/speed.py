@@ -37,7 +37,9 @@ class SpeedLaw:
         return law_of(fitted.x, scale, 2)
 
     def times(self, offsets: np.ndarray) -> np.ndarray:
-        return self.between(np.pad(offsets, ((0, 0), (0, 3 - offsets.shape[1]))), np.zeros((1, 3)))[0][:, 0]
+        """Along vectors of one to three numbers each, in the last axis."""
+        axes = [*np.moveaxis(offsets, -1, 0), *[np.zeros(offsets.shape[:-1])] * 2]
+        return self.along(*axes[:3])[0]
 
     def between(self, points: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times, points × others, and their slopes along each axis."""
@@ -56,7 +58,7 @@ class SpeedLaw:
 
 
 @fused_step
-def _ray(x: float, y: float, z: float, metric: np.ndarray, lobes: np.ndarray) -> tuple[float, float, float, float]:
+def ray(x: float, y: float, z: float, metric: np.ndarray, lobes: np.ndarray) -> tuple[float, float, float, float]:
     """The time along a vector, √(dᵀ M d) (1 + a cos 4θ + b sin 4θ), and its gradient."""
     mx = metric[0, 0] * x + metric[0, 1] * y + metric[0, 2] * z
     my = metric[1, 0] * x + metric[1, 1] * y + metric[1, 2] * z
@@ -74,7 +76,7 @@ def _times(x: np.ndarray, y: np.ndarray, z: np.ndarray, metric: np.ndarray, lobe
     found = np.empty((4, len(x)))
     times, by_x, by_y, by_z = found[0], found[1], found[2], found[3]
     for i in range(len(x)):
-        times[i], by_x[i], by_y[i], by_z[i] = _ray(x[i], y[i], z[i], metric, lobes)
+        times[i], by_x[i], by_y[i], by_z[i] = ray(x[i], y[i], z[i], metric, lobes)
     return found
 
 
@@ -85,7 +87,7 @@ def _directions(count: int) -> np.ndarray:
 
 def law_of(terms: np.ndarray, slowness: float, dimensions: int) -> SpeedLaw:
     """The terms are the size, the ellipse's other entries and the lobes. A root keeps the metric positive."""
-    size, squeeze, shear, first, second, depth = np.pad(terms, (0, 6 - len(terms)))
+    size, squeeze, shear, first, second, depth = np.append(terms, np.zeros(6 - len(terms)))
     root, lobes = np.diag(np.exp([squeeze, -squeeze, depth])), np.zeros(2)
     root[0, 1] = shear
     if dimensions == 3:
