@@ -89,7 +89,7 @@ def test_circles_are_the_errors_and_only_located_events_are_drawn(plates):
     hits = plates.hits.assign(location=plates.hits["location"].mask(plates.hits["time_s"] > 0.5, "ambiguous"))
     axes, event = panels(plot.specimen_map, replace(plates, hits=hits))[0], plates.events.iloc[0]
     [centre] = axes.lines[0].get_xydata()
-    radii = np.linalg.norm(np.concatenate(axes.collections[0].get_segments()) - centre, axis=1)
+    radii = np.linalg.norm(axes.collections[0].get_paths()[0].vertices - centre, axis=1)
     np.testing.assert_allclose(radii, 1e3 * event["error_m"])
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, QuadMesh
+from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.patches import Polygon
 from matplotlib.path import Path
@@ -84,14 +84,14 @@ class Map:
         if self.is_line:
             circles[..., 1] = self.at(rows)[:, 1:]
         # Where one crosses a seam or a rim, it goes on elsewhere on the sheet.
-        legs = np.stack([circles[:, :-1], circles[:, 1:]], axis=2)
         lengths = np.linalg.norm(np.diff(circles, axis=1) * self.sheet.mm_per_unit, axis=2)
         is_whole = lengths <= errors[:, 0] * MM.per_si
-        tints = [colour(each) for each in np.repeat(self.view.cluster[rows], is_whole.sum(axis=1))]
+        pens = np.where(np.pad(is_whole, ((0, 0), (1, 0))), Path.LINETO, Path.MOVETO)
+        tints = [colour(each) for each in self.view.cluster[rows]]
         # Many circles are pale, so that they do not hide the events.
         alpha = float(np.clip(_FIRM_CIRCLES / max(len(rows), 1), 0.15, 1))
-        lines = LineCollection(list(legs[is_whole]), colors=tints, lw=0.4, alpha=alpha, zorder=1.8)
-        axes.add_collection(lines, autolim=False)
+        look = {"edgecolors": tints, "facecolors": "none", "lw": 0.4, "alpha": alpha, "zorder": 1.8}
+        axes.add_collection(PathCollection(list(map(Path, circles, pens)), **look), autolim=False)
 
     def draw_density(self, axes: Axes, rows: np.ndarray) -> QuadMesh | None:
         """Events in square cells. Along a line they are bars, which need no colours."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from tincry.core.columns import XYZ, floats
 from tincry.core.location_summary import AttenuationEntry, LocationEntry
@@ -119,7 +120,7 @@ def known_positions(view: View, ax: Canvas, *, page: int = 0) -> None:
         # Two places on either side of a seam are not joined across the whole sheet.
         drawn_m = np.linalg.norm((there - here) * each.sheet.mm_per_unit, axis=1) / MM.per_si
         is_joined = drawn_m <= _STRETCH * np.linalg.norm(placed - true, axis=1)
-        axes.plot(*np.stack([here[is_joined], there[is_joined]]).transpose(2, 0, 1), color=GREY, lw=0.6)
+        axes.add_collection(LineCollection(list(np.stack([here, there], axis=1)[is_joined]), color=GREY, lw=0.6))
         axes.plot(*there.T, "o", color=colour(1), ms=3, mew=0)
         axes.plot(*here.T, "+", color=INK, ms=6, mew=0.8)
         each.finish(axes)
