@@ -11,11 +11,11 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tincry.cluster.methods.kmeans import KMeans
+from tincry.cluster.methods.neighbours import nearest_landmarks
 
 # Every point is tied this weakly to all others, so that a few outliers never pass for a cluster.
 _BACKGROUND = 0.01
@@ -95,9 +95,10 @@ class Spectral(ClusterMixin, BaseEstimator):
         return graph + graph.T
 
     def _votes(self, rows: np.ndarray) -> np.ndarray:
-        index = NearestNeighbors(n_neighbors=self.neighbours_).fit(self.landmarks_)
         parts = (rows[start : start + _ROWS_AT_A_TIME] for start in range(0, len(rows), _ROWS_AT_A_TIME))
-        return np.vstack([self._votes_of(*index.kneighbors(each.astype(np.float64))) for each in parts])
+        return np.vstack(
+            [self._votes_of(*nearest_landmarks(self.landmarks_, each, self.neighbours_)) for each in parts]
+        )
 
     def _votes_of(self, distances: np.ndarray, nearest: np.ndarray) -> np.ndarray:
         exponents = distances**2 / ((distances[:, -1:] + 1e-12) * self.scales_[nearest])
@@ -116,8 +117,8 @@ def _neighbours_for_fit(landmarks: np.ndarray, rows: np.ndarray | None, count: i
 
 @lru_cache(2)
 def _searched(landmarks: bytes, rows: bytes | None, width: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    index = NearestNeighbors(n_neighbors=count).fit(np.frombuffer(landmarks).reshape(-1, width))
-    return index.kneighbors(None if rows is None else np.frombuffer(rows).reshape(-1, width))
+    own = None if rows is None else np.frombuffer(rows).reshape(-1, width)
+    return nearest_landmarks(np.frombuffer(landmarks).reshape(-1, width), own, count)
 
 
 def _far_ties(points: np.ndarray, random: np.random.RandomState) -> np.ndarray:
