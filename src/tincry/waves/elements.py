@@ -19,6 +19,8 @@ _BY_WAVENUMBER = np.array([[1, 0, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0], [0, 0, -1
 # The axis along which each mode moves the plate when its waves are long, from the slowest mode to the fastest.
 FUNDAMENTALS = {"A0": 2, "SH0": 1, "S0": 0}
 _ROUNDING = 1e-10
+# Wavenumbers, times the plate's thickness.
+_SKETCHED_RADIANS = (0.02, 0.2, 0.6, 1.2, 2.5, 5, 10, 20)
 
 
 class Family(NamedTuple):
@@ -33,24 +35,38 @@ class Family(NamedTuple):
 
     def at(self, mode: str, k: float) -> tuple[float, float]:
         """The angular frequency and the group speed, at `k` radians a metre."""
-        (g0, g1), (k0, k1, k2) = self.strains, self.stiffnesses
-        lowest = linalg.eigh(k0 + k * k1 + k * k * k2, subset_by_index=(0, len(self.modes) - 1))[1]
+        (g0, g1), lowest = self.strains, self._lowest(k, len(self.modes))
         strains, omegas, mixes = np.linalg.svd(g0 @ lowest + k * (slopes := g1 @ lowest), full_matrices=False)
         place = -1 - self.modes.index(mode)
         return omegas[place], strains[:, place] @ slopes @ mixes[place]
 
+    def sketch(self, thickness_m: float) -> "Family":
+        """Of only the slowest motions at a few wavenumbers. It is quick, and between them very nearly right."""
+        count = len(self.modes)
+        basis = np.linalg.qr(np.hstack([self._lowest(each / thickness_m, count) for each in _SKETCHED_RADIANS]))[0]
+        g0, g1 = np.hsplit(np.linalg.qr(np.hstack([each @ basis for each in self.strains]), "r"), 2)
+        return Family(self.modes, (g0, g1), _stiffnesses(g0, g1))
 
-def families(plies: Sequence[Ply], angles_deg: Sequence[float], orders: Sequence[int]) -> dict[str, Family]:
-    """The family of each fundamental mode."""
+    def _lowest(self, k: float, count: int) -> np.ndarray:
+        k0, k1, k2 = self.stiffnesses
+        return linalg.eigh(k0 + k * k1 + k * k * k2, subset_by_index=(0, count - 1), check_finite=False)[1]
+
+
+def _stiffnesses(g0: np.ndarray, g1: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return g0.T @ g0, (mixed := g0.T @ g1) + mixed.T, g1.T @ g1
+
+
+def families(plies: Sequence[Ply], angles_deg: Sequence[float], orders: Sequence[int]) -> list[Family]:
+    """Those that have a fundamental mode."""
     g0, g1, mass = _assembled(plies, angles_deg, orders)
-    stiffnesses = g0.T @ g0, g0.T @ g1 + g1.T @ g0, g1.T @ g1
-    nodes, found = len(mass) // 3, dict[str, Family]()
+    stiffnesses = _stiffnesses(g0, g1)
+    nodes, found = len(mass) // 3, list[Family]()
     for basis in _symmetric_bases([*stiffnesses, mass]):
         shares = np.square(basis.reshape(nodes, 3, -1).sum(axis=0)).sum(axis=1) / nodes
         if modes := [mode for mode, axis in FUNDAMENTALS.items() if shares[axis] > 0.5]:
             unit = linalg.solve_triangular(np.linalg.cholesky(basis.T @ mass @ basis), basis.T, lower=True).T
             k0, k1, k2 = (unit.T @ each @ unit for each in stiffnesses)
-            found |= dict.fromkeys(modes, Family(modes, (g0 @ unit, g1 @ unit), (k0, k1, k2)))
+            found.append(Family(modes, (g0 @ unit, g1 @ unit), (k0, k1, k2)))
     return found
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from tincry.waves.elements import FUNDAMENTALS, Family, families
 from tincry.waves.plies import Ply, angles_of
 
 _MOST_NODES = 600
+# With more motions than this, a family's sketch finds the speed, and one step in the whole family mostly confirms it.
+_SKETCHED_FROM = 120
 _TOLERANCE, _MOST_STEPS = 1e-8, 60
 
 
@@ -56,14 +58,17 @@ def laminate(
     if sum(_orders(plies, hz[-1])) > _MOST_NODES:
         raise InputError(f"The plate has too many plies or wavelengths at {hz[-1]:g} Hz. Give lower frequencies.")
     turned, slowest = [angle - direction_deg for angle in angles], min(map(_shear_speed, plies))
+    thickness_m = sum(each.thickness_m for each in plies)
     rows: dict[str, list[tuple[str, float, float, float]]] = {mode: [] for mode in FUNDAMENTALS}
     # The matrices are small, and threads would only wait for each other.
     with one_thread():
         for orders, own in groupby(hz, lambda each: _orders(plies, each)):
-            found = families(plies, turned, orders)
-            for each in own:
-                for mode, family in found.items():
-                    rows[mode].append((mode, each, *_speeds(family, mode, 2 * np.pi * each, slowest)))
+            own_hz = list(own)
+            for family in families(plies, turned, orders):
+                sketch = family.sketch(thickness_m) if len(family.stiffnesses[0]) > _SKETCHED_FROM else None
+                for mode, each in product(family.modes, own_hz):
+                    guess = _speeds(sketch, mode, 2 * np.pi * each, slowest)[0] if sketch else slowest
+                    rows[mode].append((mode, each, *_speeds(family, mode, 2 * np.pi * each, guess)))
     return pd.DataFrame([row for own in rows.values() for row in own], columns=COLUMNS)
 
 
