@@ -62,7 +62,10 @@ class Propagation:
         paths = np.linalg.norm(images - self.sensors_m[:, None], axis=-1)
         # Cylindrical spreading, which does not hold closer than a thickness.
         gains = self.reflected / np.sqrt(np.maximum(paths, self.plate.thickness_m))
-        extensional, flexural = (_sum_paths(mode, paths, gains) for mode in self.modes)
+        # One sensor's arrays fit in the processor's cache, which halves the time for eight.
+        extensional, flexural = (
+            np.array([_sum_paths(mode, *own) for own in zip(paths, gains, strict=True)]) for mode in self.modes
+        )
         lag = 1j * self.omega * rise_time_s / RISE_IN_TIME_CONSTANTS
         source = lag / (1 + lag) ** 4 * np.exp(-1j * self.omega * delay_s)
         spectra = ((1 - abs(flexural_share)) * extensional + flexural_share * flexural) * source * self.instrument
@@ -81,11 +84,11 @@ class Propagation:
 
 def _sum_paths(mode: np.ndarray, paths_m: np.ndarray, gains: np.ndarray) -> np.ndarray:
     # Real functions in single precision are vectorised, and several times as fast as a complex exponential.
-    phase, loss, delay = mode[:, None, None, :] * paths_m.astype(np.float32)[..., None]
+    phase, loss, delay = mode[:, None, :] * paths_m.astype(np.float32)[..., None]
     # What would arrive after the transform's end is faded out, or it would wrap round to the start.
     size = np.exp(-np.minimum(loss, 50)) * np.clip((0.9 - delay) / 0.3, 0, 1)
     size *= gains.astype(np.float32)[..., None]
-    return (size * np.cos(phase)).sum(axis=1) - 1j * (size * np.sin(phase)).sum(axis=1)
+    return (size * np.cos(phase)).sum(axis=0) - 1j * (size * np.sin(phase)).sum(axis=0)
 
 
 def _causal_loss(loss_db: np.ndarray) -> np.ndarray:
