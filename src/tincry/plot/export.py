@@ -13,7 +13,7 @@ from tincry.core.results import RunTables
 from tincry.core.words import listed
 from tincry.plot import files
 from tincry.plot.chosen import only
-from tincry.plot.fonts import installed_font
+from tincry.plot.fonts import installed_font, quick_font
 from tincry.plot.layout import Heights, Page, arrange
 from tincry.plot.limits import AxesByLabel, Limits, ranges, set_limits
 from tincry.plot.mapping.turnable import turnable_page
@@ -86,6 +86,8 @@ def save(
     _check_range("font size", font_size, 4, 40, "points")
     _check_range("resolution", dpi, 50, 2400, "dpi")
     font, view, out = installed_font(font), opened(run), Path(out)
+    # Other formats would gain nothing, and an SVG must name a font that its reader has.
+    font = quick_font() if font == FONT and out.suffix.lower() == ".pdf" else font
     is_turnable = name == "specimen_map" and out.suffix.lower() == ".html"
     files.check_target(out, view.summary, is_turnable)
     view = only(view, [specimens] if isinstance(specimens, str) else specimens)

@@ -1,4 +1,4 @@
-"""The font that a user names, and a quick one for reports."""
+"""The font that a user names, and a quick one for reports and PDFs."""
 
 from contextlib import suppress
 from difflib import get_close_matches
