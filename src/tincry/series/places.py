@@ -109,6 +109,10 @@ def _by_source(view: View, rows: np.ndarray) -> dict[str, np.ndarray]:
 
 def layouts_of(view: View) -> list[Places]:
     """None unless the run has sensors."""
+    return view.kept("layouts", lambda: _layouts(view))
+
+
+def _layouts(view: View) -> list[Places]:
     if not (found := view.summary.get("location")) or view.detail("sensors").empty:
         return []
     if view.run.hits.empty:

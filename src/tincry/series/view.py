@@ -1,9 +1,10 @@
 """A run as plots and the report read it: the specimen's hits, split by cluster and by clock."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from tincry.core.results import RunTables
 from tincry.core.summary import ClusteringEntry, EvaluationEntry, ModelEntry, SourceEntry
 from tincry.core.words import Unit, frequency_unit, time_unit
 
+Kept = TypeVar("Kept")
 NO_CLUSTER = 0
 _NO_ROWS = np.empty(0, np.int64)
 
@@ -69,6 +71,7 @@ class View:
         names = self.clustering.get("names", {}) | self.clustering.get("explorer_names", {})
         self._names = {int(key): name for key, name in names.items()}
         self._columns: dict[str, np.ndarray] = {}
+        self._kept: dict[str, object] = {}
         # The hits that shares and starts rest on. The last stage of a test may well be its break.
         stops = self.summary.get("stops_at_break", False) and not self.model.get("staged")
         self.counted = ~(stops & (self.column("after_break") == 1))
@@ -103,11 +106,19 @@ class View:
         """In order, with `NO_CLUSTER` first where some have none."""
         return np.flatnonzero(np.bincount(self.cluster[rows])).tolist()
 
+    def kept(self, what: str, make: Callable[[], Kept]) -> Kept:
+        """What many figures or specimens ask for is made once."""
+        if what not in self._kept:
+            self._kept[what] = make()
+        return cast(Kept, self._kept[what])
+
     def detail(self, name: str, clock: Clock | None = None) -> pd.DataFrame:
         """A table of the run, or one clock's rows of it. Empty if the run has none."""
-        table = self.details.get(name, pd.DataFrame())
+        if (table := self.details.get(name)) is None:
+            return pd.DataFrame()
         if clock and len(table):
-            return table[(table["source"] == clock.source) & (table["section"] == clock.section)]
+            rows = self.kept(f"clocks of {name}", lambda: rows_by_clock(table))
+            return table.iloc[rows.get((clock.source, clock.section), _NO_ROWS)]
         is_by_basis = "basis" in table and self.clustering and name != "specimens"
         return table[table["basis"] == self.clustering["basis"]] if is_by_basis else table
 

@@ -50,7 +50,7 @@ def position_course(view: View, ax: Canvas, *, against: str | None = None, page:
     """Each event's position against time (s) and against the load. On a wall: along the axis, and the angle."""
     pairs = page_of(course_pages(view, against, ax), page, "placed events with times")
     layouts = {source: places for places in placed_layouts(view) for source in places.sources}
-    shown = [np.intersect1d(clock.rows, layouts[clock.source].rows) for clock, _ in pairs]
+    shown = [np.intersect1d(clock.rows, layouts[clock.source].rows, assume_unique=True) for clock, _ in pairs]
     count = len(layouts[pairs[0][0].source].columns(np.empty((0, 3))))
     grid = drawing.panels(ax, [1.2] * count, len(pairs), legend=view.legend(view.clusters_among(np.concatenate(shown))))
     for (clock, load), rows, column in zip(pairs, shown, zip(*grid, strict=True), strict=True):
