@@ -44,10 +44,15 @@ def race(name, ours, peer, peer_name, target=None, rounds=5, scale=1.0):
     """The best of `rounds` alternating runs each. `scale` is how many times the peer's work ours does."""
     ours()  # compiles, or loads the compiled code
     mine, theirs = np.min([(seconds(ours), seconds(peer)) for _ in range(rounds)], axis=0)
-    ratio = theirs * scale / mine
+    return result(name, mine, theirs * scale, peer_name, target)
+
+
+def result(name, mine, theirs, peer_name, target=None):
+    """Enter a race by its seconds."""
+    ratio = theirs / mine
     RACES.append(Race(name, peer_name, ratio, target or USUAL_TARGET, mine))
     goal = f" (target {target}x)" if target else ""
-    print(f"{name}: {ratio:.3g}x {peer_name}{goal}; {mine * 1e3:.4g} ms against {theirs * scale * 1e3:.4g} ms")
+    print(f"{name}: {ratio:.3g}x {peer_name}{goal}; {mine * 1e3:.4g} ms against {theirs * 1e3:.4g} ms")
     return ratio
 
 

@@ -1,9 +1,10 @@
-"""Making the CNN's images, and training it on the CPU."""
+"""Making the CNN's images, and training it on the CPU. The whole command needs git and the real recordings."""
 
 import numpy as np
 import torch
+from bench_commands import ROOT, command, released_source
 from bench_modes import SCALE_FREE, ssqueezepy_scalogram
-from harness import race, simulated_hits
+from harness import REAL_DATA, race, result, seconds, simulated_hits
 from PyEMD import EMD
 from threadpoolctl import threadpool_limits
 
@@ -20,6 +21,25 @@ def plain_epoch(network, optimiser, loader):
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(network(images), codes).backward()
         optimiser.step()
+
+
+def whole_command(scratch, few=1, more=3):
+    """Once each, as a run takes minutes. Two numbers of epochs tell the cost of an epoch from the fixed cost."""
+    files = sorted((REAL_DATA / "source-depth").glob("position-*.npz"))
+
+    def taken(source, epochs, inputs=files, *options):
+        line = ["train", *inputs, "--label", "depth", "--recipe", "wavelet-cnn", "--set", "classify.cnn.device=cpu"]
+        return seconds(command(source, [*line, "--set", f"classify.cnn.epochs={epochs}", *options], scratch))
+
+    sources = ROOT / "src", released_source(scratch)
+    for source in sources:
+        # This compiles.
+        taken(source, 1, files[:1], "--set", "features.image_size=32")
+    short, long = (np.array([taken(source, epochs) for source in sources]) for epochs in (few, more))
+    epoch, name = (long - short) / (more - few), "train with wavelet-cnn, seven positions"
+    result(f"{name}, {more} epochs", *long, "the first release", 2)
+    result(f"{name}, each further epoch", *epoch, "the first release", 2)
+    result(f"{name}, all but the epochs", *short - few * epoch, "the first release")
 
 
 def main(scratch):
@@ -57,3 +77,4 @@ def main(scratch):
         1.5,
         rounds=3,
     )
+    whole_command(scratch)

@@ -1,5 +1,6 @@
 import re
 import sys
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -45,23 +46,63 @@ def test_the_network_is_the_papers():
 
 
 @pytest.mark.torch
+def test_the_fast_blocks_compute_what_pytorchs_layers_do():
+    import torch
+
+    from tincry.classify.cnn import network
+    from tincry.classify.cnn.cpu_blocks import cpu_blocks, suits
+
+    torch.manual_seed(0)
+    cpu, random = torch.device("cpu"), np.random.default_rng(0)
+    ours = network.placed(network.new_network(CnnSettings(filters=(4, 8, 12, 4, 8)), 64, 2), cpu)[0]
+    for each in ours.parameters():
+        if each.ndim == 1:
+            # A norm's negative weight reverses the order in pooling.
+            each.data = torch.where(torch.rand_like(each) < 0.3, -1, 1) * (torch.rand_like(each) + 0.5)
+    plain = deepcopy(ours).double()
+    assert suits(ours, 64) and not suits(ours, 100)
+    with cpu_blocks(ours) as fast:
+        # The second batch leaves lanes empty that the first has filled.
+        for count in (10, 3):
+            pixels = random.integers(256, size=(count, 64, 64), dtype=np.uint8)
+            # Darkness ties the pixels that are pooled.
+            pixels[:, :20] = 0
+            images, slopes = network.as_input(pixels, cpu), torch.randn(count, 8, 2, 2)
+            plain.zero_grad()
+            (found := fast(images)).backward(slopes)
+            (expected := plain(images.double())).backward(slopes.double())
+            torch.testing.assert_close(found, expected.float(), rtol=0, atol=1e-3)
+            for own, its in zip(ours.parameters(), plain.parameters(), strict=True):
+                # Mostly 1e-6, but rounding may put a pixel on the other side of ReLU.
+                assert (own.grad - its.grad).norm() < 0.01 * its.grad.norm()
+    torch.testing.assert_close(ours.state_dict(), plain.float().state_dict())
+    with torch.inference_mode(), cpu_blocks(ours.eval()) as fast:
+        torch.testing.assert_close(fast(images), plain.eval()(images))
+
+
+@pytest.mark.torch
 def test_it_learns_is_saved_and_resumes_to_the_same_network(tmp_path):
     tests, options = (
         [two_tones(seed=seed) for seed in range(2)],
         {"label": "kind", "recipe": "wavelet-cnn-tuned", "settings": SMALL},
     )
-    whole, epochs = tincry.train(tests, **options), []
+    whole, heard = tincry.train(tests, **options), []
 
     def listen(label, done, total):
         if label == "Training the network":
-            epochs.append(done)
-            if len(epochs) == 9:
+            heard.append((done, total))
+            if done > total / 3 and not is_resumed:
                 raise KeyboardInterrupt
 
+    is_resumed = False
     with pytest.raises(KeyboardInterrupt):
         tincry.train(tests, out=tmp_path / "run", jobs=Jobs(1, listen), **options)
+    (done_before, planned), is_resumed = heard[-1], True
     resumed = tincry.train(tests, out=tmp_path / "run", jobs=Jobs(1, listen), **options)
-    assert epochs == [1, 2, 3, 4, 5, 6] * 4
+    # Both folds, the random split and the final network count as one. Only the broken epoch is done again.
+    examples = len(whole.hits)
+    assert planned == pytest.approx(6 * examples * (1 + 0.7 + 1), rel=0.02)
+    assert heard[-1][0] == heard[-1][1] and 0 <= heard[-1][0] - (planned - done_before) <= examples / 2
     pd.testing.assert_frame_equal(resumed.hits, whole.hits, check_exact=True)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
     hits = tincry.predict(tmp_path / "run", two_tones(seed=5)).hits

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from tincry.classify.cnn.countdown import Countdown
 from tincry.classify.cnn.pipeline import CnnPipeline
 from tincry.classify.examples import Examples
 from tincry.classify.pipeline import Pipeline, event_means
 from tincry.classify.settings import make_classifier
-from tincry.classify.splits import Fold
+from tincry.classify.splits import Fold, random_fold
 from tincry.core.jobs import Jobs, core_count
 from tincry.features.extraction import FeatureTable, settled, table_of, with_gaps_noted
 from tincry.features.images import Images
@@ -43,10 +44,11 @@ class Trial:
     table: FeatureTable
     # For the network's checkpoints.
     workspace: Path
+    countdown: Countdown | None
 
     @property
     def jobs(self) -> Jobs:
-        """Each fit copies the table, so fewer run at once on a large one. PyTorch uses every core by itself."""
+        """Each fit copies the table, so fewer run at once on a large one. A network uses every core by itself."""
         most = 1 if isinstance(self.table, Images) else max(_CELLS_IN_FITS // self.table.size, 1)
         return Jobs(min(self.hits.jobs.workers or core_count(), most), self.hits.jobs.progress)
 
@@ -54,8 +56,9 @@ class Trial:
         recipe, table, classes = self.hits.recipe, self.table.take(rows), len(self.examples.classes)
         labelled = self.examples.keys.take(rows), self.examples.codes[rows]
         if isinstance(table, Images):
+            assert self.countdown
             network = CnnPipeline(recipe.classify.cnn.model_dump(mode="json"), classes, recipe.seed)
-            return network.fit(table, *labelled, self.workspace, partial(self.hits.jobs.report, "Training the network"))
+            return network.fit(table, *labelled, self.workspace, partial(self.countdown.count, len(rows)))
         # Each hit is classified alone and an event's hits then vote, so the next specimen may have other sensors.
         space = Space(**recipe.prepare.model_dump()).set_params(join_sensors=False)
         return Pipeline(space, make_classifier(recipe.classify, recipe.seed), classes).fit(table, *labelled)
@@ -70,7 +73,8 @@ class Trial:
     def hold_out(self) -> HeldOut:
         folds, size = self.examples.split.folds, len(self.table)
         held = HeldOut(np.full((size, len(self.examples.classes)), np.nan), np.full(size, np.nan), [])
-        results = self.jobs.map(self._tried, [(fold,) for fold in folds], "Testing on held-out hits")
+        label = "" if self.countdown else "Testing on held-out hits"
+        results = self.jobs.map(self._tried, [(fold,) for fold in folds], label)
         for fold, (fitted, assessed) in zip(folds, results, strict=True):
             held.scores[fold.test], held.distances[fold.test] = assessed
             if len(held.pipelines) < PROBED_FOLDS:
@@ -87,4 +91,12 @@ def trial_of(hits: Hits, examples: Examples, features: FeatureSettings, workspac
         hits = hits.warned("path.by serves clustering alone. To test a classifier on each such group, give --group.")
     hits, features = settled(hits, examples.keys.index, features, supervised=True)
     table = table_of(hits, examples.keys.index, features, workspace)
-    return Trial(with_gaps_noted(hits, table, features), examples, features, table, workspace)
+    countdown = _countdown(hits, examples) if isinstance(table, Images) else None
+    return Trial(with_gaps_noted(hits, table, features), examples, features, table, workspace, countdown)
+
+
+def _countdown(hits: Hits, examples: Examples) -> Countdown:
+    """A network is trained for each fold, for the random split and, unless there is one test part, on every hit."""
+    settings, folds = hits.recipe.classify, [*examples.split.folds, random_fold(examples.labels, hits.recipe.seed)]
+    rows = sum(len(fold.training) for fold in folds) + (0 if settings.test_share else len(examples.codes))
+    return Countdown(hits.jobs, rows * sum(each.epochs for each in settings.cnn.candidates()))

@@ -1,6 +1,8 @@
 """What a command shows while it works, and when it is done."""
 
+import math
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -15,6 +17,7 @@ from tincry.core.jobs import Jobs, Progress
 if TYPE_CHECKING:
     from tincry.store import Run
 
+_LONG_STEP_S, _SAID_EVERY_S = 5, 30
 
 # The app's, which hears of the progress in place of a terminal.
 listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
@@ -22,9 +25,33 @@ listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 @contextmanager
 def working(workers: int | None) -> Iterator[Jobs]:
-    """Jobs with progress bars on a terminal, and silence elsewhere."""
-    with heeding_interrupts(), _progress_bars() if sys.stderr.isatty() else nullcontext(listener.get()) as show:
+    """Jobs with progress bars on a terminal. Elsewhere only a long step is spoken of."""
+    shown = _progress_bars() if sys.stderr.isatty() else nullcontext(listener.get() or TimeLeft())
+    with heeding_interrupts(), shown as show:
         yield Jobs(Jobs.of(workers).workers, show)
+
+
+class TimeLeft:
+    """A line now and then, for a log or an editor's console."""
+
+    def __init__(self) -> None:
+        # Of each step under way: when it was first heard of with work done, and how much that was.
+        self._began: dict[str, tuple[float, int]] = {}
+        self._said_at = -math.inf
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        # A step's first part may wait for the compiler, so the pace is taken after it.
+        if done in (0, total):
+            self._began.pop(label, None)
+            return
+        now = time.monotonic()
+        began, done_then = self._began.setdefault(label, (now, done))
+        if now - began < _LONG_STEP_S or now - self._said_at < _SAID_EVERY_S or done <= done_then:
+            return
+        if (left_s := (now - began) * (total - done) / (done - done_then)) >= _LONG_STEP_S:
+            self._said_at = now
+            left = f"{left_s:.0f} s" if left_s < 90 else f"{left_s / 60:.0f} min"
+            echo(f"{label}: {done / total:.0%} done, about {left} left", err=True)
 
 
 @contextmanager

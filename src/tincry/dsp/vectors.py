@@ -14,6 +14,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 4
+# So many float32 take the room of `LANES` float64.
+WIDE = 8
 _INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul", operator.truediv: "fdiv"}
 # A product and a sum may become one instruction.
 _FUSED = ("contract",)
@@ -61,7 +63,7 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -
     return _picked(builder, builder.insert_element(blank, number, cgutils.int32_t(0)), [0] * vector.places)
 
 
-def _result(left: Any, right: Any) -> Vector | None:
+def _result(left: Any, right: Any) -> Any:
     return next((each for each in (left, right) if isinstance(each, Vector)), None)
 
 
@@ -114,24 +116,42 @@ def magnitudes(_: Any, vector: Any) -> Any:
     return Vector(vector.part)(vector), build
 
 
+def _access(lanes: int) -> tuple[Any, Any]:
+    @intrinsic
+    def load(_: Any, array: Any, index: Any) -> Any:
+        """`array[index : index + lanes]`, where the index counts through all of a contiguous array's dimensions."""
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(_pointer(context, builder, array, args[0], args[1], lanes), align=1)
+
+        return Vector(array.dtype, lanes)(array, types.int64), build
+
+    @intrinsic
+    def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+        """The reverse of `load`."""
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            builder.store(args[2], _pointer(context, builder, array, args[0], args[1], lanes), align=1)
+
+        return types.none(array, types.int64, Vector(array.dtype, lanes)), build
+
+    return load, store
+
+
+load, store = _access(LANES)
+load_wide, store_wide = _access(WIDE)
+
+
 @intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    """`array[index : index + LANES]`, where the index counts through all of a contiguous array's dimensions."""
+def where_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where(left > right, then, otherwise)`, of real vectors and numbers."""
+    vector = _result(left, right)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, args[0], args[1], LANES), align=1)
+        each = [_spread(context, builder, *pair, vector) for pair in zip(args, signature.args, strict=True)]
+        return builder.select(builder.fcmp_ordered(">", each[0], each[1]), each[2], each[3])
 
-    return Vector(array.dtype)(array, types.int64), build
-
-
-@intrinsic
-def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """The reverse of `load`."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, args[0], args[1], LANES), align=1)
-
-    return types.none(array, types.int64, Vector(array.dtype)), build
+    return vector(left, right, then, otherwise), build
 
 
 def _pairs(context: Any, builder: Any, array_type: Any, array: Any, index: Any, stride: Any) -> list[Any]:

@@ -1,9 +1,13 @@
 """The reduced VGG-16, and running it."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
 import numpy as np
 import torch
 from torch import nn
 
+from tincry.classify.cnn.cpu_blocks import cpu_blocks, suits
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.core.errors import InputError
 from tincry.features.images import Images
@@ -46,9 +50,15 @@ def placed(network: nn.Sequential, device: torch.device) -> nn.Sequential:
     return network.to(device, memory_format=layout_for(device))
 
 
+def blocks_of(network: nn.Sequential, size: int) -> AbstractContextManager[Callable[[torch.Tensor], torch.Tensor]]:
+    """The convolutional part, in the form that is fastest on its device."""
+    is_on_cpu = next(network.parameters()).device.type == "cpu"
+    return cpu_blocks(network[0]) if is_on_cpu and suits(network[0], size) else nullcontext(network[0])
+
+
 def as_input(pixels: np.ndarray, device: torch.device) -> torch.Tensor:
     """Every plane as an image of its own."""
-    images = torch.from_numpy(pixels).to(device).reshape(-1, *pixels.shape[-2:]).float() / 127.5 - 1
+    images = torch.from_numpy(pixels).to(device).reshape(-1, *pixels.shape[-2:]).float().div_(127.5).sub_(1)
     return images[..., None].permute(0, 3, 1, 2) if layout_for(device) == torch.channels_last else images[:, None]
 
 
@@ -69,10 +79,10 @@ def run(network: nn.Sequential, images: Images) -> tuple[np.ndarray, np.ndarray]
     scores: list[np.ndarray] = []
     responses: list[np.ndarray] = []
     network.eval()
-    with torch.inference_mode():
+    with torch.inference_mode(), blocks_of(network, images.shape[-1]) as blocks:
         for start in range(0, len(images), _HITS_AT_A_TIME):
             pixels = images.take(slice(start, start + _HITS_AT_A_TIME)).to_numpy()
-            maps = network[0](as_input(pixels, device))
+            maps = blocks(as_input(pixels, device))
             for found, values in ((scores, network[1:](maps).log_softmax(1)), (responses, maps.mean(dim=(2, 3)))):
                 found.append(values.reshape(*pixels.shape[:2], -1).mean(dim=1).cpu().numpy())
     return np.concatenate(scores).astype(np.float64), np.concatenate(responses)

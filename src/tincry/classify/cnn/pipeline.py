@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from tincry.classify.cnn.countdown import EpochCounter, uncounted
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.splits import drawn_groups
 from tincry.core.errors import InputError, how_to_install
@@ -39,7 +40,7 @@ class CnnPipeline(BaseEstimator):
         keys: pd.DataFrame,
         codes: np.ndarray,
         checkpoints: Path | None = None,
-        report: Callable[[int, int], None] = lambda done, total: None,
+        counter: EpochCounter = uncounted,
     ) -> Self:
         from tincry.classify.cnn.training import train_network
 
@@ -54,7 +55,7 @@ class CnnPipeline(BaseEstimator):
             facts = json.dumps([images.digest, candidate.model_dump(), self.count, self.seed]).encode()
             name = hashlib.sha256(facts + images.rows.tobytes() + codes.tobytes() + held.tobytes()).hexdigest()[:24]
             path = checkpoints / f"{name}.checkpoint" if checkpoints else None
-            progress = train_network(candidate, training, validation, self.count, self.seed, path, report)
+            progress = train_network(candidate, training, validation, self.count, self.seed, path, counter)
             kept = progress.history[progress.kept_epoch - 1]
             if not np.isfinite(kept["validation_loss"]):
                 continue

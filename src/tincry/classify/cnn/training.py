@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from torch import nn
 
-from tincry.classify.cnn.network import arrays_of, as_input, device_for, new_network, placed, run
+from tincry.classify.cnn.countdown import EpochCounter, uncounted
+from tincry.classify.cnn.network import arrays_of, as_input, blocks_of, device_for, new_network, placed, run
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.features.images import Images
 
@@ -36,7 +36,7 @@ def train_network(
     classes: int,
     seed: int,
     checkpoint: Path | None = None,
-    report: Callable[[int, int], None] = lambda done, total: None,
+    count: EpochCounter = uncounted,
 ) -> Progress:
     device = device_for(settings)
     gpus = [torch.cuda.current_device()] if device.type == "cuda" else []
@@ -45,11 +45,12 @@ def train_network(
         network = placed(new_network(settings, training[0].shape[-1], classes), device)
         optimiser = _optimiser(settings, network)
         progress = _resume(checkpoint, network, optimiser)
+        count(0, len(progress.history))
         while (epoch := len(progress.history)) < settings.epochs and not _stalled(settings, progress):
             # Each epoch has its own seed, so a resumed training draws what an unbroken one would.
             random = np.random.default_rng([seed, epoch])
             torch.manual_seed(int(random.integers(2**62)))
-            row = train_epoch(settings, network, optimiser, training, epoch, random)
+            row = train_epoch(settings, network, optimiser, training, epoch, random, count)
             scores = run(network, validation[0])[0]
             loss = -float(scores[np.arange(len(scores)), validation[1]].mean())
             row |= {"validation_loss": loss, "validation_accuracy": float(np.mean(scores.argmax(1) == validation[1]))}
@@ -58,7 +59,7 @@ def train_network(
             progress.history.append({"epoch": epoch + 1} | row)
             if checkpoint:
                 _save(checkpoint, network, optimiser, progress)
-            report(epoch + 1, settings.epochs)
+    count(0, settings.epochs - len(progress.history))
     return progress
 
 
@@ -69,24 +70,25 @@ def train_epoch(
     training: Labelled,
     epoch: int,
     random: np.random.Generator,
+    count: EpochCounter = uncounted,
 ) -> dict[str, float]:
     (images, codes), device = training, next(network.parameters()).device
     planes = images.shape[0]
     batches = np.array_split(random.permutation(len(images) * planes), math.ceil(len(images) * planes / settings.batch))
     totals = torch.zeros(2, device=device)
     network.train()
-    for step, batch in enumerate(batches):
-        optimiser.param_groups[0]["lr"] = _rate(settings, (epoch + (step + 0.5) / len(batches)) / settings.epochs)
-        pixels = _shifted(
-            images.take(batch // planes).to_numpy()[np.arange(len(batch)), batch % planes], settings, random
-        )
-        targets = torch.from_numpy(codes[batch // planes]).to(device)
-        logits = network(as_input(pixels, device))
-        loss = nn.functional.cross_entropy(logits, targets)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        totals += torch.stack([loss.detach() * len(batch), (logits.argmax(1) == targets).sum()])
+    with blocks_of(network, images.shape[-1]) as blocks:
+        for step, batch in enumerate(batches):
+            optimiser.param_groups[0]["lr"] = _rate(settings, (epoch + (step + 0.5) / len(batches)) / settings.epochs)
+            pixels = images.take(batch // planes).to_numpy()[np.arange(len(batch)), batch % planes]
+            targets = torch.from_numpy(codes[batch // planes]).to(device)
+            logits = network[1:](blocks(as_input(_shifted(pixels, settings, random), device)))
+            loss = nn.functional.cross_entropy(logits, targets)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            totals += torch.stack([loss.detach() * len(batch), (logits.argmax(1) == targets).sum()])
+            count(1 / len(batches), 0)
     return dict(zip(("loss", "accuracy"), (totals / (len(images) * planes)).tolist(), strict=True))
 
 
