@@ -61,5 +61,8 @@ def main(scratch):
         for kind, stream in streams.items():
             for length in PADDED_ALIKE:
                 races(kind, stream, length)
+        few, hz = hits[:16], dsp.frequency_axis(hits.shape[1], RATE)
+        images, its = lambda: dsp.scalogram(few, RATE, jobs=1), lambda: [as_image(by_fcwt(hit, hz)) for hit in few]
+        race("Scalograms of 16 hits of 2,048 samples", images, its, "fCWT", 3)
         two, one = (lambda jobs=jobs: dsp.scalogram(hits, RATE, jobs=jobs) for jobs in (2, 1))
         race("Scalogram batch on two cores", two, one, "one core", 1.7, rounds=3)

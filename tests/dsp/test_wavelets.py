@@ -5,7 +5,7 @@ import scipy.fft
 from signals import burst
 
 from tincry import InputError, dsp
-from tincry.dsp.bank import design_bank, filtered
+from tincry.dsp.bank import design_bank, moved_down
 
 RATE = 2e6
 
@@ -23,25 +23,26 @@ def test_the_morlet_transform_is_a_convolution_with_the_wavelet():
         np.testing.assert_allclose(row, np.convolve(signal - signal.mean(), wavelet, "same"), atol=1e-3)
 
 
-@pytest.mark.parametrize("points", [1, 2, 97, 360, 1540, 2 * 997, 9000])
+@pytest.mark.parametrize("points", [1, 2, 97, 360, 1540, 7 * 7 * 11, 2 * 997, 9000])
 @pytest.mark.parametrize("share", [0.01, 0.3, 1])
 def test_a_bank_equals_the_librarys_transform(points, share):
     random, width = np.random.default_rng(0), max(int(share * points), 1)
     spectra = random.normal(size=(3, width + 2)) + 1j * random.normal(size=(3, width + 2))
-    starts, weights, first = np.array([0, 1, 3]), random.normal(size=(3, width)), (points - width) // 3
+    starts, weights = np.array([0, 1, 3]), random.normal(size=(3, width))
     lines = np.zeros((3, 3, points), complex)
-    lines[..., first : first + width] = np.pad(spectra, ((0, 0), (0, 1)))[:, starts[:, None] + range(width)] * weights
-    bands = filtered(spectra, design_bank(starts, weights, first, points)).swapaxes(1, 2).reshape(-1, points)
+    lines[..., :width] = np.pad(spectra, ((0, 0), (0, 1)))[:, starts[:, None] + range(width)] * weights
+    bands = moved_down(spectra, design_bank(starts, weights, points)).swapaxes(1, 2).reshape(-1, points)
     np.testing.assert_allclose(bands[:9], scipy.fft.ifft(lines, norm="forward").reshape(9, -1), atol=1e-10)
 
 
 @pytest.mark.parametrize("wavelet", [dsp.Morse(), dsp.Morse(1, 2), dsp.Morlet(3)])
-def test_the_transform_leaves_out_no_line_that_counts(wavelet):
-    batch, hz = np.random.default_rng(0).normal(size=(3, 300)), np.array([1e6, 3e4, 5e5, 2e5, 3.1e4])
-    size = scipy.fft.next_fast_len(300 + int(np.ceil(3.7 * wavelet.radians * RATE / (2 * np.pi * 3e4))))
+@pytest.mark.parametrize("length", [2, 41, 300, 321, 570, 1027])
+def test_the_transform_leaves_out_no_line_that_counts(wavelet, length):
+    batch, hz = np.random.default_rng(0).normal(size=(3, length)), np.array([1e6, 3e4, 5e5, 2e5, 3.1e4])
+    size = scipy.fft.next_fast_len(length + int(np.ceil(3.7 * wavelet.radians * RATE / (2 * np.pi * 3e4))))
     spectra = scipy.fft.rfft(batch - batch.mean(axis=1, keepdims=True), size)[:, None]
     plain = scipy.fft.ifft(spectra * 2 * wavelet.response(scipy.fft.rfftfreq(size, 1 / RATE) / hz[:, None]), size)
-    np.testing.assert_allclose(dsp.cwt(batch, RATE, hz, wavelet=wavelet)[0], plain[..., :300], atol=1e-13)
+    np.testing.assert_allclose(dsp.cwt(batch, RATE, hz, wavelet=wavelet)[0], plain[..., :length], atol=1e-13)
 
 
 def test_single_precision_stays_single():

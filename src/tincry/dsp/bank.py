@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.fft
+from numpy.typing import DTypeLike
 
 from tincry.dsp.compiled import fused_kernel, fused_step
 from tincry.dsp.vectors import LANES, get, load, put, store, turned
@@ -18,9 +19,13 @@ from tincry.dsp.vectors import LANES, get, load, put, store, turned
 # Passes over this many bytes stay in the fastest cache, so they are all done before moving on.
 _CACHED_BYTES = 2**14
 # Spreading costs a product for each line and each point of a block. Up to so many a point, it is cheaper than a pass.
+# A pass of radix 7 or 11 counts as two.
 _CHEAP_PRODUCTS = 1.5
-# Large prime factors force large blocks. Past so many products a point, the library's transform is faster.
+# Prime factors over 11 force large blocks. Past so many products a point, the library's transform is faster.
 _MOST_PRODUCTS = 10
+_RADICES = (4, 2, 3, 5, 7, 11)
+# Of unity, by radix and power.
+_ROOTS = np.exp(2j * np.pi * np.arange(26) / np.maximum(np.arange(12), 1)[:, None])
 
 
 class Bank(NamedTuple):
@@ -28,40 +33,62 @@ class Bank(NamedTuple):
 
     starts: np.ndarray  # the line of the spectrum that each filter starts at
     weights: np.ndarray  # filters × lines
-    first: int  # the line of the transform that each start is moved to
-    places: np.ndarray  # where each line goes before the passes
-    roots: np.ndarray  # of unity, one for each point of a block
-    radices: np.ndarray  # of the passes after the spreading
-    turns: np.ndarray  # the factors of a pass over `span` points start at `span`
+    # Where each line goes before the passes, the roots of unity for the points of a block, the radices of the passes
+    # after the spreading, and their factors, of which those of a pass over `span` points start at `span`.
+    plan: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
     is_by_library: bool
 
 
-def design_bank(starts: np.ndarray, weights: np.ndarray, first: int, points: int) -> Bank:
+def design_bank(starts: np.ndarray, weights: np.ndarray, points: int) -> Bank:
     """For spectra of the weights' precision."""
     dtype, radices = np.result_type(weights, np.complex64), np.array(_radices(points))
     blocks = np.cumprod(radices)
     products = blocks * weights.shape[1] / points
     if products[0] > _MOST_PRODUCTS:
         # In their own order and with no passes, the lines are only put in place.
-        return Bank(starts, weights, first, np.arange(points), np.ones(1, dtype), radices[:0], np.ones(0, dtype), True)
-    block = max(blocks[products <= _CHEAP_PRODUCTS], default=blocks[0])
+        return Bank(starts, weights, (np.arange(points), np.ones(1, dtype), radices[:0], np.ones(0, dtype)), True)
+    block = max(blocks[products <= _CHEAP_PRODUCTS * np.where(radices > 5, 2, 1)], default=blocks[0])
     places, turns = _tables(points, dtype)
     roots = np.exp(2j * np.pi * np.arange(block) / block).astype(dtype)
-    return Bank(starts, weights, first, places, roots, radices[blocks > block], turns, False)
+    return Bank(starts, weights, (places, roots, radices[blocks > block], turns), False)
 
 
-def filtered(spectra: np.ndarray, bank: Bank) -> np.ndarray:
-    """Bundles × points × lanes. The lanes count through the first spectrum's filters, then the second's, and so on."""
-    bundles = math.ceil(len(spectra) * len(bank.starts) / LANES)
-    bands = np.empty((bundles, len(bank.places), LANES), spectra.dtype)
-    _transform(spectra, bank.starts, bank.weights, bank.first, bank.places, bank.roots, bank.radices, bank.turns, bands)
+def moved_down(spectra: np.ndarray, bank: Bank) -> np.ndarray:
+    """Each band, moved to start at zero frequency, as bundles × points × lanes.
+
+    The lanes count through the first spectrum's filters, then the second's, and so on.
+    """
+    bands = _bundles(spectra, bank.starts, bank.weights, *bank.plan)
     return scipy.fft.ifft(bands, axis=1, norm="forward", overwrite_x=True) if bank.is_by_library else bands
+
+
+def stride_for(points: int) -> int:
+    """The divisor that leaves the fewest lanes idle. Each further bundle costs a little."""
+    divisors = [each for each in range(1, 4 * LANES) if points % each == 0]
+    return min(divisors, key=lambda each: math.ceil(each / LANES) ** 1.2 / each)
+
+
+def delays_for(points: int, stride: int, dtype: DTypeLike) -> np.ndarray:
+    """What moves each line of a real signal's spectrum by 0 to `stride` − 1 samples, as bundles × lines × lanes."""
+    samples = np.arange(math.ceil(stride / LANES) * LANES).reshape(-1, 1, LANES)
+    return np.exp(2j * np.pi / points * samples * np.arange(points // 2 + 1)[:, None]).astype(dtype)
+
+
+def filter_into(
+    spectra: np.ndarray, bank: Bank, delays: np.ndarray, stride: int, result: np.ndarray, first_row: int
+) -> None:
+    """Fill rows of `result`, signals × rows × samples, from a bank for a `stride`-th of the points.
+
+    Its transform gives every `stride`-th sample, and each lane is a sample later than the last. So the transform is
+    short enough for the cache, and its vectors are stored as they are. It takes no prime factor over 11.
+    """
+    _rows(spectra, bank.starts, bank.weights, delays, stride, result, first_row, *bank.plan)
 
 
 def _radices(points: int) -> list[int]:
     """Factors in the order of their passes. The first holds what no pass is written for, and the slowest come next."""
     radices: list[int] = []
-    for radix in (4, 2, 3, 5):
+    for radix in _RADICES:
         while points % radix == 0:
             points //= radix
             radices.insert(0, radix)
@@ -81,38 +108,79 @@ def _tables(points: int, dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
 
 
 @fused_kernel
-def _transform(
-    spectra: np.ndarray,
-    starts: np.ndarray,
-    weights: np.ndarray,
-    first: int,
-    places: np.ndarray,
-    roots: np.ndarray,
-    radices: np.ndarray,
-    turns: np.ndarray,
-    bands: np.ndarray,
-) -> None:
-    """Cooley and Tukey's decimation in time, in place."""
-    piece = roots.size
-    for radix in radices:
-        if piece * radix * LANES * bands.itemsize > _CACHED_BYTES:
-            break
-        piece *= radix
-    lines = np.empty((weights.shape[1], LANES), bands.dtype)
+def _bundles(spectra: np.ndarray, starts: np.ndarray, weights: np.ndarray, *plan: Any) -> np.ndarray:
+    # Numba's arrays start where a vector does, and NumPy's may not.
+    bands = np.empty((-(-len(spectra) * len(starts) // LANES), len(plan[0]), LANES), spectra.dtype)
+    lines = np.empty((weights.shape[1], LANES), spectra.dtype)
     for bundle in range(len(bands)):
         for lane in range(LANES):
             signal, row = divmod(min(bundle * LANES + lane, len(spectra) * len(starts) - 1), len(starts))
             _weigh(spectra[signal, starts[row] :], weights[row], lane, lines)
-        band = bands[bundle]
-        _spread(lines, first, places, roots, band)
-        for stop in range(piece, len(band) + 1, piece):
-            span = roots.size
-            for radix in radices:
-                extent = max(span * radix, piece)
-                if stop % extent:
-                    break
-                _join(band, stop - extent, stop, span, radix, turns)
-                span *= radix
+        _transform(lines, 0, bands[bundle], *plan)
+    return bands
+
+
+@fused_kernel
+def _rows(
+    spectra: np.ndarray,
+    starts: np.ndarray,
+    weights: np.ndarray,
+    delays: np.ndarray,
+    stride: int,
+    result: np.ndarray,
+    first_row: int,
+    *plan: Any,
+) -> None:
+    band = np.empty((len(plan[0]), LANES), spectra.dtype)
+    room = np.empty((weights.shape[1], LANES), spectra.dtype)
+    for signal in range(len(spectra)):
+        for row, first in enumerate(starts):
+            spectrum, own, target = spectra[signal, first:], weights[row], result[signal, first_row + row]
+            lines = room[: spectrum.size]
+            for bundle in range(len(delays)):
+                turns = delays[bundle, first:]
+                for line in range(len(lines)):
+                    store(lines, line * LANES, load(turns, line * LANES) * (get(spectrum, line) * get(own, line)))
+                _transform(lines, first, band, *plan)
+                _interleave(band, target[bundle * LANES :], stride)
+
+
+@fused_step
+def _interleave(band: np.ndarray, target: np.ndarray, stride: int) -> None:
+    """Lanes beyond the stride are samples too, so they may overlap the next vector."""
+    whole = min(max((target.size - LANES) // stride + 1, 0), len(band))
+    for point in range(whole):
+        store(target, point * stride, load(band, point * LANES))
+    for point in range(whole, len(band)):
+        for lane in range(min(LANES, target.size - point * stride)):
+            put(target, point * stride + lane, get(band, point * LANES + lane))
+
+
+@fused_step
+def _transform(
+    lines: np.ndarray,
+    first: int,
+    band: np.ndarray,
+    places: np.ndarray,
+    roots: np.ndarray,
+    radices: np.ndarray,
+    turns: np.ndarray,
+) -> None:
+    """Cooley and Tukey's decimation in time, in place."""
+    piece, room = roots.size, np.empty(max(_RADICES) * LANES, band.dtype)
+    for radix in radices:
+        if piece * radix * LANES * band.itemsize > _CACHED_BYTES:
+            break
+        piece *= radix
+    _spread(lines, first, places, roots, band)
+    for stop in range(piece, len(band) + 1, piece):
+        span = roots.size
+        for radix in radices:
+            extent = max(span * radix, piece)
+            if stop % extent:
+                break
+            _join(band, stop - extent, stop, span, radix, turns, room)
+            span *= radix
 
 
 @fused_step
@@ -142,7 +210,7 @@ def _spread(lines: np.ndarray, first: int, places: np.ndarray, roots: np.ndarray
 
 
 @fused_step
-def _join(band: np.ndarray, start: int, stop: int, span: int, radix: int, turns: np.ndarray) -> None:
+def _join(band: np.ndarray, start: int, stop: int, span: int, radix: int, turns: np.ndarray, room: np.ndarray) -> None:
     """One pass: join every `radix` transforms of `span` points into one."""
     gap = span * LANES
     for first in range(start * LANES, stop * LANES, gap * radix):
@@ -156,6 +224,12 @@ def _join(band: np.ndarray, start: int, stop: int, span: int, radix: int, turns:
         elif radix == 5:
             for k in range(span):
                 _join_five(band, first + k * LANES, gap, turns, span + 4 * k)
+        elif radix == 7:
+            for k in range(span):
+                _join_odd(band, first + k * LANES, gap, turns, span + 6 * k, 7, room)
+        elif radix == 11:
+            for k in range(span):
+                _join_odd(band, first + k * LANES, gap, turns, span + 10 * k, 11, room)
         else:
             for k in range(span):
                 at = first + k * LANES
@@ -195,3 +269,22 @@ def _join_five(band: np.ndarray, at: int, gap: int, turns: np.ndarray, turn: int
     store(band, at, a + outer + inner)
     _mix(band, at + gap, at + 4 * gap, a + cos1 * outer + cos2 * inner, turned(b - e, sin1) + turned(c - d, sin2))
     _mix(band, at + 2 * gap, at + 3 * gap, a + cos2 * outer + cos1 * inner, turned(b - e, sin2) - turned(c - d, sin1))
+
+
+@fused_step
+def _join_odd(band: np.ndarray, at: int, gap: int, turns: np.ndarray, turn: int, radix: int, room: np.ndarray) -> None:
+    """As `_join_five`, for the rarer radices."""
+    a = total = load(band, at)
+    for low in range(1, radix // 2 + 1):
+        b = load(band, at + low * gap) * get(turns, turn + low - 1)
+        c = load(band, at + (radix - low) * gap) * get(turns, turn + radix - low - 1)
+        _mix(room, low * LANES, (radix - low) * LANES, b, c)
+        total = total + (b + c)
+    store(band, at, total)
+    for point in range(1, radix // 2 + 1):
+        even, odd = a, a * 0
+        for low in range(1, radix // 2 + 1):
+            root = _ROOTS[radix, low * point]
+            even = even + load(room, low * LANES) * root.real
+            odd = odd + load(room, (radix - low) * LANES) * root.imag
+        _mix(band, at + point * gap, at + (radix - point) * gap, even, turned(odd, 1.0))

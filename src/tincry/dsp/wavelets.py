@@ -10,10 +10,10 @@ import scipy.fft
 from numpy.typing import ArrayLike
 
 from tincry.core.errors import InputError, suggest
-from tincry.dsp.bank import Bank, design_bank, filtered
+from tincry.dsp.bank import Bank, delays_for, design_bank, filter_into, moved_down, stride_for
 from tincry.dsp.batch import as_batch, over_rows, require_rate, require_whole
-from tincry.dsp.compiled import fused_kernel, kernel
-from tincry.dsp.vectors import LANES, get, load, magnitudes, put, store
+from tincry.dsp.compiled import fused_kernel
+from tincry.dsp.vectors import LANES, get, load, magnitudes, store
 
 # A wavelet's response below this is taken as none in an image.
 _NEGLIGIBLE = 1e-3
@@ -23,6 +23,8 @@ _PADDING_DEVIATIONS = 3.7
 _OVERSAMPLING = 4
 # Where a wavelet's band is looked for, as frequencies over that of its peak.
 _RATIOS = np.linspace(0, 8, 8001)
+# Neighbouring frequencies have bands of like width, so they share a plan.
+_BANK_ROWS = 8
 _MOST_VALUES = 2**28
 # The filters of a transform are kept for the next call up to this padded length times frequencies, some 100 MB.
 _MOST_KEPT = 2**25
@@ -151,18 +153,18 @@ def cwt(
     """
     batch, single = as_batch(signal)
     length, shape = batch.shape[1], _wavelet(wavelet)
-    hz = _frequencies(frequencies_hz, length, rate_hz, 128)
+    hz = _frequencies(frequencies_hz, length, rate_hz)
     size = scipy.fft.next_fast_len(length + _padding(shape, hz.min() / rate_hz, len(hz)))
     design = _transform_banks if size * len(hz) <= _MOST_KEPT else _transform_banks.__wrapped__
     precision = np.float32 if np.asarray(signal).dtype == np.float32 else np.float64
-    banks = design(size, tuple((hz / rate_hz).tolist()), shape, precision)
+    stride, delays, banks = design(size, tuple((hz / rate_hz).tolist()), shape, precision)
     result = np.empty((len(batch), len(hz), length), np.result_type(precision, np.complex64))
 
     def transform(rows: slice) -> None:
         centred = batch[rows] - batch[rows].mean(axis=1, keepdims=True)
         spectra = scipy.fft.rfft(centred, size).astype(result.dtype, copy=False)
-        for bundle, bank in enumerate(banks):
-            _unbundle(filtered(spectra, bank), bundle * LANES, len(bank.starts), result[rows])
+        for number, bank in enumerate(banks):
+            filter_into(spectra, bank, delays, stride, result[rows], number * _BANK_ROWS)
 
     over_rows(transform, batch, jobs, samples=2**12)
     return result[0] if single else result, hz
@@ -216,42 +218,31 @@ def scalogram(
         peaks = np.maximum(np.abs(centred).max(axis=1), np.float32(1e-30))
         spectra = scipy.fft.rfft(centred / peaks[:, None], padded)
         for first_row, per_pixel, bank in groups:
-            _pool(filtered(spectra, bank), per_pixel, width, peaks, first_row, len(bank.starts), images[rows])
+            _pool(moved_down(spectra, bank), per_pixel, width, peaks, first_row, len(bank.starts), images[rows])
 
     over_rows(transform, batch, jobs, samples=2**14)
     return images[0] if single else images, hz.copy()
 
 
 @lru_cache(maxsize=4)
-def _transform_banks(size: int, frequencies: tuple[float, ...], wavelet: Wavelet, precision: type) -> list[Bank]:
-    """One for each `LANES` frequencies, which are in cycles a sample."""
+def _transform_banks(
+    size: int, frequencies: tuple[float, ...], wavelet: Wavelet, precision: type
+) -> tuple[int, np.ndarray, list[Bank]]:
+    """The stride, its delays, and the banks. Frequencies are in cycles a sample."""
     low, high = _band(wavelet, float(np.finfo(precision).eps))
     # The band is known to a step of the ratios, and one that reaches their end may go on.
     low, high = max(low - _RATIOS[1], 0), high + _RATIOS[1] if high < _RATIOS[-1] else math.inf
-    banks = []
-    for peaks in np.split(np.array(frequencies) * size, range(LANES, len(frequencies), LANES)):
-        first, last = int(low * peaks.min()), int(min(high * peaks.max(), size // 2))
-        weights = 2 / size * wavelet.response(np.arange(first, last + 1) / peaks[:, None])
-        banks.append(design_bank(np.full(len(peaks), first), weights.astype(precision), first, size))
-    return banks
+    stride, banks = stride_for(size), []
+    for peaks in np.split(np.array(frequencies) * size, range(_BANK_ROWS, len(frequencies), _BANK_ROWS)):
+        starts, stops = (low * peaks).astype(np.int64), np.minimum(high * peaks, size // 2).astype(np.int64) + 1
+        weights = 2 / size * wavelet.response((starts[:, None] + np.arange((stops - starts).max())) / peaks[:, None])
+        banks.append(design_bank(starts, weights.astype(precision), size // stride))
+    return stride, delays_for(size, stride, np.result_type(precision, np.complex64)), banks
 
 
 def _band(wavelet: Wavelet, negligible: float) -> np.ndarray:
     """The lowest and the highest frequency that a wavelet passes, over that of its peak."""
     return _RATIOS[wavelet.response(_RATIOS) > negligible][[0, -1]]
-
-
-@kernel
-def _unbundle(bands: np.ndarray, first_row: int, rows: int, result: np.ndarray) -> None:
-    for bundle in range(len(bands)):
-        band = bands[bundle]
-        # In pieces, so that each is read from the cache for all its lanes.
-        for start in range(0, result.shape[2], 256):
-            for lane in range(min(LANES, len(result) * rows - bundle * LANES)):
-                signal, row = divmod(bundle * LANES + lane, rows)
-                target = result[signal, first_row + row]
-                for i in range(start, min(start + 256, target.size)):
-                    put(target, i, get(band, i * LANES + lane))
 
 
 class _Group(NamedTuple):
@@ -267,7 +258,7 @@ def _plan(
     length: int, rate_hz: float, rows: int, columns: int, low_hz: float | None, high_hz: float | None, wavelet: Wavelet
 ) -> tuple[np.ndarray, int, list[_Group]]:
     """An image's frequencies, its padded length, which is a whole number of pixels, and its groups."""
-    hz = _frequencies(frequency_axis(length, rate_hz, rows, low_hz, high_hz), length, rate_hz, 0)
+    hz = _frequencies(frequency_axis(length, rate_hz, rows, low_hz, high_hz), length, rate_hz)
     common = math.gcd(length, columns)
     units = scipy.fft.next_fast_len(math.ceil(common * (1 + _padding(wavelet, hz[0] / rate_hz, rows) / length)))
     padded, pixels = length // common * units, columns // common * units
@@ -285,7 +276,7 @@ def _plan(
         # The delay puts the points in the middle of equal parts of a pixel.
         delay = np.exp(2j * np.pi * lines * (length / columns / count - 1) / 2 / padded)
         weights = (2 / padded * wavelet.response(lines / peaks[members, None]) * delay).astype(np.complex64)
-        groups.append(_Group(int(members[0]), count, design_bank(starts[members], weights, 0, count * pixels)))
+        groups.append(_Group(int(members[0]), count, design_bank(starts[members], weights, count * pixels)))
     return hz, padded, groups
 
 
@@ -323,9 +314,12 @@ def _wavelet(wavelet: str | Wavelet) -> Wavelet:
     return WAVELETS[wavelet.lower()]
 
 
-def _frequencies(given: ArrayLike | None, length: int, rate_hz: float, rows: int) -> np.ndarray:
+_usual_frequencies = lru_cache(maxsize=4)(frequency_axis)
+
+
+def _frequencies(given: ArrayLike | None, length: int, rate_hz: float) -> np.ndarray:
     require_rate(rate_hz)
-    hz = frequency_axis(length, rate_hz, rows) if given is None else np.asarray(given, np.float64).ravel()
+    hz = _usual_frequencies(length, rate_hz).copy() if given is None else np.asarray(given, np.float64).ravel()
     if not (hz.size and (hz > 0).all() and (hz <= rate_hz / 2).all()):
         raise InputError(f"Frequencies must lie between 0 and half the rate, {rate_hz / 2:g} Hz.")
     return hz
