@@ -9,7 +9,7 @@ from tincry.core.data import Dataset, Waveforms, to_db
 from tincry.core.jobs import Jobs, Part
 from tincry.dsp.clipping import ceiling_db
 from tincry.hits.settings import HitFeatureSettings
-from tincry.hits.waveform_columns import derived_features, hit_features
+from tincry.hits.waveform_columns import derived_features, measured_columns
 
 RECOMPUTED = "_recomputed"
 FLAGS = ("saturated", "truncated", "pulser")
@@ -112,16 +112,10 @@ def _measured(
 
 
 def _measure_part(waveforms: Waveforms, known: np.ndarray, pdt_s: float, settings: HitFeatureSettings) -> Part:
-    index = waveforms.index
-    table = hit_features(
-        waveforms.read(),
-        index["rate_hz"].to_numpy(),
-        threshold_db=known[:, 0],
-        pretrigger=index["pretrigger"].to_numpy(),
-        duration_s=known[:, 1],
-        pdt_s=pdt_s,
-        full_scale_v=index["full_scale_v"].to_numpy(),
-        offset_v=index["offset_v"].to_numpy(),
-        settings=settings,
+    rate_hz, pretrigger, full_scale_v, offset_v = (
+        waveforms.index[name].to_numpy() for name in ("rate_hz", "pretrigger", "full_scale_v", "offset_v")
     )
-    return {name: table[name].to_numpy() for name in table.columns}
+    threshold_db, duration_s = known.T
+    return measured_columns(
+        waveforms.read(), (rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v, offset_v), settings
+    )

@@ -60,14 +60,20 @@ def hit_features(
         >>> hit_features([burst], 1e6)[["amplitude_db", "counts", "energy_aj"]].round(3).to_dict("records")
         [{'amplitude_db': 60.0, 'counts': 2.0, 'energy_aj': 150.0}]
     """
-    settings = settings or HitFeatureSettings()
     signals = (
         [signals] if isinstance(signals, np.ndarray) and signals.ndim == 1 and signals.dtype != object else signals
     )
+    known = rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v, offset_v
+    return pd.DataFrame(measured_columns(signals, known, settings or HitFeatureSettings()))
+
+
+def measured_columns(
+    signals: Sequence[np.ndarray] | np.ndarray, known: Sequence[np.ndarray | float], settings: HitFeatureSettings
+) -> Columns:
+    """`hit_features` without the cost of a table. `known` are its arguments from `rate_hz` to `offset_v`."""
     lengths = np.array([len(signal) for signal in signals], np.int64)
     rate, threshold_db, trigger, duration, pdt, full_scale, offset = (
-        np.full(len(lengths), each, np.float64)
-        for each in (rate_hz, threshold_db, pretrigger, duration_s, pdt_s, full_scale_v, offset_v)
+        np.full(len(lengths), each, np.float64) for each in known
     )
     span = np.rint(duration * rate)
     limits = (
@@ -86,7 +92,7 @@ def hit_features(
     columns["saturated"] = (time["clipped"] == 1) | (time["stored_peak"] >= _FULL_SCALE_SHARE * full_scale)
     ends = trigger + span
     columns["truncated"] = np.where(np.isnan(ends), time["last"] >= (1 - _TAIL_SHARE) * lengths, ends > lengths)
-    return pd.DataFrame(columns)
+    return columns
 
 
 def hit_columns(settings: HitFeatureSettings) -> list[str]:

@@ -25,7 +25,7 @@ from tincry.store.recipes import recipe_for, recipe_of
 from tincry.workflows.predict import model_of
 
 # Small, so that even a tenth of a second of signal is shared between the cores.
-_BATCH_SAMPLES = 2**18
+_BATCH_SAMPLES = 2**19
 
 
 def watch(

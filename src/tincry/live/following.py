@@ -10,8 +10,10 @@ import pandas as pd
 
 from tincry.core.data import Dataset, combine
 from tincry.core.errors import CutShort, InputError, WaveformsAbsent
+from tincry.core.jobs import Jobs
 from tincry.core.parts import stamp_of
 from tincry.core.results import plain
+from tincry.live.blocks import read_once
 from tincry.live.release import ready
 from tincry.live.streams import cut_new, is_in
 from tincry.readers.finding import Found, files_at, find, shortest_names
@@ -62,7 +64,9 @@ class Followed:
     def is_finished(self) -> bool:
         return self.cursor.get("finished") == self.stamp
 
-    def news(self, cursor: Cursor, recipe: Recipe, window_s: float, needs_waveforms: bool, final: bool) -> News | None:
+    def news(
+        self, cursor: Cursor, recipe: Recipe, window_s: float, needs_waveforms: bool, final: bool, jobs: Jobs
+    ) -> News | None:
         """What is ready, with `cursor` moved past it. None while the file must be left alone.
 
         Hits that follow each other within `window_s` come together.
@@ -90,7 +94,8 @@ class Followed:
         cursor["no waveforms"] = cursor.get("no waveforms") or bool(is_promised and len(hits) and not dataset.waveforms)
         cut, stream_s = Dataset(), 0.0
         if dataset.recordings:
-            cut, stream_s = cut_new(dataset.recordings, cursor.setdefault("streams", {}), recipe, window_s, final)
+            streams = tuple(map(read_once, dataset.recordings)) if grows else dataset.recordings
+            cut, stream_s = cut_new(streams, cursor.setdefault("streams", {}), recipe, window_s, final, jobs)
         if final and not (backlog_s or stream_s or len(hits) or len(cut.hits)):
             cursor["finished"], self._dataset = self.stamp, None
         warnings = tuple(each for each in dataset.warnings if final and is_cut == isinstance(each, CutShort))

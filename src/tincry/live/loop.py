@@ -192,7 +192,7 @@ class Watcher:
         cursor, needs_waveforms = deepcopy(source.cursor), bool(self._model and self._model.settings.features.sets)
         try:
             with faults_of(source.found.files[0]):
-                news = source.news(cursor, self._recipe, self._window_s, needs_waveforms, final)
+                news = source.news(cursor, self._recipe, self._window_s, needs_waveforms, final, self._jobs)
                 hits = self._measured(news) if news and len(news.dataset.hits) else None
                 curves = recorded_curves(news.dataset, cursor, self._recipe) if news and not self._load_file else None
         except InputError as error:

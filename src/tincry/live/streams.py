@@ -7,9 +7,10 @@ from typing import Any, cast
 import numpy as np
 
 from tincry.core.columns import tally
-from tincry.core.data import Dataset, Recording, combine
+from tincry.core.data import Dataset, Recording
+from tincry.core.jobs import Jobs
 from tincry.dsp.detect import DetectorState, open_hit
-from tincry.hits.streams.detection import detect_until, detected_rows
+from tincry.hits.streams.detection import Rows, dataset_of, detect_until, detected_rows
 from tincry.hits.streams.levels import LEADING_SAMPLES, context, levelled
 from tincry.hits.streams.segments import count_in_segments, segment_length, segment_rows
 from tincry.hits.streams.slices import Channel
@@ -18,34 +19,41 @@ from tincry.recipes.recipe import Recipe
 from tincry.store.journal import StreamCursor
 
 # Of all channels together, in one step.
-_MOST_SAMPLES = 2**23
+_MOST_SAMPLES = 2**24
 
 
 @dataclass(frozen=True)
 class _Step:
     """One channel's new rows, when its next may come, and the seconds of signal that are still to be cut."""
 
-    rows: Dataset
+    rows: Rows | None
     horizons: list[tuple[int, float]]
     backlog_s: float = 0.0
 
 
 def cut_new(
-    recordings: tuple[Recording, ...], cursors: dict[str, StreamCursor], recipe: Recipe, window_s: float, final: bool
+    recordings: tuple[Recording, ...],
+    cursors: dict[str, StreamCursor],
+    recipe: Recipe,
+    window_s: float,
+    final: bool,
+    jobs: Jobs,
 ) -> tuple[Dataset, float]:
     """The rows that are ready, and the backlog in seconds. `cursors` holds each channel's place, and is moved on."""
     stretches = defaultdict(list)
     for recording in recordings:
         for number in recording.channels:
             stretches[number].append(recording)
-    most, steps = _MOST_SAMPLES // len(stretches), {}
-    for number, own in stretches.items():
-        steps[number] = _step(own, number, cursors.setdefault(str(number), {}), recipe, most, final)
-    rows = combine([step.rows for step in steps.values()])
-    backlog_s = max(step.backlog_s for step in steps.values())
+    most = _MOST_SAMPLES // len(stretches)
+    tasks = [
+        (own, number, cursors.setdefault(str(number), {}), recipe, most, final) for number, own in stretches.items()
+    ]
+    steps = list(jobs.map(_step, tasks))
+    rows = dataset_of([step.rows for step in steps if step.rows])
+    backlog_s = max(step.backlog_s for step in steps)
     if rows.hits.empty:
         return rows, backlog_s
-    horizons = [horizon for step in steps.values() for horizon in step.horizons]
+    horizons = [horizon for step in steps for horizon in step.horizons]
     hits = rows.hits[ready(rows.hits, np.zeros(len(rows.hits), bool), window_s, horizons)]
     for key, count in tally(hits["channel"]).items():
         del cursors[key]["pending"][:count], cursors[key]["thresholds"][:count]
@@ -71,7 +79,7 @@ def _step(
         whole = recording.n_samples if closed else recording.n_samples // LEADING_SAMPLES * LEADING_SAMPLES
         found, threshold = levelled(replace(channel, recording=replace(recording, n_samples=whole)), recipe.detect)
         if not (closed or (whole and (found.block or not recipe.detect.floating) and np.isfinite(threshold))):
-            return _Step(Dataset(), [(recording.section, recording.start_s)])
+            return _Step(None, [(recording.section, recording.start_s)])
         cursor["levels"], cursor["section"] = [found.baseline, threshold], recording.section
         cursor["floating"] = {"block": found.block, "lead": found.lead, "is_capture": found.is_capture}
     channel = replace(channel, baseline=cursor["levels"][0], **cast(Any, cursor.get("floating", {})))
@@ -103,7 +111,7 @@ def is_in(recordings: tuple[Recording, ...], number: int, cursor: StreamCursor) 
 
 def _segments(
     channel: Channel, cursor: StreamCursor, recipe: Recipe, most: int, end: int, closed: bool
-) -> tuple[Dataset, int, int]:
+) -> tuple[Rows, int, int]:
     """The pending rows, the earliest sample of a later one, and how far the signal has been looked at."""
     length, threshold = segment_length(channel.recording, recipe.segment), cursor["levels"][1]
     first = cursor["released"] * length
@@ -119,7 +127,7 @@ def _segments(
 
 def _hits(
     channel: Channel, cursor: StreamCursor, recipe: Recipe, most: int, end: int, closed: bool
-) -> tuple[Dataset, int, int]:
+) -> tuple[Rows, int, int]:
     state, threshold = DetectorState(*cursor["state"]), cursor["levels"][1]
     stop = min(end, state.position + most)
     if stop > state.position:

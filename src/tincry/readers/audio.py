@@ -37,43 +37,40 @@ class AudioSignal:
     scale: float
 
     def read(self, column: int, start: int, stop: int) -> np.ndarray:
-        samples = np.empty(stop - start, np.float32)
+        return self._columns(slice(column, column + 1), start, stop)[0]
+
+    def read_all(self, start: int, stop: int) -> np.ndarray:
+        return self._columns(slice(None), start, stop)
+
+    def _columns(self, columns: slice, start: int, stop: int) -> np.ndarray:
+        samples = np.hstack([block[:, columns].T.copy() for block in self._blocks(start, stop)])
+        if samples.shape[1] < stop - start:
+            raise damaged(self.path, "it ends before its samples do")
+        return to_volts(samples, self.scale, self.path, f"between samples {start:,} and {stop:,}")
+
+    def _blocks(self, start: int, stop: int) -> Iterator[np.ndarray]:
         with _opened(self.path) as sound:
             sound.seek(start)
-            step = BLOCK_VALUES // sound.channels
-            for first in range(0, len(samples), step):
-                part = samples[first : first + step]
-                block = sound.read(len(part), "float32", always_2d=True)
-                if len(block) < len(part):
-                    raise damaged(self.path, "it ends before its samples do")
-                part[:] = block[:, column]
-        return to_volts(samples, self.scale, self.path, f"between samples {start:,} and {stop:,}")
+            for first in range(start, stop, step := BLOCK_VALUES // sound.channels):
+                yield sound.read(min(step, stop - first), "float32", always_2d=True)
 
 
 @dataclass(frozen=True)
-class _UnderstatedWav:
+class _UnderstatedWav(AudioSignal):
     """A WAV file's frames from byte `start` on, whatever its header says of their number."""
 
-    path: Path
-    scale: float
     start: int
     frame_bytes: int
     channels: int
     subtype: str
 
-    def read(self, column: int, start: int, stop: int) -> np.ndarray:
-        parts, step = [], BLOCK_VALUES // self.channels
+    def _blocks(self, start: int, stop: int) -> Iterator[np.ndarray]:
         layout = {"format": "RAW", "endian": "LITTLE", "subtype": self.subtype, "channels": self.channels}
         with faults_of(self.path, soundfile.SoundFileError), self.path.open("rb") as file:
             file.seek(self.start + start * self.frame_bytes)
-            for first in range(start, stop, step):
+            for first in range(start, stop, step := BLOCK_VALUES // self.channels):
                 content = io.BytesIO(file.read(min(step, stop - first) * self.frame_bytes))
-                parts.append(
-                    soundfile.read(content, -1, 0, None, "float32", True, samplerate=1, **layout)[0][:, column].copy()
-                )
-        if sum(map(len, parts)) < stop - start:
-            raise damaged(self.path, "it ends before its samples do")
-        return to_volts(np.concatenate(parts), self.scale, self.path, f"between samples {start:,} and {stop:,}")
+                yield soundfile.read(content, -1, 0, None, "float32", True, samplerate=1, **layout)[0]
 
 
 def _data_span(path: Path) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from tincry.core.jobs import Jobs
 from tincry.core.results import RunTables
 from tincry.core.words import listed
 from tincry.hits.redetection import STORED, band_passed
-from tincry.hits.streams.detection import detected_rows, rows_of
+from tincry.hits.streams.detection import dataset_of, detected_rows, rows_of
 from tincry.hits.streams.levels import channels_of
 from tincry.hits.streams.segments import segment_length
 from tincry.readers.finding import files_at, find
@@ -131,10 +131,11 @@ class Signals:
                 ]
                 first = firsts[own.index].to_numpy(np.int64)
                 if recipe.segment.length_s:
-                    cut = rows_of(channel, first, first + segment_length(recording, recipe.segment), None, {})
+                    rows = rows_of(channel, first, first + segment_length(recording, recipe.segment), None, {})
                 else:
                     last = first + np.rint(floats(own, "duration_s") * recording.rate_hz).astype(np.int64)
-                    cut = detected_rows(channel, threshold, recipe.detect, np.c_[first, last, np.zeros_like(first)])
+                    rows = detected_rows(channel, threshold, recipe.detect, np.c_[first, last, np.zeros_like(first)])
+                cut = dataset_of([rows])
                 yield replace(cut, hits=cut.hits.assign(own_id=own["hit_id"].to_numpy()))
 
         return finder

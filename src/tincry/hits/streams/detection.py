@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tincry.core.data import Dataset, Recording, Waveforms, combine, to_db
+from tincry.core.data import Dataset, Recording, Waveforms, to_db
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs, Part
 from tincry.dsp.detect import DetectorState, Timing, hits_of, open_hit
@@ -36,6 +37,17 @@ class Cut:
     auto: dict[str, object]
 
 
+class Rows(NamedTuple):
+    """One channel's, as plain columns: a table for each of many channels takes longer than to find its hits.
+
+    A column is an array, or one value for all rows.
+    """
+
+    channel: Channel
+    hits: dict[str, Any]
+    waveforms: dict[str, Any]
+
+
 def cut_hits(
     recordings: Sequence[Recording],
     settings: DetectSettings | None = None,
@@ -47,14 +59,14 @@ def cut_hits(
     channels = channels_of(recordings, settings, jobs)
     tally = jobs.tally("Detecting hits", sum(channel.recording.n_samples for channel, _ in channels))
     tasks = [(channel, threshold, settings, chunk_samples, jobs, tally) for channel, threshold in channels]
-    datasets, envelopes = zip(*jobs.spread(_cut_channel, tasks), strict=True)
+    rows, envelopes = zip(*jobs.spread(_cut_channel, tasks), strict=True)
     envelope = pd.concat(envelopes, ignore_index=True)
     auto = automatic_thresholds(envelope, settings)
     rate = recordings[0].rate_hz
     if all(recording.rate_hz == rate for recording in recordings):
         open_keys = [key for key in _USUAL if getattr(settings, key) == "auto"]
         auto |= {f"detect.{key}": _samples(settings, key, rate) / rate for key in open_keys}
-    return Cut(combine(datasets), envelope, auto)
+    return Cut(dataset_of(rows), envelope, auto)
 
 
 def automatic_thresholds(envelope: pd.DataFrame, settings: DetectSettings) -> dict[str, object]:
@@ -77,7 +89,7 @@ def _cut_channel(
     chunk_samples: int,
     jobs: Jobs,
     tally: Callable[[int], None],
-) -> tuple[Dataset, pd.DataFrame]:
+) -> tuple[Rows, pd.DataFrame]:
     recording, span = channel.recording, _CHUNKS_IN_A_PART * chunk_samples
     envelope, state, found = Envelope(channel), np.array(DetectorState()), []
     filter_state, thresholds = None, []
@@ -124,7 +136,7 @@ def detect_until(
 
 def detected_rows(
     channel: Channel, thresholds: np.ndarray | float, settings: DetectSettings, found: np.ndarray
-) -> Dataset:
+) -> Rows:
     """`found` is as `detect` gives it."""
     recording, (first, last, cut_short) = channel.recording, found.T
     hdt, pretrigger = (_samples(settings, key, recording.rate_hz) for key in ("hdt_s", "pretrigger_s"))
@@ -140,25 +152,38 @@ def detected_rows(
 
 def rows_of(
     channel: Channel, start: np.ndarray, stop: np.ndarray, trigger: np.ndarray | None, columns: dict[str, object]
-) -> Dataset:
+) -> Rows:
     """A row and a waveform for each stretch of a channel. One without a trigger is timed by its start."""
-    recording, hit_ids, moment = channel.recording, np.arange(len(start)), start if trigger is None else trigger
+    recording, moment = channel.recording, start if trigger is None else trigger
     identity = {
-        "hit_id": hit_ids,
-        "source": recording.source,
         "section": recording.section,
         "channel": channel.number,
         "record": recording.first_sample + moment,
         "time_s": recording.start_s + moment / recording.rate_hz,
     }
-    waveforms = Waveforms.in_store(
-        channel,
-        hit_ids,
-        address=start,
-        n_samples=stop - start,
-        rate_hz=recording.rate_hz,
-        pretrigger=np.nan if trigger is None else trigger - start,
-        full_scale_v=recording.full_scale_v - abs(channel.baseline),
-        offset_v=0,
-    )
-    return Dataset(pd.DataFrame(identity | columns), waveforms)
+    waveforms = {
+        "address": start,
+        "n_samples": stop - start,
+        "rate_hz": recording.rate_hz,
+        "pretrigger": np.nan if trigger is None else trigger - start,
+        "full_scale_v": recording.full_scale_v - abs(channel.baseline),
+    }
+    return Rows(channel, identity | columns, waveforms)
+
+
+def dataset_of(channels: Sequence[Rows]) -> Dataset:
+    """With `hit_id` counted from 0."""
+    if not (channels := [each for each in channels if len(each.hits["record"])]):
+        return Dataset()
+    counts = [len(each.hits["record"]) for each in channels]
+
+    def joined(tables: list[dict[str, Any]]) -> dict[str, np.ndarray]:
+        pairs = list(zip(tables, counts, strict=True))
+        return {name: np.concatenate([np.full(count, each[name]) for each, count in pairs]) for name in tables[0]}
+
+    hit_ids, stores = np.arange(sum(counts)), np.repeat(np.arange(len(counts)), counts)
+    sources = pd.array([each.channel.recording.source for each in channels], "str").take(stores)
+    hits = pd.DataFrame({"hit_id": hit_ids, "source": sources} | joined([each.hits for each in channels]), copy=False)
+    columns = joined([each.waveforms for each in channels])
+    index = Waveforms.in_store(channels[0].channel, hit_ids, offset_v=0, **columns).index.assign(store=stores)
+    return Dataset(hits, Waveforms(index, tuple(each.channel for each in channels)))

@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from tincry.core.data import Dataset, Recording, combine, to_db
+from tincry.core.data import Recording, to_db
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs, Part
 from tincry.hits.settings import DetectSettings, SegmentSettings
-from tincry.hits.streams.detection import Cut, automatic_thresholds, rows_of
+from tincry.hits.streams.detection import Cut, Rows, automatic_thresholds, dataset_of, rows_of
 from tincry.hits.streams.envelope import Envelope
 from tincry.hits.streams.levels import channels_of, context, scan
 from tincry.hits.streams.slices import CHUNK_SAMPLES, Channel
@@ -30,16 +30,16 @@ def cut_segments(
     spans = [segment_spans(channel, settings, 0, channel.recording.n_samples) for channel, _ in channels]
     tasks = [(*each, detect, settings, *span) for each, own in zip(channels, spans, strict=True) for span in own]
     parts = iter(list(jobs.parts(count_in_segments, tasks, "Cutting segments")))
-    datasets, envelopes = [], []
+    rows, envelopes = [], []
     for (channel, _), own in zip(channels, spans, strict=True):
         envelope, done = Envelope(channel), list(islice(parts, len(own)))
         for part in done:
             envelope.add(part)
         counts, thresholds = (np.concatenate([part[name] for part in done]) for name in ("counts", "thresholds"))
-        datasets.append(segment_rows(channel, thresholds, settings, 0, counts))
+        rows.append(segment_rows(channel, thresholds, settings, 0, counts))
         envelopes.append(envelope.table())
     table = pd.concat(envelopes, ignore_index=True)
-    return Cut(combine(datasets), table, automatic_thresholds(table, detect))
+    return Cut(dataset_of(rows), table, automatic_thresholds(table, detect))
 
 
 def segment_length(recording: Recording, settings: SegmentSettings) -> int:
@@ -73,7 +73,7 @@ def count_in_segments(
 
 def segment_rows(
     channel: Channel, thresholds: np.ndarray | float, settings: SegmentSettings, start: int, counts: np.ndarray
-) -> Dataset:
+) -> Rows:
     length = segment_length(channel.recording, settings)
     starts = start + np.arange(len(counts)) * length
     return rows_of(channel, starts, starts + length, None, {"threshold_db": to_db(thresholds), "event_count": counts})

@@ -86,8 +86,13 @@ class ArraySignal:
     origin: str
 
     def read(self, column: int, start: int, stop: int) -> np.ndarray:
-        place = f"between samples {start:,} and {stop:,}"
-        return to_volts(self.samples.column(column, start, stop), self.scale, self.origin, place)
+        return self._in_volts(self.samples.column(column, start, stop), start, stop)
+
+    def read_all(self, start: int, stop: int) -> np.ndarray:
+        return self._in_volts(np.ascontiguousarray(self.samples.rows(np.arange(start, stop)).T), start, stop)
+
+    def _in_volts(self, samples: np.ndarray, start: int, stop: int) -> np.ndarray:
+        return to_volts(samples, self.scale, self.origin, f"between samples {start:,} and {stop:,}")
 
 
 def read_bare_array(samples: Samples, request: Request, format_name: str) -> Dataset:

@@ -64,6 +64,9 @@ class StoredArray:
         values = np.empty((len(lines), stop - start), self.dtype)
         size, length = self.dtype.itemsize, self._lines[1]
         with self.data.open() as read_at:
+            if len(lines) > 1 and stop - start == length and (np.diff(lines) == 1).all():
+                block = read_at(self.start + int(lines[0]) * length * size, values.nbytes)
+                return np.frombuffer(block, self.dtype).reshape(values.shape)
             for row in np.argsort(lines):
                 position = self.start + (int(lines[row]) * length + start) * size
                 values[row] = np.frombuffer(read_at(position, (stop - start) * size), self.dtype)
