@@ -194,7 +194,7 @@ def test_a_log_that_keeps_its_size_and_time_is_still_seen_to_change(tmp_path, fo
 
 def test_the_reporter_ends_when_its_watch_is_gone(tmp_path):
     code = "from tincry.live import reporting as r\n"
-    code += "r.refresh = lambda _: (print(flush=True), r.time.sleep(60)); r.main()"
+    code += "r.main(lambda _: (print(flush=True), r.time.sleep(60)))"
     with sole_writer(tmp_path):
         process = subprocess.Popen([sys.executable, "-c", code, tmp_path], stdout=subprocess.PIPE)
         process.stdout.readline()

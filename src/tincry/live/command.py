@@ -14,7 +14,7 @@ from tincry.core.options import Options
 from tincry.live.alerts import Alert
 from tincry.live.locating import sensors_in
 from tincry.live.loop import Watcher
-from tincry.live.reporting import Reporter, refresh
+from tincry.live.reporting import Reporter, refresh_report
 from tincry.locate.running import given_model
 from tincry.model.model import Model
 from tincry.recipes.recipe import Recipe
@@ -69,14 +69,14 @@ def watch(
     with sole_writer(out), open_journal(out) as journal:
         work = replace(Jobs.of(options.get("jobs")), progress=None, batch_samples=_BATCH_SAMPLES)
         watcher = Watcher(path, out, recipe, loaded, work, journal, on_alert or (lambda _: None))
-        reporter = Reporter(out, recipe.watch.report_s)
+        reporter = Reporter(out, recipe.watch)
         try:
             with suppress(KeyboardInterrupt), heeding_interrupts():
                 watcher.run(reporter, stop_after_s)
         finally:
             reporter.stop()
         watcher.finish()
-        refresh(out)
+        refresh_report(out, with_tables=True)
         return watcher.told
 
 

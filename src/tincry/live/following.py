@@ -1,6 +1,7 @@
 """The sources under a path, and what is new in each."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from tincry.live.blocks import read_once
 from tincry.live.release import ready
 from tincry.live.streams import cut_new, is_in
 from tincry.readers.finding import Found, files_at, find, shortest_names
+from tincry.readers.format import Tail
+from tincry.readers.growing import Done
 from tincry.readers.reading import read_source
 from tincry.readers.tables.files import WAVEFORMS
 from tincry.readers.vallen.pair import HIT_TABLE
@@ -31,6 +34,10 @@ _DISORDER_S = 0.2
 # After so long without a change, no more of the latest event will come; after the second, a file is whole.
 _SETTLED_S, _WHOLE_S = 0.4, 2.0
 _MOST_HITS = 5000
+# Work that takes longer as a file or a folder grows gets this share of the time.
+_DUTY = 0.2
+# So many files are looked at in no time.
+_FEW_FILES = 50
 
 
 @dataclass(frozen=True)
@@ -51,14 +58,18 @@ class Followed:
     changed_at: float = field(default_factory=time.monotonic)
     stamp: list[int] = field(default_factory=list)
     _dataset: Dataset | None = None
+    _tail: Tail | None = None
+    _read_due: float | None = None
     _waiting: tuple[Any, float] = (None, 0.0)
 
-    def look(self) -> None:
+    def look(self) -> bool:
+        """Whether it has changed."""
         stamp = [number for path in self.found.files for number in stamp_of(path)]
         if self.found.format.name == "Vallen":
             stamp += [number for path in self.found.files for number in change_marks(path)]
-        if stamp != self.stamp:
+        if has_changed := stamp != self.stamp:
             self.stamp, self.changed_at, self._dataset = stamp, time.monotonic(), None
+        return has_changed
 
     @property
     def is_finished(self) -> bool:
@@ -73,7 +84,8 @@ class Followed:
         """
         idle_s, grows = time.monotonic() - self.changed_at, self.found.format.name in _READ_WHILE_GROWING
         final |= idle_s >= recipe.watch.finished_s
-        if not (final or grows or idle_s >= _WHOLE_S):
+        is_resting = self._dataset is None and time.monotonic() < (self._read_due or 0)
+        if not final and (is_resting or not (grows or idle_s >= _WHOLE_S)):
             return None
         dataset = self._read(cursor, recipe)
         # Without its hit table a Vallen file's waveforms stand in as hits, under other numbers.
@@ -98,21 +110,48 @@ class Followed:
             cut, stream_s = cut_new(streams, cursor.setdefault("streams", {}), recipe, window_s, final, jobs)
         if final and not (backlog_s or stream_s or len(hits) or len(cut.hits)):
             cursor["finished"], self._dataset = self.stamp, None
+            self._forget(cursor)
         warnings = tuple(each for each in dataset.warnings if final and is_cut == isinstance(each, CutShort))
         source = replace(dataset.sources[0], load_file=None)
         joined = combine([replace(dataset, hits=hits, sources=(source,), warnings=warnings), cut])
         return News(joined, len(hits), max(backlog_s, stream_s))
 
+    def let_go(self) -> None:
+        """If it grows again, it is read whole."""
+        self._tail = None
+
     def _read(self, cursor: Cursor, recipe: Recipe) -> Dataset:
         if self._dataset is None:
-            dataset = combine(read_source(self.found, cursor["name"], recipe.read))
-            if not _goes_on(dataset, cursor):
-                raise InputError(
-                    f"{self.found.files[0]} no longer holds what was analysed of it, so it is another test. "
-                    "Rename it, or watch it with a new --out."
-                )
-            self._dataset = dataset
+            began, goes_on = time.thread_time(), False
+            if self._tail:
+                # Only a file that is read whole shows whether the fault is its own.
+                with suppress(InputError):
+                    self._forget(cursor)
+                    self._dataset, goes_on = self._checked(self._tail, cursor, recipe), True
+            if self._dataset is None:
+                tail, self._tail = self.found.format.tail() if self.found.format.tail else None, None
+                self._dataset, self._tail = self._checked(tail, cursor, recipe), tail
+            # The first read loads the libraries, and one that begins a tail is not repeated.
+            recurs = goes_on or (self._read_due is not None and not self._tail)
+            self._read_due = time.monotonic() + recurs * (time.thread_time() - began) * (1 / _DUTY - 1)
         return self._dataset
+
+    def _checked(self, tail: Tail | None, cursor: Cursor, recipe: Recipe) -> Dataset:
+        found = replace(self.found, format=replace(self.found.format, read=tail.read)) if tail else self.found
+        dataset = combine(read_source(found, cursor["name"], recipe.read))
+        if not _goes_on(dataset, cursor):
+            raise InputError(
+                f"{self.found.files[0]} no longer holds what was analysed of it, so it is another test. "
+                "Rename it, or watch it with a new --out."
+            )
+        return dataset
+
+    def _forget(self, cursor: Cursor) -> None:
+        if self._tail:
+            records = {int(key.rpartition("/")[2]): last for key, last in cursor.get("done", {}).items()}
+            samples = {int(key): each.get("needed", 0) for key, each in cursor.get("streams", {}).items()}
+            curves_s = {int(key): time_s for key, time_s in cursor.get("curves until", {}).items()}
+            self._tail.forget(Done(records, samples, curves_s))
 
     def _stored(
         self, dataset: Dataset, cursor: Cursor, window_s: float, patience_s: float, settled: bool
@@ -174,36 +213,46 @@ class Follower:
     def __init__(self, path: Path, out: Path, recipe: Recipe, cursors: dict[str, Cursor]) -> None:
         self._path, self._out, self._recipe, self._cursors = path, out, recipe, cursors
         self._listing: object = None
+        self._sweep_due = 0.0
         self._sides = {Path(each).resolve() for each in (recipe.load.file, recipe.locate.sensors) if each}
         self.sources: dict[str, Followed] = {}
         self.faults: dict[str, str] = {}
 
-    def look(self) -> bool:
-        """Whether anything has changed."""
-        before = self._listing, [each.stamp for each in self.sources.values()]
+    def look(self, is_last: bool) -> bool:
+        """Whether anything has changed. A large folder is gone through only now and then, and at the last look."""
+        began, listing = time.monotonic(), self._listing
+        if not (is_last or began >= self._sweep_due):
+            return any([each.look() for each in self.sources.values() if not each.is_finished])  # noqa: C419
         named = [path for path in files_at(self._path) if self._is_watched(path)]
-        beside = named if self._path.is_dir() else list(self._path.parent.iterdir())
+        beside = named if (is_folder := self._path.is_dir()) else list(self._path.parent.iterdir())
         known = {path for each in self.sources.values() for path in each.found.files} | self._sides
-        listing = (
-            beside,
-            [
-                stamp_of(path)
-                for path in beside
-                if path not in known and (path in named or path.stem == self._path.stem)
-            ],
-        )
-        if listing != self._listing:
-            self._listing = listing
-            self._find(named)
+        others = [path for path in beside if path not in known and (is_folder or path.stem == self._path.stem)]
+        self._listing = beside, [stamp_of(path) for path in others]
+        if has_changed := listing != self._listing:
+            self._find(named, others)
         for each in self.sources.values():
-            each.look()
-        return before != (self._listing, [each.stamp for each in self.sources.values()])
+            has_changed |= each.look()
+        # A source that another has followed will hardly grow again.
+        finished = [each for each in self.sources.values() if each.is_finished]
+        for each in finished if len(finished) < len(self.sources) else ():
+            each.let_go()
+        self._sweep_due = began + (len(named) > _FEW_FILES) * (time.monotonic() - began) / _DUTY
+        return has_changed
 
     def _is_watched(self, path: Path) -> bool:
         return not (whole := path.resolve()).is_relative_to(self._out) and whole not in self._sides
 
-    def _find(self, named: list[Path]) -> None:
-        found, _, self.faults = find([self._path], self._recipe.read) if named else ([], [], {})
+    def _find(self, named: list[Path], others: list[Path]) -> None:
+        """A finished source is as it was, unless a file of its name has come or one of its own has gone."""
+        present, stems = set(named), {path.stem.lower() for path in others}
+        known = [
+            each.found
+            for each in self.sources.values()
+            if each.is_finished
+            and present.issuperset(each.found.files)
+            and each.found.files[0].stem.lower() not in stems
+        ]
+        found, _, self.faults = find([self._path], self._recipe.read, known=known) if named else ([], [], {})
         self.faults.pop(str(self._path) if self._path.is_dir() else "", None)
         self.faults = {name: fault for name, fault in self.faults.items() if Path(name).resolve() not in self._sides}
         found = [each for each in found if self._is_watched(each.files[0])]

@@ -21,6 +21,7 @@ from tincry.hits.load.specimens import specimens_of
 from tincry.hits.load.stress import add_stress
 from tincry.hits.table import Hits
 from tincry.readers.format import faults_of
+from tincry.readers.growing import EXTREMES
 from tincry.readers.side.load_curves import LoadCurve, read_load_curve
 from tincry.readers.tables.cells import WORKBOOK_STARTS
 from tincry.readers.text.decoding import head_of
@@ -41,12 +42,12 @@ def recorded_curves(dataset: Dataset, cursor: Cursor, recipe: Recipe) -> pd.Data
     sampled, until, new = dataset.parametrics, cursor.setdefault("curves until", {}), []
     for (_, section), rows in rows_by_clock(sampled).items():
         times, before = sampled["time_s"].to_numpy()[rows], until.get(str(section), -np.inf)
-        if times.max() > before:
+        if times.max() > before and section != EXTREMES:
             new.append(rows[times >= before])
             until[str(section)] = float(times.max())
     if not new:
         return None
-    # All of it, as only that shows where an input was clipped.
+    # With the earlier rows, as only those show where an input was clipped.
     hits = Hits(Dataset().hits.reindex(columns=["source", "section"]), dataset, recipe, Jobs(1))
     specimens = specimens_of(dataset.sources, recipe.load, recipe.read.encoding).settings
     # An input that has not yet left zero is not there. The hits tell of one that never does.

@@ -1,6 +1,7 @@
 """Look, analyse what is new, commit it, and tell of it."""
 
 import json
+import math
 import time
 import tomllib
 from collections import defaultdict
@@ -134,9 +135,10 @@ class Watcher:
         while True:
             stop_if_asked()
             began, faults, backlog_s = time.monotonic(), {}, 0.0
+            ends_at = math.inf if stop_after_s is None else changed_at + stop_after_s
             try:
                 with faults_of(self._path):
-                    if self._follower.look():
+                    if self._follower.look(began >= ends_at):
                         changed_at, self._pulse["changed_at"] = began, time.time()
                     changed_at = began if self._load_file and self._load_file.look() else changed_at
             except InputError as error:
@@ -156,7 +158,7 @@ class Watcher:
                 and all(each.is_finished or each.cursor["name"] in faults for each in open_.values())
             ):
                 return
-            reporter.keep_current(self._journal.version)
+            reporter.keep_current(self._journal.version, self._totals["hits"])
             if not (backlog_s or final or has_more_load):
                 time.sleep(max(_PAUSE_S - (time.monotonic() - began), _PAUSE_S / 5))
 
@@ -194,7 +196,7 @@ class Watcher:
             with faults_of(source.found.files[0]):
                 news = source.news(cursor, self._recipe, self._window_s, needs_waveforms, final, self._jobs)
                 hits = self._measured(news) if news and len(news.dataset.hits) else None
-                curves = recorded_curves(news.dataset, cursor, self._recipe) if news and not self._load_file else None
+                curves = recorded_curves(news.dataset, cursor, self._recipe) if news else None
         except InputError as error:
             if self._path.is_file() and isinstance(error, RateNeeded):
                 raise
@@ -214,7 +216,7 @@ class Watcher:
             return 0.0
         if cursor != source.cursor:
             gave_up = cursor.get("no waveforms") and not source.cursor.get("no waveforms")
-            self._commit(key, cursor, news, _Found(hits, placed, curves), gave_up)
+            self._commit(key, cursor, news, _Found(hits, placed, None if self._load_file else curves), gave_up)
             source.cursor.update(cursor)
         return news.backlog_s
 

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Thread
@@ -27,6 +27,7 @@ from tincry.hits.finding import as_segments
 from tincry.hits.table import Hits
 from tincry.indices.measuring import measured_indices
 from tincry.model.applying import predicted_groups, prediction_findings
+from tincry.recipes.commands import WatchSettings
 from tincry.recipes.recipe import Recipe
 from tincry.report import write_report
 from tincry.store.folder import write_facts
@@ -35,35 +36,56 @@ from tincry.store.recipes import stored_recipe
 from tincry.store.run import Run, run_of
 
 _ROWS_IN_A_GROUP = 20_000
-# The report may take this share of the time.
-_DUTY = 0.25
+# The shares of the time that the report may take, and the tables of a test that is longer than the report.
+_REPORT_DUTY, _TABLES_DUTY = 0.25, 0.05
 _DRAFT = ".draft-"
 
 
-class Reporter:
-    def __init__(self, folder: Path, every_s: float) -> None:
-        self._folder, self._every_s = folder, every_s
+class _Renewal:
+    """Runs a function of this module now and then."""
+
+    def __init__(self, function: str, folder: Path, every_s: float, duty: float) -> None:
+        # -P keeps the working folder off the path.
+        code = f"import {__name__} as reporting; reporting.main(reporting.{function})"
+        self._command, self._every_s, self._duty = [sys.executable, "-P", "-c", code, str(folder)], every_s, duty
         self._process: subprocess.Popen[bytes] | None = None
         self._started, self._due = 0.0, 0.0
         self._shown: object = None
-        for draft in folder.glob(f"{_DRAFT}*"):
-            shutil.rmtree(draft, ignore_errors=True)
 
     def keep_current(self, version: object) -> None:
         now = time.monotonic()
         if self._process and self._process.poll() is not None:
-            self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / _DUTY)
+            self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / self._duty)
         if not self._process and now >= self._due and version != self._shown:
-            # -P keeps the working folder off the path. In a group of its own, it does not hear Ctrl+C.
+            # In a group of its own, it does not hear Ctrl+C.
             flags = sum(getattr(subprocess, name, 0) for name in ("IDLE_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP"))
-            command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(self._folder)]
-            self._process = subprocess.Popen(command, creationflags=flags, process_group=None if flags else 0)
+            self._process = subprocess.Popen(self._command, creationflags=flags, process_group=None if flags else 0)
             self._started, self._shown = now, version
 
     def stop(self) -> None:
         if self._process:
             self._process.kill()
             self._process.wait()
+
+
+class Reporter:
+    """A Parquet file cannot be added to. So those of a long test are written apart, and the report does not wait."""
+
+    def __init__(self, folder: Path, settings: WatchSettings) -> None:
+        self._report_hits = settings.report_hits
+        self._report = _Renewal("refresh_report", folder, settings.report_s, _REPORT_DUTY)
+        self._tables = _Renewal("refresh_tables", folder, settings.report_s, _TABLES_DUTY)
+        for draft in folder.glob(f"{_DRAFT}*"):
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def keep_current(self, version: object, hits: int) -> None:
+        self._report.keep_current(version)
+        if hits > self._report_hits:
+            self._tables.keep_current(version)
+
+    def stop(self) -> None:
+        self._report.stop()
+        self._tables.stop()
 
 
 def _end_with_the_watch(folder: Path) -> None:
@@ -73,24 +95,40 @@ def _end_with_the_watch(folder: Path) -> None:
     os._exit(0)
 
 
-def main() -> None:
+def main(function: Callable[[Path], None]) -> None:
     Thread(target=_end_with_the_watch, args=(Path(sys.argv[1]),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(19)
     # A watch that was started again clears this one's draft away. A real fault shows when the watch ends.
     with suppress(InputError):
-        refresh(Path(sys.argv[1]))
+        function(Path(sys.argv[1]))
 
 
-def refresh(folder: Path) -> None:
-    """Each file is replaced whole. One that a program holds open stays as it is until next time."""
-    with open_journal(folder) as journal, draft_folder(folder, _DRAFT) as draft:
-        recipe = stored_recipe(journal.facts()["recipe"])
-        run = _run(*_write_tables(journal, draft, recipe.watch.report_hits), journal, recipe)
+def refresh_report(folder: Path, with_tables: bool = False) -> None:
+    """The tables come with it if it shows all hits, or if there are none yet."""
+    with open_journal(folder) as journal, _replacing(folder) as draft:
+        with journal.at_one_moment():
+            facts, last = journal.facts(), journal.last_chunk()
+        recipe, total = stored_recipe(facts["recipe"]), facts.get("totals", {}).get("hits", 0)
+        if with_tables or total <= recipe.watch.report_hits or not (folder / "hits.parquet").exists():
+            _write_tables(journal, draft, last)
+        run = _run(_latest(journal, recipe.watch.report_hits, last), total, journal, recipe)
         with (draft / "alerts.jsonl").open("w", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in journal.alerts())
         write_report(run, draft)
         write_facts(run, draft)
+
+
+def refresh_tables(folder: Path) -> None:
+    with open_journal(folder) as journal, _replacing(folder) as draft:
+        _write_tables(journal, draft, journal.last_chunk())
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """A draft, whose files each replace the folder's whole. One that a program holds open stays until next time."""
+    with draft_folder(folder, _DRAFT) as draft:
+        yield draft
         for path in sorted(
             (each for each in draft.rglob("*") if each.is_file()), key=lambda each: each.name == "summary.json"
         ):
@@ -100,21 +138,22 @@ def refresh(folder: Path) -> None:
                 path.replace(target)
 
 
-def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFrame, int]:
-    """All hits and events, a group of rows at a time. Gives the latest hits, and the number of all."""
-    last = journal.last_chunk()
-    schemas = list(dict.fromkeys(chunk.schema for chunk in journal.chunks(0, last)))
-    if not schemas:
+def _latest(journal: Journal, most: int, last: int) -> pd.DataFrame:
+    chunks = list(journal.chunks(journal.chunk_before(most, last), last))
+    if not chunks:
         flags = dict.fromkeys(("saturated", "truncated", "pulser", "selected"), "bool")
-        empty = pd.DataFrame(columns=["hit_id", "source", "left_out", *flags]).astype(flags | {"hit_id": "int64"})
-        empty.to_parquet(draft / "hits.parquet", index=False)
-        return empty, 0
-    schema, total = _common(schemas), 0
-    recent, writers = schema.empty_table(), {}
+        return pd.DataFrame(columns=["hit_id", "source", "left_out", *flags]).astype(flags | {"hit_id": "int64"})
+    rows = pa.concat_tables(_groups(chunks, _common(chunks)))
+    return journal.with_loads(_frame(rows.slice(max(len(rows) - most, 0))))
+
+
+def _write_tables(journal: Journal, draft: Path, last: int) -> None:
+    """All hits and events up to the chunk `last`, a group of rows at a time."""
+    if not last:
+        _latest(journal, 0, last).to_parquet(draft / "hits.parquet", index=False)
+    schema, writers = _common(journal.chunks(0, last)), {}
     with ExitStack() as stack:
         for group in _groups(journal.chunks(0, last), schema):
-            total, recent = total + len(group), pa.concat_tables([recent, group])
-            recent = recent.slice(max(len(recent) - most, 0))
             hits = journal.with_loads(_frame(group))
             for name, table in (("hits", hits), ("events", events_of(hits))):
                 if table is not None:
@@ -124,7 +163,6 @@ def _write_tables(journal: Journal, draft: Path, most: int) -> tuple[pd.DataFram
                             pyarrow.parquet.ParquetWriter(draft / f"{name}.parquet", rows.schema)
                         )
                     writers[name].write_table(_like(rows, writers[name].schema))
-    return journal.with_loads(_frame(recent)), total
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
@@ -132,10 +170,10 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas().astype(dict.fromkeys(whole, "Int64"))
 
 
-def _common(schemas: list[pa.Schema]) -> pa.Schema:
+def _common(chunks: Iterable[pa.Table]) -> pa.Schema:
     """A column that is a number in one file and text in another becomes text."""
     fields: dict[str, pa.Field] = {}
-    for field in (field for schema in schemas for field in schema):
+    for field in (field for schema in dict.fromkeys(chunk.schema for chunk in chunks) for field in schema):
         try:
             pair = [pa.schema([each]) for each in (fields.get(field.name, field), field)]
             fields[field.name] = pa.unify_schemas(pair, promote_options="permissive")[0]
@@ -151,7 +189,7 @@ def _like(rows: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema.names).cast(schema)
 
 
-def _groups(chunks: Iterator[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
+def _groups(chunks: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
     group, count = [], 0
     for chunk in chunks:
         group.append(_like(chunk, schema))

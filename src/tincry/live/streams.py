@@ -89,6 +89,11 @@ def _step(
         channel, cursor, recipe, most, end, closed
     )
     cursor["mark"] = stop, _last_samples(recording, number, stop)
+    oldest = int(rows.waveforms["address"].min(initial=next_sample))
+    # Far more than a later hit's pre-trigger and baseline take.
+    cursor["needed"] = (
+        recording.first_sample + context(channel, oldest, oldest)[0] - channel.settling - _MOST_SAMPLES // 4
+    )
     cursor["is_cut"] = closed and stop == recording.n_samples
     horizons = [(recording.section, recording.start_s + next_sample / recording.rate_hz)]
     if cursor["is_cut"]:

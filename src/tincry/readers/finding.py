@@ -38,11 +38,11 @@ class Found:
 
 
 def find(
-    paths: Sequence[Path], settings: ReadSettings, specimens: str = ""
+    paths: Sequence[Path], settings: ReadSettings, specimens: str = "", known: Sequence[Found] = ()
 ) -> tuple[list[Found], list[str], dict[str, str]]:
     """The sources at these paths, each once; warnings of what was skipped; and the faults of what should be read.
 
-    The table of `specimens` may lie among them.
+    The table of `specimens` may lie among them. The `known` sources are taken as they are, unless a file joins one.
     """
     # Unlike resolve(), this keeps the names that the user sees where there are links.
     named = {path: files_at(path) for path in (Path(os.path.abspath(each.expanduser())) for each in paths)}  # noqa: PTH100
@@ -56,18 +56,19 @@ def find(
     def take(file: Path) -> bool:
         if resolved(file) in taken:
             return True
-        if known := format_of(file, settings):
-            parts = known.parts(file, folder_at(file.parent))
-            title = known.title(parts)
+        if kind := format_of(file, settings):
+            parts = kind.parts(file, folder_at(file.parent))
+            title = kind.title(parts)
             load_file = load_file_beside(title, folder_at(title.parent), settings, parts)
-            found.append(Found(known, parts, frozenset(chosen.intersection(parts)), load_file))
+            found.append(Found(kind, parts, frozenset(chosen.intersection(parts)), load_file))
             taken.update(map(resolved, parts))
-        return known is not None
+        return kind is not None
 
     faults: dict[Path, InputError] = {}
     beside = {Path(specimens).resolve()} if specimens else set()
+    passed = {file for each in known for file in each.files}
     for path, files in named.items():
-        for file in files:
+        for file in (file for file in files if file not in passed):
             try:
                 with faults_of(file, Exception):
                     if take(file):
@@ -83,6 +84,8 @@ def find(
                 faults[file] = error
         if path.is_dir() and all(resolved(file) in skipped for file in files):
             faults[path] = _nothing_in(path, [file.relative_to(path).as_posix() for file in files])
+    joined = {file for each in found for file in each.files}
+    found[:0] = [each for each in known if joined.isdisjoint(each.files)]
     taken.update(each.load_file.resolve() for each in found if each.load_file)
     names = [name for file, name in skipped.items() if file not in taken and file not in beside]
     note = f"Skipped {counted(len(names), 'file')} that tincry does not read: {_listed(names)}."

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
+from typing import Protocol
 
 import numpy as np
 
 from tincry.core.data import Dataset
 from tincry.core.errors import CutShort, InputError, RateNeeded
 from tincry.core.needs import Need
+from tincry.readers.growing import Done
 from tincry.readers.settings import ReadSettings
 
 # A recogniser sees this much of a file.
@@ -83,6 +85,16 @@ class Request:
         return [f"The gain of {self.settings.gain_db:g} dB was not applied to {self.shown()}: {reason}."]
 
 
+class Tail(Protocol):
+    """Reads one source again and again as it grows. After an error it is of no more use."""
+
+    def read(self, request: Request) -> Dataset:
+        """What was not forgotten, and what is new. A file that no longer holds what was read of it is an error."""
+
+    def forget(self, done: Done) -> None:
+        """All but what later reads need to give the rest as the whole file would."""
+
+
 def alone(path: Path, folder: Folder) -> tuple[Path, ...]:
     return (path,)
 
@@ -105,6 +117,8 @@ class Format:
     remedy: str = "Copy or export it again."
     # A path whose stem names the source, given its files.
     title: Callable[[tuple[Path, ...]], Path] = itemgetter(0)
+    # Without one, a file that has grown is read anew.
+    tail: Callable[[], Tail] | None = None
 
 
 def damaged(origin: Path | str, cause: object) -> InputError:

@@ -31,12 +31,15 @@ _LOCK_FILE = ".watching"
 ANY_CLOCK = ("", 0)
 # A load may come later than its hit, so the rows get theirs from `curves` whenever they are read. `lacking` says which
 # chunks went into hits.csv without, and at which byte. Older journals gain both tables, empty, as they are opened.
+# `seen_at` is in the order of time, so new hits change its last pages alone. Older journals have theirs in `seen`.
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA user_version = 1;
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, rows INTEGER, data BLOB);
 CREATE TABLE IF NOT EXISTS alerts (id INTEGER PRIMARY KEY, line TEXT);
 CREATE TABLE IF NOT EXISTS seen (digest INTEGER PRIMARY KEY, source TEXT);
+CREATE TABLE IF NOT EXISTS seen_at (second INTEGER, digest INTEGER, source TEXT, PRIMARY KEY (second, digest))
+    WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS curves (
     id INTEGER PRIMARY KEY, source TEXT, section INTEGER, first_s REAL, last_s REAL, data BLOB
@@ -64,6 +67,8 @@ class StreamCursor(TypedDict, total=False):
     released: int
     is_cut: bool
     mark: tuple[int, list[float]] | None
+    # Counted as a `record` is. No earlier sample will be read again.
+    needed: int
 
 
 Cursor = TypedDict("Cursor", {
@@ -167,9 +172,9 @@ class Journal:
                     self._add_curve(clock, curves.iloc[own].drop(columns=CLOCK))
             if rows is not None and len(rows):
                 connection.execute("INSERT INTO chunks (rows, data) VALUES (?, ?)", (len(rows), _packed(rows)))
-                digests = _digests(rows)
-                pairs = zip(digests.tolist(), rows["source"].loc[digests.index], strict=True)
-                connection.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", pairs)
+                seen = _digests(rows).assign(source=rows["source"]).sort_values(["second", "digest"])
+                columns = (column.tolist() for _, column in seen.items())
+                connection.executemany("INSERT OR IGNORE INTO seen_at VALUES (?, ?, ?)", zip(*columns, strict=True))
             connection.executemany("INSERT INTO alerts (line) VALUES (?)", [(line,) for line in alerts])
             self._set(facts)
 
@@ -238,12 +243,13 @@ class Journal:
 
     def repeats(self, hits: pd.DataFrame) -> np.ndarray:
         """Marks one source's hits that another has brought already, equal in channel, time and three measurements."""
-        digests = _digests(hits)
-        query = "SELECT digest FROM seen WHERE source != ? AND digest IN (SELECT value FROM json_each(?))"
-        known = [
-            each for (each,) in self._connection.execute(query, (hits["source"].iloc[0], json.dumps(digests.tolist())))
-        ]
-        return hits.index.isin(digests.index[digests.isin(known)])
+        query = """SELECT key FROM json_each(:digests) WHERE EXISTS (
+            SELECT 1 FROM seen_at WHERE source != :source
+            AND second = json_extract(value, '$[0]') AND digest = json_extract(value, '$[1]')
+        ) OR EXISTS (SELECT 1 FROM seen WHERE source != :source AND digest = json_extract(value, '$[1]'))"""
+        source, digests = hits["source"].iloc[0], _digests(hits)
+        known = self._connection.execute(query, {"source": source, "digests": json.dumps(digests.to_numpy().tolist())})
+        return hits.index.isin(digests.index[[row for (row,) in known]])
 
     def alerts(self, skipped: int = 0) -> Iterator[str]:
         query = "SELECT line FROM alerts WHERE id > ? ORDER BY id"
@@ -257,6 +263,15 @@ class Journal:
 
     def last_chunk(self) -> int:
         return self._connection.execute("SELECT coalesce(max(id), 0) FROM chunks").fetchone()[0]
+
+    def chunk_before(self, rows: int, last: int) -> int:
+        """The one after which the chunks up to the `last` hold so many rows, or else 0."""
+        query = "SELECT id, rows FROM chunks WHERE id <= ? ORDER BY id DESC"
+        with closing(self._connection.execute(query, (last,))) as latest:
+            for number, count in latest:
+                if (rows := rows - count) <= 0:
+                    return number - 1
+        return 0
 
     def chunks(self, after: int, last: int) -> Iterator[pa.Table]:
         """One query each: a reader that lingers would keep the log from being folded back."""
@@ -307,9 +322,10 @@ def _last_without_load(hits: pd.DataFrame) -> Iterator[tuple[tuple[str, int], fl
     return ((clock, times[lacks][rows].max()) for clock, rows in rows_by_clock(hits.loc[lacks, CLOCK]).items())
 
 
-def _digests(hits: pd.DataFrame) -> pd.Series:
+def _digests(hits: pd.DataFrame) -> pd.DataFrame:
     values = hits.reindex(columns=_VALUES).astype(float).dropna()
-    return pd.util.hash_pandas_object(values, index=False).astype("int64")
+    digests = pd.util.hash_pandas_object(values, index=False)
+    return pd.DataFrame({"second": values["time_s"].clip(-(2**53), 2**53), "digest": digests}).astype("int64")
 
 
 def _tail_of(path: Path, size: int) -> int:

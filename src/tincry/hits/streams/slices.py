@@ -37,6 +37,11 @@ class Channel:
     def earliest(self) -> int:
         return -FIRST_FRAMES * frame_length(self.block) if self.lead else 0
 
+    @property
+    def settling(self) -> int:
+        """The samples that the filter needs before a slice."""
+        return 0 if (sections := self._sections()) is None else settling_samples(sections)
+
     def filtered(
         self, start: int, stop: int, state: np.ndarray | None, next_start: int | None = None
     ) -> tuple[np.ndarray, np.ndarray | None]:
@@ -51,9 +56,9 @@ class Channel:
 
     def settled_at(self, start: int) -> np.ndarray | None:
         """The filter's state there, from the samples just before."""
-        if (sections := self._sections()) is None:
+        if not self.band_hz:
             return None
-        return self.filtered(max(start - settling_samples(sections), self.earliest), start, None)[1]
+        return self.filtered(max(start - self.settling, self.earliest), start, None)[1]
 
     def chunks(self, size: int = CHUNK_SAMPLES) -> Iterator[np.ndarray]:
         state = None
@@ -67,7 +72,7 @@ class Channel:
         if self.block:
             starts = np.maximum((starts // self.block - REACH_BLOCKS) * self.block, self.earliest)
             stops = (stops // self.block + REACH_BLOCKS + 1) * self.block
-        early = starts if sections is None else np.maximum(starts - settling_samples(sections), self.earliest)
+        early = starts if sections is None else np.maximum(starts - self.settling, self.earliest)
         slices = self._raw_slices(early, stops)
         if sections is not None:
             slices = [bandpass(raw, sections)[0][cut:] for raw, cut in zip(slices, starts - early, strict=True)]

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tincry.core.columns import floats
 from tincry.core.data import Dataset, Source
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, Request, cut_short, damaged
+from tincry.readers.growing import Done, Pairing, appended, kept_curves, kept_of
 from tincry.readers.mistras.messages import (
     COMMENT,
     CONTINUATION,
@@ -22,7 +24,7 @@ from tincry.readers.mistras.messages import (
     text_of,
 )
 from tincry.readers.mistras.setup import TICKS_PER_S, framed
-from tincry.readers.mistras.waveforms import pair_waveforms
+from tincry.readers.mistras.waveforms import join_waveforms, pair_waveforms
 
 TEXT_NAMES = {PRODUCT: "Instrument", COMMENT: "Comment", DATE: "Started"}
 PART_NAME = re.compile(r"(.*)__([0-9]+)", re.DOTALL)
@@ -66,32 +68,67 @@ def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
     return tuple(parts[number] for number in sorted(parts))
 
 
-def _read(request: Request) -> Dataset:
-    scan = Scan()
-    for path in request.files:
-        scan.add(path)
-    hits, parametrics = scan.hits(), scan.parametrics()
-    if scan.hit_count and hits.empty:
-        raise damaged(request.origin, "its hits do not fit its set-up")
-    paired = pair_waveforms(hits, scan.waveforms(), request)
-    pulses = int(hits["pulser"].sum()) if len(hits) else 0
-    details = {name: scan.texts[kind] for kind, name in TEXT_NAMES.items() if scan.texts.get(kind)} | paired.details
-    if pulses:
-        details["Sensor-test pulses"] = f"{pulses:,}"
+class _Test:
+    """A `Tail`."""
 
-    # An input that is zero throughout was not connected.
-    inputs = {name: table[name].to_numpy() for table in (hits, parametrics) for name in table if "para" in str(name)}
-    if idle := [name for name, volts in inputs.items() if not np.nan_to_num(volts).any()]:
-        hits, parametrics = (table.drop(columns=idle, errors="ignore") for table in (hits, parametrics))
-    if len(hits):
-        hits.insert(0, "time_s", hits.pop("ticks") / TICKS_PER_S)
-    return Dataset(
-        hits=hits.assign(hit_id=hits.index),
-        waveforms=paired.waveforms,
-        parametrics=parametrics if len(parametrics.columns) > 2 else None,
-        sources=(Source(request.name, FORMAT.name, request.files, paired.calibrated, details),),
-        warnings=(*_missing_parts(request), *_losses(request, scan, hits, pulses), *paired.warnings),
-    )
+    def __init__(self) -> None:
+        self._scan = Scan()
+        self._hits, self._curves, self._records = pd.DataFrame(), pd.DataFrame(), self._scan.waveforms()
+        self._excess_db: dict[int, float] = {}
+        # An input that is zero throughout was not connected.
+        self._connected: set[str] = set()
+        # These count what was forgotten too.
+        self._hit_count = self._pulses = self._unpaired = 0
+
+    def read(self, request: Request) -> Dataset:
+        self._read_on(request)
+        scan, hits, curves = self._scan, self._hits, self._curves
+        hit_ids, chosen = join_waveforms(hits, self._records)
+        paired = pair_waveforms(hits.iloc[hit_ids], self._records[chosen], request, self._excess_db)
+        details = {name: scan.texts[kind] for kind, name in TEXT_NAMES.items() if scan.texts.get(kind)} | paired.details
+        if self._pulses:
+            details["Sensor-test pulses"] = f"{self._pulses:,}"
+        warnings = [*_missing_parts(request), *_losses(request, scan, self._hit_count, self._pulses)]
+        if unpaired := self._unpaired + len(self._records) - len(chosen):
+            warnings.append(f"{request.shown()} has {counted(unpaired, 'waveform')} without a hit, left out.")
+        if idle := list({*_inputs_of(hits), *_inputs_of(curves)} - self._connected):
+            hits, curves = (table.drop(columns=idle, errors="ignore") for table in (hits, curves))
+        hits = hits.assign(hit_id=hits.index)
+        if len(hits):
+            hits.insert(0, "time_s", hits.pop("ticks") / TICKS_PER_S)
+        return Dataset(
+            hits=hits,
+            waveforms=paired.waveforms,
+            parametrics=curves if len(curves.columns) > 2 else None,
+            sources=(Source(request.name, FORMAT.name, request.files, paired.calibrated, details),),
+            warnings=(*warnings, *paired.warnings),
+        )
+
+    def _read_on(self, request: Request) -> None:
+        scan = self._scan
+        scan.read_on(request.files)
+        hits, curves, records = scan.hits(), scan.parametrics(), scan.waveforms()
+        scan.clear()
+        self._hit_count += len(hits)
+        if scan.hit_count and not self._hit_count:
+            raise damaged(request.origin, "its hits do not fit its set-up")
+        self._pulses += int(hits["pulser"].sum()) if len(hits) else 0
+        self._hits, self._curves = appended(self._hits, hits), appended(self._curves, curves)
+        self._records = np.concatenate([self._records, records])
+        inputs = {name: table[name].to_numpy() for table in (self._hits, self._curves) for name in _inputs_of(table)}
+        self._connected |= {name for name, volts in inputs.items() if np.nan_to_num(volts).any()}
+
+    def forget(self, done: Done) -> None:
+        channels, records, ticks = (floats(self._hits, name) for name in ("channel", "record", "ticks"))
+        paired = join_waveforms(self._hits, self._records)
+        kept = kept_of(Pairing(channels, records, self._records["channel"], *paired), done)
+        self._hits, self._records = self._hits[kept.hits].reset_index(drop=True), self._records[kept.waveforms]
+        self._curves = kept_curves(self._curves, done, ticks[kept.waiting] / TICKS_PER_S)
+        self._unpaired += kept.unpaired
+
+
+def _inputs_of(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.columns if "para" in name]
 
 
 def _missing_parts(request: Request) -> list[str]:
@@ -103,11 +140,11 @@ def _missing_parts(request: Request) -> list[str]:
     return []
 
 
-def _losses(request: Request, scan: Scan, hits: pd.DataFrame, pulses: int) -> list[str]:
+def _losses(request: Request, scan: Scan, hits: int, pulses: int) -> list[str]:
     shown = request.shown()
-    kept = counted(len(hits), "hit") if len(request.files) == 1 else "hits"
+    kept = counted(hits, "hit") if len(request.files) == 1 else "hits"
     warnings = [cut_short(request.shown(path), kept) for path in scan.cut_files]
-    if lost := scan.hit_count - len(hits):
+    if lost := scan.hit_count - hits:
         warnings.append(f"{shown} has {counted(lost, 'damaged hit')}, left out.")
     if unknown := scan.setup.unknown_features:
         between = ", with any stored between them" if len(unknown) > 1 else ""
@@ -115,9 +152,9 @@ def _losses(request: Request, scan: Scan, hits: pd.DataFrame, pulses: int) -> li
             f"{shown} stores hit features that tincry does not know (ID {', '.join(map(str, unknown))}); "
             f"they were left out{between}."
         )
-    if pulses and pulses == len(hits):
+    if pulses and pulses == hits:
         warnings.append(f"{shown} holds {counted(pulses, 'sensor-test pulse')} and no hits from a specimen.")
     return warnings
 
 
-FORMAT = Format("Mistras", (".dta",), _recognise, _read, _parts)
+FORMAT = Format("Mistras", (".dta",), _recognise, lambda request: _Test().read(request), _parts, tail=_Test)

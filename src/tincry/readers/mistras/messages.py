@@ -2,6 +2,7 @@
 
 import re
 import struct
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +27,7 @@ LEVELS = (20, 22, 23)
 # The ID and a date; the set-up follows as ordinary messages.
 CONTINUATION_HEAD_BYTES = 9
 WAVEFORM_HEAD_BYTES = 10
-_LONGEST_MESSAGE_BYTES, _BLOCK_BYTES = 2**16 + 1, 2**22
+_LONGEST_MESSAGE_BYTES, _BLOCK_BYTES, _CHECKED_BYTES = 2**16 + 1, 2**22, 2**12
 # Where a waveform lies and how it was recorded, with NaN for what the set-up does not say.
 _RECORD = np.dtype(
     [(name, np.int64) for name in ("part", "ticks", "channel", "address", "n_samples")]
@@ -144,23 +146,47 @@ class _Stretch:
         return records
 
 
+class _Place(NamedTuple):
+    """How far a file has been read, the kind of the message before, a checksum of both ends, and its size then."""
+
+    end: int = 0
+    before: int = 0
+    checksum: int = 0
+    size: int = 0
+
+
+def _checksum(file: BinaryIO, end: int) -> int:
+    file.seek(0)
+    first = file.read(length := min(end, _CHECKED_BYTES))
+    file.seek(end - length)
+    return zlib.crc32(first + file.read(length))
+
+
 @dataclass
 class Scan:
-    """What the parts of one test hold."""
+    """What the parts of one test hold, since it was last cleared."""
 
     setup: Setup = field(default_factory=Setup)
     texts: dict[int, str] = field(default_factory=dict)
-    cut_files: list[Path] = field(default_factory=list)
     hit_count: int = 0
     _starts: int = 0
-    _parts: int = 0
+    _places: dict[Path, _Place] = field(default_factory=dict)
     _stretches: list[_Stretch] = field(default_factory=list)
 
-    def add(self, path: Path) -> None:
-        size, end, before = path.stat().st_size, 0, 0
-        self._parts += 1
+    def read_on(self, paths: tuple[Path, ...]) -> None:
+        """From where the last call ended. Only the last of its parts can have grown."""
+        known = tuple(self._places)
+        if paths[: len(known)] != known or any(each.stat().st_size != self._places[each].size for each in known[:-1]):
+            raise damaged(paths[0], "its earlier parts have changed")
+        for path in paths[max(len(known) - 1, 0) :]:
+            self._add(path)
+
+    def _add(self, path: Path) -> None:
+        size, (end, before, checksum, _) = path.stat().st_size, self._places.setdefault(path, _Place())
         self._new_stretch()
         with faults_of(path, IndexError, struct.error), path.open("rb") as file:
+            if _checksum(file, end) != checksum:
+                raise damaged(path, "it was written anew")
             while True:
                 file.seek(end)
                 block = file.read(min(_BLOCK_BYTES, size - end))
@@ -170,10 +196,17 @@ class Scan:
                 messages = _Messages(np.frombuffer(block, np.uint8), end, ends - lengths, lengths)
                 self._take(messages, before)
                 end, before = end + int(ends[-1]), block[messages.starts[-1]]
+            self._places[path] = _Place(end, before, _checksum(file, end), size)
         if self.setup.features is None:
             raise damaged(path, "it has no set-up")
-        if end < size:
-            self.cut_files.append(path)
+
+    @property
+    def cut_files(self) -> list[Path]:
+        return [path for path, place in self._places.items() if place.end < place.size]
+
+    def clear(self) -> None:
+        """Of its hits, inputs and waveforms."""
+        self._stretches = []
 
     def _take(self, messages: _Messages, before: int) -> None:
         """The many that hold data are piled together, up to each that opens a new stretch."""
@@ -204,7 +237,7 @@ class Scan:
         return False
 
     def _new_stretch(self) -> None:
-        self._stretches.append(_Stretch(self._parts - 1, self.setup, max(self._starts - 1, 0)))
+        self._stretches.append(_Stretch(len(self._places) - 1, self.setup, max(self._starts - 1, 0)))
 
     def hits(self) -> pd.DataFrame:
         """Hits in the file's order, timed in `ticks`, without those too short for the set-up."""

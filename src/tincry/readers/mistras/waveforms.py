@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.data import Waveforms
-from tincry.core.words import counted
 from tincry.readers.byte_ranges import Plain
 from tincry.readers.format import Request
 
@@ -45,15 +44,14 @@ class Paired:
     warnings: list[str]
 
 
-def pair_waveforms(hits: pd.DataFrame, records: np.ndarray, request: Request) -> Paired:
-    """Give hits their waveforms. A hit's position is its `hit_id`, and `records` are as `Scan.waveforms` gives them."""
-    warnings = []
-    hit_ids, chosen = _join(hits, records) if len(hits) and len(records) else np.empty((2, 0), int)
-    paired = records[chosen]
-    if unpaired := len(records) - len(paired):
-        warnings.append(f"{request.shown()} has {counted(unpaired, 'waveform')} without a hit, left out.")
+def pair_waveforms(hits: pd.DataFrame, paired: np.ndarray, request: Request, settled: dict[int, float]) -> Paired:
+    """Give the hits, indexed by `hit_id`, each its record.
+
+    `settled` gains each correction that enough waveforms have shown, so that it stays as a file grows.
+    """
+    warnings: list[str] = []
     if not len(paired):
-        return Paired(None, True, {}, warnings + request.gain_not_used("it holds no waveforms of hits"))
+        return Paired(None, True, {}, request.gain_not_used("it holds no waveforms of hits"))
     if (untimed := np.isnan(paired["rate_hz"])).any():
         paired["rate_hz"][untimed] = request.given_rate()
 
@@ -65,12 +63,14 @@ def pair_waveforms(hits: pd.DataFrame, records: np.ndarray, request: Request) ->
         warnings += request.gain_not_used(f"it states {details['Gain']}")
     paired["gain_db"][~stated] = 0 if given == "auto" else given
 
-    calibrated, stored = True, _stored_values(hits)[hit_ids]
+    calibrated, stored = True, _stored_values(hits)
     # A stated gain is off by the same for a whole instrument; one that is not stated can differ by channel.
     groups = np.where(stated, -1, paired["channel"])
     for channel in np.unique(groups).tolist():
         rows = groups == channel
-        excess_db = _excess_db(paired[rows], stored[rows], request.files)
+        excess_db = settled[channel] if channel in settled else _excess_db(paired[rows], stored[rows], request.files)
+        if excess_db is not None and rows.sum() >= MOST_CHECKED:
+            settled[channel] = excess_db
         if excess_db:
             paired["gain_db"][rows] += excess_db
             warnings.append(_rescaled(request.shown(), channel, excess_db))
@@ -80,7 +80,7 @@ def pair_waveforms(hits: pd.DataFrame, records: np.ndarray, request: Request) ->
         if channel < 0:
             outcome = f"corrected by {-excess_db:+g} dB" if excess_db else "agrees with the stored amplitudes"
             details["Waveform scale"] = "could not be checked" if excess_db is None else outcome
-    return Paired(_waveforms(paired, hit_ids, request.files), calibrated, details, warnings)
+    return Paired(_waveforms(paired, hits.index.to_numpy(), request.files), calibrated, details, warnings)
 
 
 def _rescaled(shown: str, channel: int, excess_db: float) -> str:
@@ -91,8 +91,10 @@ def _rescaled(shown: str, channel: int, excess_db: float) -> str:
     )
 
 
-def _join(hits: pd.DataFrame, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def join_waveforms(hits: pd.DataFrame, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the hits that have a record, rising, and those of their records."""
+    if not (len(hits) and len(records)):
+        return np.empty(0, int), np.empty(0, int)
     own, recorded = (
         np.asarray(table["ticks"]) << 9 | np.asarray(table["channel"]) << 1 | np.asarray(table["pulser"])
         for table in (hits, records)

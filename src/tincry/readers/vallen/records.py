@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tincry.readers.format import damaged, faults_of
 from tincry.readers.vallen import sqlite
 
 REQUIRED = ["SetID", "Time", "Chan", "Pretrigger", "SampleRate", "Samples", "TR_mV"]
+RECORD_FIELDS = [*REQUIRED, "TRAI", "Status", "Thr", "section"]
 # Vallen's clocks count in these steps.
 TICK_S = 1e-7
 FULL_SCALE_COUNTS = 2**15
@@ -20,12 +22,11 @@ FULL_SCALE_COUNTS = 2**15
 PLAIN, FLAC = 0, 2
 
 
-def read_records(path: Path) -> np.ndarray:
-    """A row for each record, without its samples. Its `section` is left to be filled in."""
+def read_records(path: Path, last: np.void | None = None) -> np.ndarray:
+    """A row for each record after the `last`, without its samples. Its `section` is left to be filled in."""
     cut = sqlite.is_cut(path)
     with sqlite.connect(path) as connection:
-        columns = [*REQUIRED, "TRAI", "Status", "Thr", "section"]
-        records = sqlite.read_numbers(connection, "view_tr_data", columns, cut=cut)
+        records = sqlite.read_numbers(connection, "view_tr_data", RECORD_FIELDS, cut=cut, last=last)
         sound = sqlite.are_known(records, REQUIRED) & (records["SampleRate"] > 0)
         if cut:
             records = records[np.logical_and.accumulate(sound)]
@@ -121,12 +122,22 @@ def _follows(rows: np.ndarray) -> np.ndarray:
     return alike & (np.abs(gap_s) < np.maximum(0.5 / rows["SampleRate"], 1.01 * TICK_S))
 
 
-def recordings_of(path: Path, records: np.ndarray, source: str) -> Iterator[Recording]:
+class Origin(NamedTuple):
+    """Of the stretch that a channel's first record belongs to: its start, and its samples that were forgotten."""
+
+    start_s: float
+    first_sample: int
+    forgotten: int
+
+
+def recordings_of(path: Path, records: np.ndarray, source: str, origins: Mapping[int, Origin]) -> Iterator[Recording]:
     """A recording for each unbroken stretch of each channel."""
     for channel, rows in _by_channel(records):
-        first_sample = 0
-        for stretch in np.split(rows, np.flatnonzero(~_follows(rows) | (np.diff(rows["section"]) != 0)) + 1):
-            edges = np.concatenate([[0], stretch["Samples"].astype(np.int64).cumsum()])
+        origin = origins.get(channel, Origin(float(rows["Time"][0]), 0, 0))
+        first_sample = origin.first_sample
+        stretches = np.split(rows, np.flatnonzero(~_follows(rows) | (np.diff(rows["section"]) != 0)) + 1)
+        for number, stretch in enumerate(stretches):
+            edges = np.r_[0 if number else origin.forgotten, stretch["Samples"].astype(np.int64)].cumsum()
             first = stretch[0]
             yield Recording(
                 source,
@@ -134,9 +145,21 @@ def recordings_of(path: Path, records: np.ndarray, source: str) -> Iterator[Reco
                 rate_hz=float(first["SampleRate"]),
                 n_samples=int(edges[-1]),
                 channels=(channel,),
-                start_s=float(first["Time"]),
+                start_s=float(first["Time"]) if number else origin.start_s,
                 section=int(first["section"]),
                 first_sample=first_sample,
                 full_scale_v=float(full_scale_v(first)),
             )
             first_sample += int(edges[-1])
+
+
+def records_before(recordings: Sequence[Recording], samples: Mapping[int, int]) -> tuple[list[int], dict[int, Origin]]:
+    """The addresses of the records that end before each channel's sample, and the origins of those that follow."""
+    addresses, origins = [], dict[int, Origin]()
+    for each in recordings:
+        signal, [channel] = cast(TradbSignal, each.store), each.channels
+        count = np.searchsorted(each.first_sample + signal.edges[1:], samples.get(channel, 0))
+        addresses += signal.addresses[:count].tolist()
+        if count < len(signal.addresses):
+            origins.setdefault(channel, Origin(each.start_s, each.first_sample, int(signal.edges[count])))
+    return addresses, origins

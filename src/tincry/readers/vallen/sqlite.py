@@ -99,8 +99,13 @@ def columns_of(connection: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
 
 
-def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool) -> np.ndarray:
-    """Rows with a field for each column, NaN where it is NULL or absent. In a cut file, the rows before the cut."""
+def read_numbers(
+    connection: sqlite3.Connection, table: str, columns: Sequence[str], *, cut: bool, last: np.void | None = None
+) -> np.ndarray:
+    """Rows with a field for each column, NaN where it is NULL or absent. In a cut file, the rows before the cut.
+
+    With the `last` row of an earlier call, they are those after it.
+    """
     present = columns_of(connection, table)
     if not present:
         raise ValueError(f"it has no table {table}")
@@ -108,7 +113,8 @@ def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[s
     blocks = []
     rows: list[tuple[float, ...]] = []
     try:
-        cursor = connection.execute(f"SELECT {', '.join(names)} FROM {table}")
+        onwards = "" if last is None else f"WHERE SetID >= {last['SetID']:.0f}"
+        cursor = connection.execute(f"SELECT {', '.join(names)} FROM {table} {onwards}")
         # Unlike fetchmany, extend keeps the rows that came before an error.
         while True:
             rows.extend(islice(cursor, ROWS_AT_ONCE))
@@ -122,6 +128,10 @@ def read_numbers(connection: sqlite3.Connection, table: str, columns: Sequence[s
     blocks.append(np.array(rows, float).reshape(-1, len(names)))
     numbers = np.full((sum(map(len, blocks)), len(columns)), np.nan)
     numbers[:, [columns.index(name) for name in names]] = np.concatenate(blocks)
+    if last is not None:
+        if not np.array_equal(numbers[:1], [last.tolist()], equal_nan=True):
+            raise ValueError("it was written anew")
+        numbers = numbers[1:]
     return numbers.view([(name, float) for name in columns])[:, 0]
 
 
