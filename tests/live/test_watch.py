@@ -1,5 +1,4 @@
 import json
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pandas as pd
 import pytest
 from command import tincry as command
 from exports import aewin_waveform
-from following import growing
+from following import copy_rows, growing
 from instrument_files import RATE_HZ, Hit, write_dta, write_vallen
 from signals import burst
 
@@ -84,19 +83,14 @@ def test_a_vallen_pair_of_which_one_lags(tmp_path, follow, models, kind, order):
     records = [Hit(n * pieces.shape[2] / RATE_HZ, c + 1, pieces[c, n], pretrigger=0) for n in range(24) for c in (0, 1)]
     write_vallen(tmp_path / "whole.pridb", records if kind == "segments" else event_hits())
 
-    def copy(suffix, table, last):
-        with closing(sqlite3.connect(tmp_path / f"test{suffix}")) as connection, connection:
-            connection.execute("ATTACH ? AS whole", (str(tmp_path / f"whole{suffix}"),))
-            connection.execute(f"DELETE FROM {table} WHERE SetID > ?", (last,))
-            connection.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM whole.{table} WHERE SetID <= ?", (last,))
+    def copy(suffix, last):
+        copy_rows(tmp_path / f"whole{suffix}", tmp_path / f"test{suffix}", last)
 
-    tables = ((".pridb", "ae_data"), (".tradb", "tr_data"))
-    for suffix, table in tables:
-        shutil.copy(tmp_path / f"whole{suffix}", tmp_path / f"test{suffix}")
-        copy(suffix, table, 0)
+    for suffix in (suffixes := (".pridb", ".tradb")):
+        copy(suffix, 0)
     # Each step adds rows: on a busy computer, one that adds none is a pause that ends the latest event.
     lasts = (9, 20, 31, 38, 80)
-    steps = [lambda each=each, last=last: copy(*each, last) for last in lasts for each in tables[::order]]
+    steps = [lambda each=each, last=last: copy(each, last) for last in lasts for each in suffixes[::order]]
     run, _ = follow(tmp_path / "test.pridb", steps, restarts=(6,), model=models[kind])
     assert_as_predicted(run, tincry.predict(models[kind], tmp_path / "test.pridb"))
 
