@@ -59,14 +59,14 @@ def cut_hits(
     channels = channels_of(recordings, settings, jobs)
     tally = jobs.tally("Detecting hits", sum(channel.recording.n_samples for channel, _ in channels))
     tasks = [(channel, threshold, settings, chunk_samples, jobs, tally) for channel, threshold in channels]
-    rows, envelopes = zip(*jobs.spread(_cut_channel, tasks), strict=True)
-    envelope = pd.concat(envelopes, ignore_index=True)
+    cut = list(jobs.spread(_cut_channel, tasks))
+    envelope = pd.concat([outline for _, outline in cut], ignore_index=True)
     auto = automatic_thresholds(envelope, settings)
     rate = recordings[0].rate_hz
     if all(recording.rate_hz == rate for recording in recordings):
         open_keys = [key for key in _USUAL if getattr(settings, key) == "auto"]
         auto |= {f"detect.{key}": _samples(settings, key, rate) / rate for key in open_keys}
-    return Cut(dataset_of(rows), envelope, auto)
+    return Cut(dataset_of([rows for rows, _ in cut]), envelope, auto)
 
 
 def automatic_thresholds(envelope: pd.DataFrame, settings: DetectSettings) -> dict[str, object]:

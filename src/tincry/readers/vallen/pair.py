@@ -128,7 +128,7 @@ class _Primary:
     def parametrics(self) -> pd.DataFrame | None:
         if self.idle == INPUTS or self.curves.empty:
             return None
-        return self.curves[[name for name in self.curves if name not in map(_input_column, self.idle)]]
+        return self.curves.drop(columns=[_input_column(name) for name in self.idle], errors="ignore")
 
 
 def _is_stored(rows: np.ndarray, name: str) -> bool:
