@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from browser import browser_page
-from harness import seconds, wood_stream
+from harness import result, seconds, wood_stream
 from scipy.signal import sosfilt
 from served import app_in
 
@@ -50,7 +50,8 @@ def zooms(page):
 
 def report(name, found, recording, band_hz):
     took, spans_s = found[:, 0], found[:, 2] - found[:, 1]
-    print(f"{name}: {len(took)} zooms, median {np.median(took):.3f} s, at most {took.max():.3f} s (target 0.3)")
+    result(f"Threshold: the slowest of {len(took)} zooms. {name}", took.max(), 0.3, "a wait of 0.3 s", 1)
+    print(f"  median {np.median(took):.3f} s")
     for samples in (recording.n_samples, 1e7, 2e5, 20):
         mine, start_s, stop_s = found[np.abs(np.log(spans_s * recording.rate_hz / samples)).argmin()]
         theirs = seconds(lambda span=(start_s, stop_s): with_numpy(recording, *span, band_hz))

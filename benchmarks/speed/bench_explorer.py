@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from browser import browser_page
-from harness import in_own_process, simulated_hits
+from harness import in_own_process, result, simulated_hits
 from served import served
 
 # From the last event of the pointer until the page has been painted with what `is_done` waits for.
@@ -47,7 +47,8 @@ def timed(page, act, is_done):
 
 
 def tell(what, took, target):
-    print(f"{what}: {np.median(took):.2f} s, at most {max(took):.2f} s (target {target})")
+    result(f"Explore: {what}", np.median(took), target, f"a wait of {target} s", 1)
+    print(f"  at most {max(took):.2f} s")
 
 
 def open_page(page, address):
@@ -79,7 +80,9 @@ def selected_by(page, act):
 
 def many_hits(page, run):
     with served("view", run) as address:
-        print("Plots drawn after {:.1f} s (target 3), and a hit after {:.1f} s".format(*open_page(page, address)))
+        drawn, with_a_hit = open_page(page, address)
+        tell("The plots drawn", [drawn], 3)
+        print(f"A hit after {with_a_hit:.1f} s")
         page.wait_for_timeout(3000)
         tell("A box", [select(page, 0, [(0.2, 0.1), (0.4 + 0.05 * n, 0.8)]) for n in range(8)], 0.2)
         page.select_option("#drag", "lasso")

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from cyclic import fatigue_hits, sine
-from harness import race, seconds
+from harness import race, result, seconds
 from scipy.signal import find_peaks
 
 import tincry
@@ -47,6 +47,8 @@ def main(scratch, cycles=100_000):
         lambda: tincry.find_indices(small),
         lambda: plain_script(small),
         "a plain script",
+        target=1,
+        rounds=3,
     )
     for hits in (small, large):
         taken = seconds(work := partial(tincry.find_indices, hits))
@@ -56,4 +58,4 @@ def main(scratch, cycles=100_000):
         print(f"{found:,} cycles by their curve: {taken:.2f} s, {peak / 1e6:.0f} MB")
     sparse = tincry.find_hits(fatigue_hits(10 * cycles, HZ * 1.00005, cycles), jobs=1)
     taken = seconds(lambda: tincry.find_indices(sparse, settings={"indices.cycle_hz": HZ}))
-    print(f"{10 * cycles:,} cycles by their frequency, with {cycles:,} hits: {taken:.2f} s")
+    result(f"{10 * cycles:,} cycles by their frequency, with {cycles:,} hits", taken, 3, "a wait of 3 s", 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from harness import race, seconds
+from harness import race, result, seconds
 from made_runs import made_hits, unclustered
 from matplotlib.figure import Figure
 
@@ -25,6 +25,7 @@ def main(scratch, hits=1_000_000, specimens=500):
         lambda: tincry.plot.save(run, "amplitude-duration", ours, width_mm=85),
         plain_matplotlib,
         "Matplotlib's rasterised scatter",
+        target=1,
         rounds=2,
     )
     print(f"It has {ours.stat().st_size / 1e3:.0f} kB")
@@ -32,6 +33,5 @@ def main(scratch, hits=1_000_000, specimens=500):
     series = pd.concat([made_hits(120, source=f"s{each}") for each in range(specimens)], ignore_index=True)
     run = unclustered(series.assign(energy_aj=np.arange(len(series)) + 1.0, strain=series["time_s"] / 1e4))
     taken = seconds(lambda: write_report(run, scratch))
-    print(
-        f"The report of {specimens} specimens: {taken:.1f} s, {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB"
-    )
+    result(f"The report of {specimens} specimens, on one core", taken, 10, "a wait of 10 s", 1)
+    print(f"It has {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB")

@@ -31,4 +31,4 @@ def race_on(rows, kinds):
         ),
     }
     for name, (ours, peer) in contenders.items():
-        race(f"{name}, {rows.shape}", ours, peer, "scikit-learn")
+        race(f"{name}, {rows.shape}", ours, peer, "scikit-learn", target=1, rounds=3)

@@ -1,10 +1,10 @@
-"""Lamb curves against a plain scan with SciPy's root finder, and the time for a laminate."""
+"""Lamb curves against a plain scan with SciPy's root finder, and the times for ranging and a laminate."""
 
 import numpy as np
-from harness import race, seconds
+from harness import race, result, seconds, simulated_hits
 from plates import ALUMINIUM, carbon, scanned_speeds
 
-from tincry.waves import lamb, laminate
+from tincry.waves import flexural_lag, lamb, laminate
 
 
 def main(scratch):
@@ -19,6 +19,9 @@ def main(scratch):
         10,
         rounds=15,
     )
+    hits, rate_hz = simulated_hits(200), 2e6
+    taken = min(seconds(lambda: [flexural_lag(each, rate_hz, 3e5) for each in hits]) for _ in range(2))
+    result("The flexural lag of 200 hits", taken, 1, "a wait of 1 s", 1)
     for layup, count in (("[0/±45/90]s", 8), ("[0/±45/90]4s", 32)):
         taken = seconds(lambda layup=layup, count=count: laminate(hz / 10, carbon(0.002 / count), layup))
-        print(f"{layup}, 100 frequencies of 3 modes: {taken:.2f} s")
+        result(f"The laminate {layup}, 100 frequencies of 3 modes", taken, 1, "a wait of 1 s", 1)
