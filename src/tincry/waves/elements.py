@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
-from scipy import linalg
+from scipy import linalg, sparse
 
 from tincry.waves.plies import Ply
 
@@ -94,11 +94,11 @@ def _assembled(
 
 def _symmetric_bases(matrices: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The motions, sorted by what the plate's own symmetries do to them: a mirror in y, one in z, or both at once."""
-    nodes = np.eye(len(matrices[0]) // 3)
-    in_y, in_z = np.kron(nodes, np.diag([1, -1, 1])), np.kron(nodes[::-1], np.diag([1, 1, -1]))
-    signature = np.zeros_like(in_y)
+    nodes, signature = np.eye(len(matrices[0]) // 3), np.zeros_like(matrices[0])
+    in_y = sparse.csr_array(np.kron(nodes, np.diag([1, -1, 1])))
+    in_z = sparse.csr_array(np.kron(nodes[::-1], np.diag([1, 1, -1])))
     for bit, mirror in enumerate((in_y, in_z, in_y @ in_z)):
         if all(np.abs(mirror @ each - each @ mirror).max() <= _ROUNDING * np.abs(each).max() for each in matrices):
-            signature += 2**bit * mirror
+            signature += 2**bit * mirror.toarray()
     values, vectors = np.linalg.eigh(signature)
     return [vectors[:, values.round() == each] for each in np.unique(values.round())]
