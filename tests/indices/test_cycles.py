@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 import tincry
 from tincry import indices
+from tincry.indices.cycles.turns import _noise
 from tincry.report import findings
 
 LEVELS = [100, 100, 200, 200, 300, 300, 400]
@@ -235,3 +236,9 @@ def test_a_slow_fall_at_yield_is_no_cycle():
     curve_s = np.linspace(0, 480, 4801)
     loads = np.interp(curve_s, [0, 340, 385, 480], [0, 2500, 2150, 2460])
     assert len(tincry.indices.load_cycles([100, 360, 400], curve_s, loads)) == 1
+
+
+def test_the_noise_is_that_of_numpys_fourth_differences_without_repeats():
+    loads = np.random.default_rng(0).normal(100, 3, 200)
+    expected = np.median(np.abs(np.diff(loads, 4))) / 0.6745 / np.sqrt(70)
+    assert (_noise(np.repeat(loads, np.arange(200) % 3 + 1)), _noise(loads[:49])) == (expected, 0)

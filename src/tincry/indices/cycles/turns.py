@@ -67,6 +67,8 @@ def without_strays(readings: Readings) -> Readings:
     if not (is_stray := misses > _LEAST_SWING * np.ptp(smooth)).any():
         return readings
     is_stray &= misses > 3 * median_filter(np.abs(np.diff(loads, append=loads[-2])), 15, mode="mirror")
+    if not is_stray.any():
+        return readings
     travel = np.abs(np.diff(smooth[_swinging(Readings(times, smooth, at_hits))])).sum()
     nearest_s = np.minimum(np.diff(times, prepend=-np.inf), np.diff(times, append=np.inf))
     is_stray &= misses > 4 * travel / np.ptp(times) * nearest_s
@@ -103,11 +105,24 @@ def _swinging(readings: Readings) -> np.ndarray:
 
 def _noise(loads: np.ndarray) -> float:
     """The standard deviation, from fourth differences, in which a smooth load leaves next to nothing."""
-    # Hits that come together share one reading.
-    changed = loads[np.diff(loads, prepend=np.nan) != 0]
-    if len(changed) < _FEWEST_FOR_NOISE:
+    if len(sizes := _fourth_differences(loads)) < _FEWEST_FOR_NOISE - 4:
         return 0.0
-    return float(np.median(np.abs(np.diff(changed, 4))) / 0.6745 / np.sqrt(70))
+    return float(np.median(sizes, overwrite_input=True) / 0.6745 / np.sqrt(70))
+
+
+@kernel
+def _fourth_differences(loads: np.ndarray) -> np.ndarray:
+    """Their sizes, in one pass and one array. Hits that come together share one reading, so repeats are skipped."""
+    sizes, count = np.empty(loads.size), 0
+    last = first = second = third = np.nan
+    for load in loads:
+        if load != last:
+            step = load - last
+            bend = step - first
+            twist = bend - second
+            sizes[count] = abs(twist - third)
+            last, first, second, third, count = load, step, bend, twist, count + 1
+    return sizes[4:count]
 
 
 @kernel
