@@ -62,6 +62,8 @@ def test_rows_split_together_are_those_split_alone(odd):
 @pytest.mark.parametrize("odd", ["", "\n", " 7 , x\n", "# note,\n", "a,b\n", "7\n", "7,8,9\n", '7,"x\ny"\n', "NA,\n"])
 def test_a_table_split_by_arrow_is_the_one_split_row_by_row(odd, monkeypatch):
     monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 9)
+    monkeypatch.setattr(cells, "_LETTERS_AT_ONCE", 5)
+    monkeypatch.setattr(cells, "_HEADINGS_WITHIN_ROWS", 2)
     text = "a,b\n" + "1,2\n" * 5 + odd + "3,4\n" * 5
     quick, careful = (cells.in_text(io.StringIO(text), Path("t"), []) for _ in range(2))
     careful = cells.Cells(careful.headings, list(careful.rows), ",")

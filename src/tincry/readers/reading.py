@@ -13,6 +13,7 @@ import pandas as pd
 from tincry.core.data import Dataset, Source, combine
 from tincry.core.errors import Fault, InputError
 from tincry.core.jobs import Jobs
+from tincry.core.rows import is_rising, repeated, with_first, zeros
 from tincry.readers.arrays.layout import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
 from tincry.readers.format import Request, faults_of
@@ -204,14 +205,14 @@ def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
 def _arranged(table: pd.DataFrame, source: str, first: list[str], added: Mapping[str, str]) -> pd.DataFrame:
     """In time order, with its source and section, and with these columns first."""
     table = _in_time_order(table)
-    table = table.assign(source=source, **({} if "section" in table else {"section": 0}), **added)
-    names = table.columns.tolist()
-    return table.iloc[:, [*map(names.index, first), *(at for at, name in enumerate(names) if name not in first)]]
+    table = table.assign(source=repeated(source, table.index), section=table.get("section", zeros(table.index)))
+    table = table.assign(**{name: repeated(text, table.index) for name, text in added.items()})
+    return with_first(table, first)
 
 
 def _in_time_order(table: pd.DataFrame) -> pd.DataFrame:
     keys = [table[name].to_numpy() for name in ("time_s", "section") if name in table]
-    order = np.lexsort(keys) if keys else np.empty(0, int)
+    order = np.empty(0, int) if all(map(is_rising, keys)) else np.lexsort(keys)
     return table.iloc[order] if (np.diff(order) < 0).any() else table
 
 

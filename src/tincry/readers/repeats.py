@@ -61,7 +61,7 @@ def _same_files(one: Source, other: Source) -> bool:
 def without_repeated_hits(dataset: Dataset) -> Dataset:
     """`dataset` has its hits in order of source, section and time, with `hit_id` equal to the position."""
     hits = dataset.hits
-    if hits.empty or hits["source"].nunique() < 2:
+    if hits.empty or len(dataset.sources) < 2 or hits["source"].nunique() < 2:
         return dataset
     rows = _suspects(dataset)
     if rows.empty:

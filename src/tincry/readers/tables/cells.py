@@ -1,6 +1,7 @@
 """The headings and rows of a table, wherever they stand in a text file or a workbook."""
 
 import csv
+import io
 import math
 import re
 import zipfile
@@ -19,13 +20,15 @@ import pyarrow.csv
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from tincry.core.errors import InputError
+from tincry.core.rows import repeated, rows_at
 from tincry.readers.format import faults_of
 from tincry.readers.tables.headings import Column, headings_for
 from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, shapes_of, split
 
 MOST_BYTES = 500_000_000
 _HEADINGS_WITHIN_ROWS = 1000
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE, _LETTERS_AT_ONCE = 500_000, 2**22
+_PADDING = " \t\v\f\r\x1c\x1d\x1e\x1f"
 _LONGEST_HEADINGS = 50_000
 _ZIP, _OLD_EXCEL = WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -41,15 +44,18 @@ class Cells:
 
 @dataclass(frozen=True)
 class _TextRows:
-    """The rows that `lines` hold. They can be gone through once."""
+    """The rows in `texts`, each of whole lines. They can be gone through once."""
 
-    lines: Iterator[str]
+    texts: Iterator[str]
     separator: str
     origin: Path
     first_line: int
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        return rows_of(self.lines, self.separator, self.origin, self.first_line)
+        lines = (line for text in self.texts for line in io.StringIO(text, newline=""))
+        if self.separator == " ":
+            lines = (line.strip(" \n") + "\n" for line in lines)
+        return rows_of(lines, self.separator, self.origin, self.first_line)
 
 
 @contextmanager
@@ -97,10 +103,17 @@ def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells
     at = _heading_row(rows, wanted)
     if at is None:
         raise _empty(path)
-    below: Iterator[str] = chain(top[at + 1 :], lines)
-    if separators[at] == " ":
-        below = (line.strip(" \n") + "\n" for line in below)
-    return Cells(rows[at], _TextRows(below, separators[at], path, at + 2), separators[at])
+    return Cells(rows[at], _TextRows(_texts(top[at + 1 :], lines), separators[at], path, at + 2), separators[at])
+
+
+def _texts(top: list[str], rest: Iterator[str]) -> Iterator[str]:
+    """Many whole lines at a time."""
+    if not isinstance(rest, io.TextIOBase):
+        yield "".join([*top, *rest])
+        return
+    while text := "".join([*top, rest.read(_LETTERS_AT_ONCE), rest.readline()]):
+        top = []
+        yield text
 
 
 def _start_of(line: str) -> str:
@@ -128,58 +141,72 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
     """
     width, count = len(cells.headings), 0
     blocks: list[pd.DataFrame] = []
-    for frame in _blocks(cells.rows, width, "line" if cells.separator else "row"):
+    for frame in _blocks(cells.rows, width, is_text=bool(cells.separator)):
         if cells.separator:
-            frame = pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()})
             # `# checked` is a comment, and `#1` or `# 1` is a name.
-            frame = frame[~frame[0].str.match(r"#($| [^0-9])")]
+            frame = frame[~frame[0].str.match(r"#($| [^0-9])")] if frame[0].str.startswith("#").any() else frame
         else:
             frame = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell).astype(object)
         # Column by column, since a workbook's may mix numbers and text.
         is_filled, differs = np.zeros((2, len(frame)), bool)
         for (_, column), heading in zip(frame.items(), [*cells.headings, ""], strict=True):
             is_filled, differs = is_filled | column.ne("").to_numpy(bool), differs | column.ne(heading).to_numpy(bool)
-        blocks.append(frame[is_filled & differs])
+            if (is_filled & differs).all():
+                break
+        blocks.append(rows_at(frame, is_filled & differs))
         count += len(blocks[-1]) * width
         if count > most_cells:
             raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
     return pd.concat(blocks)
 
 
-def _blocks(rows: Iterable[tuple[int, Sequence[Any]]], width: int, index_name: str) -> Iterator[pd.DataFrame]:
+def _blocks(rows: Iterable[tuple[int, Sequence[Any]]], width: int, is_text: bool) -> Iterator[pd.DataFrame]:
     """At least one. Text is split by Arrow for as long as it is plain, and from there on row by row."""
-    at_once, has_none = _CELLS_AT_ONCE // (width + 1) + 1, True
-    while isinstance(rows, _TextRows) and (lines := list(islice(rows.lines, at_once))):
-        if (frame := _split_plain(lines, rows.separator, width)) is None:
-            rows = replace(rows, lines=chain(lines, rows.lines))
+    at_once, has_none, index_name = _CELLS_AT_ONCE // (width + 1) + 1, True, "line" if is_text else "row"
+    while isinstance(rows, _TextRows) and (text := next(rows.texts, "")):
+        if (frame := _split_plain(text, rows.separator, width)) is None:
+            rows = replace(rows, texts=chain([text], rows.texts))
             break
-        yield frame.set_axis(pd.Index(np.arange(len(lines), dtype=np.int64) + rows.first_line, name=index_name))
-        rows, has_none = replace(rows, first_line=rows.first_line + len(lines)), False
-    rest = iter(rows)
+        yield frame.set_axis(pd.RangeIndex(rows.first_line, rows.first_line + len(frame), name=index_name))
+        rows, has_none = replace(rows, first_line=rows.first_line + len(frame)), False
+    rest = (each for each in rows if len(each[1]))
     while (numbered := list(islice(rest, at_once))) or has_none:
         numbers, padded = [number for number, _ in numbered], [_fitted(row, width) for _, row in numbered]
-        yield pd.DataFrame(padded, pd.Index(numbers, dtype="int64", name=index_name), range(width + 1), object)
+        frame = pd.DataFrame(padded, pd.Index(numbers, dtype="int64", name=index_name), range(width + 1), object)
+        yield _stripped(frame) if is_text else frame
         has_none = False
 
 
-def _split_plain(lines: list[str], separator: str, width: int) -> pd.DataFrame | None:
-    """None unless each line is one row of `width` cells or empty, and nothing but the separator has a meaning."""
-    text, names = "".join(lines), [str(at) for at in range(width)]
-    if separator == " " or any(each in text for each in '"\ufeff\0') or max(map(len, lines)) > csv.field_size_limit():
+def _split_plain(text: str, separator: str, width: int) -> pd.DataFrame | None:
+    """None unless each line is one row of `width` cells or empty, and Arrow reads it as Python would."""
+    if separator == " " or "\ufeff" in text or "\0" in text or ('"' in text and ' "' in text):
         return None
+    content, names = (text if text.endswith("\n") else text + "\n").encode(), [str(at) for at in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=names),
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=len(content) + 1),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != len(lines):
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    # An open quotation mark takes in the end of its line.
+    if (
+        len(table) != len(ends)
+        or "\n" in table[-1][-1].as_py()
+        or np.diff(ends, prepend=0).max() > csv.field_size_limit()
+    ):
         return None
-    columns = [*table.columns, pa.repeat(pa.scalar("", pa.large_string()), len(lines))]
-    return pd.DataFrame({at: pd.array(column, "str") for at, column in enumerate(columns)})
+    frame = pd.DataFrame({at: pd.array(column, "str") for at, column in enumerate(table.columns)}, copy=False)
+    frame[width] = repeated("", frame.index)
+    is_bare = text.isascii() and not any(each in text for each in _PADDING if each != separator or '"' in text)
+    return frame if is_bare else _stripped(frame)
+
+
+def _stripped(frame: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()}, copy=False)
 
 
 def _fitted(row: Sequence[Any], width: int) -> list[Any]:

@@ -141,13 +141,27 @@ def _waveform_parts(path: Path, folder: Folder) -> tuple[Path, ...]:
 
 
 def _read_table(path: Path, request: Request) -> Dataset:
+    dataset = read_hit_table(_raw_table(path, request), request)
+    # Arrow would keep the memory of the cells for itself.
+    pa.default_memory_pool().release_unused()
+    return dataset
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    """Arrow lets go of each column as it hands it over."""
+    cells = pyarrow.parquet.read_table(path, pre_buffer=False, use_threads=False).to_pandas(
+        split_blocks=True, self_destruct=True, use_threads=False
+    )
+    pa.default_memory_pool().release_unused()
+    return cells
+
+
+def _raw_table(path: Path, request: Request) -> RawTable:
     if _start_of(path) == _PARQUET:
         with faults_of(path, pa.ArrowException, ValueError, KeyError, TypeError):
-            raw = RawTable.of(pd.read_parquet(path), str(path))
-    else:
-        with open_cells(path, _sought(request.settings.columns), MOST_BYTES, request.settings.encoding) as cells:
-            raw = RawTable(str(path), cells.headings, frame_of(cells, str(path)), cells.separator)
-    return read_hit_table(raw, request)
+            return RawTable.of(_parquet(path), str(path))
+    with open_cells(path, _sought(request.settings.columns), MOST_BYTES, request.settings.encoding) as cells:
+        return RawTable(str(path), cells.headings, frame_of(cells, str(path)), cells.separator)
 
 
 def _read(request: Request) -> Dataset:

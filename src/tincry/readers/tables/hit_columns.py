@@ -7,6 +7,7 @@ import pandas as pd
 
 from tincry.core.data import Dataset
 from tincry.core.errors import InputError
+from tincry.core.rows import is_rising
 
 FLAGS = ("saturated", "truncated", "pulser")
 WHOLE_NUMBERS = ("section", "channel", "record")
@@ -37,9 +38,14 @@ def by_source(dataset: Dataset) -> list[Dataset]:
         groups = hits.drop(columns="source").groupby(hits["source"].astype("str").fillna(source.name))
         parts = [replace(dataset, hits=rows, sources=(replace(source, name=str(name)),)) for name, rows in groups]
     for part in parts:
-        if len(part.hits) and not part.waveforms and part.hits.duplicated(["channel", "record"]).any():
+        if len(part.hits) and not part.waveforms and _repeats_a_record(part.hits):
             raise InputError(f"{source.name}: two hits share a channel and a record. Rename the column 'record'.")
     return parts
+
+
+def _repeats_a_record(hits: pd.DataFrame) -> bool:
+    is_counted = is_rising(hits["record"].to_numpy(), strictly=True)
+    return not is_counted and bool(hits.duplicated(["channel", "record"]).any())
 
 
 def as_hits(columns: pd.DataFrame, origin: str) -> pd.DataFrame:
@@ -54,7 +60,7 @@ def as_hits(columns: pd.DataFrame, origin: str) -> pd.DataFrame:
             hits[name] = _numbers(hits[name], origin)
         elif name == "event_id":
             hits[name] = _event_numbers(hits[name])
-    positions = np.arange(len(hits))
+    positions = pd.Series(np.arange(len(hits)), copy=False)
     within = hits.groupby("source", dropna=False).cumcount() if "source" in hits else positions
     return hits.assign(hit_id=positions, channel=hits.get("channel", 1), record=hits.get("record", within))
 
@@ -64,7 +70,7 @@ def _numbers(column: pd.Series, origin: str) -> pd.Series:
         if column.dtype.kind in "mM":
             raise ValueError("it holds dates or time spans")
         numbers = column.astype("float64")
-        if np.isinf(numbers).any():
+        if np.isinf(numbers.to_numpy()).any():
             raise ValueError("some are infinite")
     except (ValueError, TypeError) as error:
         raise InputError(
@@ -75,7 +81,7 @@ def _numbers(column: pd.Series, origin: str) -> pd.Series:
 
 def _whole_numbers(column: pd.Series, origin: str) -> pd.Series:
     numbers = _numbers(column, origin)
-    if (numbers % 1 != 0).any():
+    if (numbers != np.floor(numbers)).any():
         raise InputError(f"{origin}: the column {column.name!r} must hold whole numbers. Correct it or rename it.")
     return numbers.astype("int64")
 

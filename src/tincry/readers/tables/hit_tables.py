@@ -201,7 +201,11 @@ def _tidied(hits: pd.DataFrame, typed: bool) -> pd.DataFrame:
     quantities = {each.name for each in (*known.KEYS, *known.FEATURES, *known.EXTRAS, known.STRESS)} | {*PLACES}
     for name in (name for name in hits if name not in quantities and not typed):
         column = hits[name]
-        if column.dtype.kind == "f" and (np.abs(column.fillna(0)) < 2**53).all() and not (column % 1).any():
+        if (
+            column.dtype.kind == "f"
+            and (np.abs(column.fillna(0)) < 2**53).all()
+            and not (column > np.floor(column)).any()
+        ):
             hits[name] = column.astype("Int64")
         elif name in FLAGS and column.dtype == "str":
             hits[name] = column.str.lower().map(_TRUTHS).where(column.str.lower().isin(_TRUTHS), column)

@@ -172,15 +172,18 @@ def converted(
     numeric = {headings[each.position]: cells[each.position] for key, each in found.items() if key.units or key.whole}
     optional = {at: cells[at] for at in maybe_numbers}
     # Spreadsheets write semicolons where the decimal mark is a comma, and there 1.234 is over a thousand.
-    numbers = read_numbers(pd.DataFrame(numeric | optional, cells.index), place, raw.separator != ";", optional)
+    numbers = read_numbers(
+        pd.DataFrame(numeric | optional, cells.index, copy=False), place, raw.separator != ";", optional
+    )
     result = {}
     for column, each in found.items():
         heading = headings[each.position]
         if column.units:
             size = column.units[each.unit]
-            result[column.name] = numbers[heading] * float(size.numerator) / float(size.denominator)
+            values = numbers[heading]
+            result[column.name] = values if size == 1 else values * float(size.numerator) / float(size.denominator)
         elif column.whole:
-            if (wrong := (numbers[heading] % 1 > 0) | (numbers[heading].abs() > 2**53)).any():
+            if (wrong := (numbers[heading] > np.floor(numbers[heading])) | (numbers[heading].abs() > 2**53)).any():
                 row = first_marked(wrong)
                 raise InputError(
                     f"{place(row)}: {numbers[heading][row]:g} under {heading!r} must be a whole number of up to "
@@ -193,7 +196,7 @@ def converted(
         name = headings[at]
         while name in result:
             name += "_input"
-        result[name] = numbers[at] if at in numbers else cells[at] if raw.typed else as_text(cells[at])
+        result[name] = numbers[at] if at in numbers else cells[at].copy() if raw.typed else as_text(cells[at])
     return pd.DataFrame(result, cells.index, copy=False)
 
 

@@ -1,17 +1,22 @@
 """Numbers as people write them, with either decimal mark and with or without grouped thousands."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tincry.core.columns import first_marked
 from tincry.core.errors import InputError
+from tincry.core.rows import blocks
 
 _NO_VALUE = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
 _GROUPING_SPACE = "[ '’\u00a0\u2009\u202f]"  # noqa: RUF001
+_MARKS_SWAPPED = bytes.maketrans(b".,", b",.")
+_TOP_ROWS = 200
 
 
 def read_numbers(
@@ -27,10 +32,12 @@ def read_numbers(
     >>> read_numbers(pd.DataFrame({"x": ["1,234", "0,5", "1.000,5"]}), str, True)["x"].tolist()
     [1.234, 0.5, 1000.5]
     """
+    if (plain := _all_plain(cells, point_is_decimal, optional)) is not None:
+        return plain
     texts = {name: _written(cells[name]) for name in cells}
     readings = {name: _readings(text) for name, text in texts.items()}
     for name in optional:
-        if (readings[name][0].isna() & readings[name][1].isna() & ~_is_blank(texts[name])).any():
+        if _has_words(texts[name], *readings[name]):
             del readings[name]
     has_points = any((point.notna() & comma.isna()).any() for point, comma in readings.values())
     has_commas = any((comma.notna() & point.isna()).any() for point, comma in readings.values())
@@ -59,6 +66,62 @@ def read_numbers(
                 "Write a plain number, such as 90.5, with any unit in the heading."
             )
     return pd.DataFrame(numbers, cells.index)
+
+
+def _has_words(text: pd.Series, point: pd.Series, comma: pd.Series) -> bool:
+    return bool((point.isna() & comma.isna() & ~_is_blank(text)).any())
+
+
+def _all_plain(cells: pd.DataFrame, point_is_decimal: bool, optional: Collection[Any]) -> pd.DataFrame | None:
+    """The usual table, many times as fast: one decimal mark that is beyond doubt, and no thousands. Else None."""
+    tops = {name: column.iloc[:_TOP_ROWS] for name, column in cells.items() if column.dtype == "str"}
+    for name in tops.keys() & optional:
+        text = _written(tops[name])
+        if _has_words(text, *_readings(text)):
+            del tops[name]
+    top = "\n".join(cell or "" for each in tops.values() for cell in pa.array(each).to_pylist())
+    # Before three digits, a mark may be that of thousands.
+    shown = re.search(r"(?m)([.,])(?![0-9]{3}$)", top)
+    if tops and not (shown or point_is_decimal):
+        return None
+    numbers = {}
+    for name, column in cells.items():
+        values: np.ndarray | None
+        if column.dtype.kind in "iuf":
+            values = column.to_numpy(float, copy=True, na_value=np.nan)
+        elif name in tops:
+            values = _cast(column, shown[1] if shown else ".")
+        elif column.dtype == "str":
+            continue
+        else:
+            return None
+        if values is None or np.isinf(values).any():
+            return None
+        numbers[name] = values
+    return pd.DataFrame(numbers, cells.index, copy=False)
+
+
+def _cast(cells: pd.Series, decimal: str) -> np.ndarray | None:
+    """None unless each cell is a plain number or blank."""
+    numbers, column = np.empty(len(cells)), pa.chunked_array(pa.array(cells))
+    for rows in blocks(len(cells)):
+        text = column[rows].combine_chunks()
+        if decimal == ",":
+            *layout, letters = text.buffers()
+            swapped = pa.py_buffer(bytes(letters or b"").translate(_MARKS_SWAPPED))
+            text = pa.Array.from_buffers(text.type, len(text), [*layout, swapped], offset=text.offset)
+        try:
+            numbers[rows] = _floats_of_filled(text)
+        except pa.ArrowInvalid:
+            return None
+    gaps = np.isnan(numbers)
+    return None if gaps.any() and not _is_blank(cells[gaps]).all() else numbers
+
+
+def _floats_of_filled(text: pa.Array) -> np.ndarray:
+    if not pc.min(pc.binary_length(text)).as_py():
+        text = pc.if_else(pc.equal(text, ""), None, text)
+    return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _written(cells: pd.Series) -> pd.Series:
