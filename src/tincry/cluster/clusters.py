@@ -1,5 +1,6 @@
 """`Clusters`: what a clustering has learnt, and how it sorts any hits."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tincry.core.columns import COMPONENTS, LeftOut
+from tincry.core.rows import at, marks_of, with_ids
+from tincry.core.threads import one_thread
 from tincry.evidence.familiarity import Familiarity
 from tincry.features.choosing import usable_hits
 from tincry.features.extraction import keys_of
@@ -43,22 +46,41 @@ class Clusters:
 
     def assign(self, hits: Hits, table: pd.DataFrame) -> tuple[Hits, pd.DataFrame]:
         """Give every hit of `table` its cluster and confidence. Returns their places in the view too."""
-        ranked, shares = np.zeros((len(table), 2), np.int64), np.zeros((len(table), 2))
-        places = np.zeros((len(table), len(COMPONENTS)), np.float32)
-        for positions, rows in self.space.in_batches(table, keys_of(hits, table.index)):
+        first, second = np.zeros(len(hits.all), np.int64), np.zeros(len(hits.all), np.int64)
+        confidence, places = (
+            np.full(len(hits.all), np.nan),
+            np.zeros((len(table), len(COMPONENTS)), np.float32, order="F"),
+        )
+        keys, in_all = keys_of(hits, table.index), hits.all.index.get_indexer(table.index)
+
+        def fill_in(positions: np.ndarray) -> None:
+            rows = self.space.rows_of(table, keys, positions)
             memberships = np.pad(rows.memberships(self.clusterer), ((0, 0), (0, 1)))
             order = np.argsort(-memberships, axis=1, kind="stable")[:, :2]
-            ranked[positions] = np.r_[self.numbers, 0][order][rows.events]
-            shares[positions] = np.take_along_axis(memberships, order, 1)[rows.events]
+            ranked = np.r_[self.numbers, 0][order][rows.events]
+            shares = np.take_along_axis(memberships, order, 1)[rows.events]
+            own = at(in_all, positions)
+            is_member, is_between = shares[:, 0] > 0, shares[:, 1] >= _SECOND_SHARE
+            first[own[is_member]], second[own[is_between]] = ranked[is_member, 0], ranked[is_between, 1]
+            if getattr(self.clusterer, "has_confidence", True):
+                confidence[own[is_member]] = shares[is_member, 0]
             places[positions, : len(self.view.axes_)] = self.view.transform(rows.values)[rows.events]
-        is_member, confidence = shares[:, 0] > 0, pd.Series(shares[:, 0], table.index)
+
+        with one_thread():
+            deque(hits.jobs.map(fill_in, [(positions,) for positions in self.space.batches(keys)]), 0)
+        index, hit_ids = hits.all.index, with_ids(hits.all["hit_id"], table.index).reset_index(drop=True)
         hits = hits.with_results(
-            cluster=pd.Series(ranked[:, 0], table.index, "Int64")[is_member],
-            cluster_confidence=confidence[is_member & getattr(self.clusterer, "has_confidence", True)],
-            second_cluster=pd.Series(ranked[:, 1], table.index, "Int64")[shares[:, 1] >= _SECOND_SHARE],
+            cluster=_numbered(first, index),
+            cluster_confidence=pd.Series(confidence, index, copy=False),
+            second_cluster=_numbered(second, index),
         )
-        projection = pd.DataFrame(places, columns=COMPONENTS).assign(hit_id=table.index)
-        return hits.leaving_out(table.index[~is_member], LeftOut.NOISE), projection
+        projection = pd.DataFrame(places, columns=COMPONENTS, copy=False).assign(hit_id=hit_ids)
+        return hits.leaving_out(index[(first == 0) & marks_of(index, table.index)], LeftOut.NOISE), projection
+
+
+def _numbered(clusters: np.ndarray, index: pd.Index) -> pd.Series:
+    """0 is no cluster."""
+    return pd.Series(pd.arrays.IntegerArray(clusters, clusters == 0), index, copy=False)
 
 
 def without_clusters(hits: Hits, reason: str) -> Hits:

@@ -104,7 +104,7 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         hits = hits.deciding({"prepare.band_hz": [min(bands), max(bands)]})
     # The verdict measured the gap anew, on other random halves, and a report must give one figure for it.
     depths = choice.scores["separation"].mask(choice.scores["k"] == choice.model.n_clusters, verdict.separation.depth)
-    basis, assigned = features.basis, hits.all[["cluster", "second_cluster"]].dropna(subset="cluster")
+    basis, assigned = features.basis, hits.all["cluster"].value_counts()
     tables = {
         "projection": projection,
         "k_scores": choice.scores.assign(basis=basis, separation=depths),
@@ -119,12 +119,12 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
     }
     hits.jobs.report("Clustering", 3, 3)
     summary = ClusteringEntry(
-        k=assigned["cluster"].nunique(),
+        k=len(assigned),
         k_given=choice.rule == "given",
         k_tried=choice.model.n_clusters,
         k_by=choice.rule,
         k_votes=choice.votes,
-        clusters=sorted(assigned["cluster"].unique()),
+        clusters=sorted(assigned.index),
         verdict=verdict.word,
         reasons=verdict.reasons,
         confounds=confounds_of(scores),
@@ -132,9 +132,9 @@ def clustered(features: Features, keeps_any_split: bool) -> Clustering:
         method=name_of_choice(recipe.cluster.method),
         features=describe(features.settings, space.preparation_.names_),
         fitted=len(sample.table),
-        assigned=len(assigned),
+        assigned=assigned.sum(),
         events_joined=int(np.sum(np.bincount(event_numbers(features.keys, recipe.prepare.join_sensors)) > 1)),
-        mixed=assigned["second_cluster"].count(),
+        mixed=hits.all["second_cluster"].count(),
         silhouette=choice.scores.set_index("k")["silhouette"].get(model.n_clusters, np.nan),
         separation=verdict.separation.depth,
         split_score=verdict.separation.best,

@@ -9,6 +9,7 @@ import pandas as pd
 from tincry.cluster.families import group_shifts
 from tincry.cluster.settings import LEAST_PER_CLUSTER
 from tincry.core.errors import InputError, TooFew
+from tincry.core.rows import at, with_ids
 from tincry.core.words import counted
 from tincry.evidence.paths import is_one_place
 from tincry.features.extraction import Features
@@ -32,21 +33,25 @@ def sample_to_fit(features: Features) -> Features:
     # Clipping adds harmonics. A blip that just touched the threshold has no rise, length or frequency.
     unfit = {"saturated hits": keys["saturated"].to_numpy()}
     if not features.settings.sets and "counts" in hits.all:
-        unfit["hits of under three counts"] = numbers(hits.all["counts"].loc[keys.index]) < _LEAST_COUNTS
-    unfit["the hits of the break"] = ~hits.counted.loc[keys.index].to_numpy()
+        unfit["hits of under three counts"] = numbers(with_ids(hits.all["counts"], keys.index)) < _LEAST_COUNTS
+    unfit["the hits of the break"] = ~with_ids(hits.counted, keys.index).to_numpy()
     fit = np.ones(len(keys), bool)
     for kind, marks in unfit.items():
-        if len(_among(events, fit & ~marks)) >= settings.least_events:
+        if np.count_nonzero(_among(events, fit & ~marks)) >= settings.least_events:
             fit &= ~marks
         else:
             hits = hits.warned(f"Too few hits would be left without {kind}, so the clusters were fitted on those too.")
-    drawn = np.random.default_rng(hits.recipe.seed).permutation(_among(events, fit))[:FITTED_ROWS]
-    return replace(features, hits=hits, table=features.table[fit & np.isin(events, drawn)])
+    np.random.default_rng(hits.recipe.seed).shuffle(candidates := np.flatnonzero(_among(events, fit)))
+    is_drawn = np.zeros(found, bool)
+    is_drawn[candidates[:FITTED_ROWS]] = True
+    return replace(features, hits=hits, table=features.table[fit & is_drawn[events]])
 
 
 def _among(events: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """The events of the marked hits, in order. `np.unique` would take a second for each million."""
-    return np.flatnonzero(np.bincount(events[marks]))
+    """For each event, whether it has a marked hit."""
+    has_one = np.zeros(events.max() + 1, bool)
+    has_one[at(events, marks)] = True
+    return has_one
 
 
 def some_events(sample: Features) -> pd.Series:

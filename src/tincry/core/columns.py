@@ -9,6 +9,8 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from tincry.core.rows import columns_of
+
 # Times compare only within one section of one source.
 CLOCK = ["source", "section"]
 XYZ = ["x_m", "y_m", "z_m"]
@@ -20,6 +22,8 @@ ROUGH_COLUMNS = ["rough_by", "rough_x_m", "rough_y_m", "rough_z_m", "rough_error
 FURTHER_PLACE_COLUMNS = [*ROUGH_COLUMNS, "family"]
 SOURCE_LEVELS = ["source_amplitude_db", "source_energy_aj"]
 MOST_CLASSES = 50
+# Fewer values than this are fetched from a long column of text one by one, which spares Arrow a copy of it.
+_MANY_RUNS = 1000
 # In `label_origin`: whether a label was set on the hit, or came with the name of its cluster.
 ON_HIT, FROM_CLUSTER = "hit", "cluster"
 
@@ -58,6 +62,18 @@ def floats(table: pd.DataFrame, column: str) -> np.ndarray:
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
+def without_gaps(values: np.ndarray) -> np.ndarray:
+    """With 0 for NaN. They are copied only if there is one."""
+    return np.where(gaps, 0, values) if (gaps := np.isnan(values)).any() else values
+
+
+def flags(table: pd.DataFrame, column: str, missing: bool = False) -> np.ndarray:
+    """A column of True and False, with `missing` for whatever is, the whole column included."""
+    if column not in table:
+        return np.full(len(table), missing)
+    return table[column].to_numpy(bool) if table[column].dtype == bool else table[column].fillna(missing).to_numpy(bool)
+
+
 def loading_column(table: pd.DataFrame) -> str:
     """The load, or the stress where a specimen has only that."""
     has_load, has_stress = (name in table and table[name].notna().any() for name in ("load_n", "stress_pa"))
@@ -79,24 +95,39 @@ def in_one_spelling(labels: pd.Series, noun: str) -> tuple[pd.Series, list[str]]
 
 def median(values: np.ndarray) -> float:
     known = values[~np.isnan(values)]
-    return float(np.median(known)) if len(known) else np.nan
+    return float(np.median(known, overwrite_input=True)) if len(known) else np.nan
 
 
 def rows_by_source(table: pd.DataFrame) -> dict[str, np.ndarray]:
-    return cast(dict[str, np.ndarray], table.groupby("source").indices) if len(table) else {}
+    return {source: rows for (source, _), rows in rows_by_clock(columns_of(table, ["source"])).items()}
 
 
 def rows_by_clock(table: pd.DataFrame) -> dict[tuple[str, int], np.ndarray]:
-    """The positions of each source and section. It takes a third of the time of a `groupby`."""
+    """The positions of each source and section. Its rows nearly always stand together, so their ends are sought."""
     if table.empty:
         return {}
-    codes, names = pd.factorize(table["source"], sort=True)
-    sections = np.nan_to_num(floats(table, "section")).astype(np.int64)
-    span = int(sections.max()) + 1
-    keys = codes * span + sections
-    order = np.argsort(keys, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-    return {(str(names[keys[rows[0]] // span]), int(sections[rows[0]])): rows for rows in groups}
+    sources = table["source"].array
+    sections = table["section"].fillna(0).to_numpy(np.int64) if "section" in table else np.zeros(len(table), np.int64)
+    firsts = np.r_[
+        0, np.flatnonzero(np.asarray(sources[1:] != sources[:-1], bool) | (sections[1:] != sections[:-1])) + 1
+    ]
+    names = [sources[first] for first in firsts] if len(firsts) < _MANY_RUNS else sources[firsts]
+    runs = pd.DataFrame({"source": names, "section": sections[firsts]}).groupby(CLOCK, observed=True).indices
+    ends, found = np.r_[firsts[1:], len(table)], {}
+    for (source, section), own in sorted(cast(dict[tuple[str, int], np.ndarray], runs).items()):
+        found[str(source), int(section)] = _ranges(firsts[own], ends[own])
+    return found
+
+
+def _ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """
+    >>> _ranges(np.array([0, 7]), np.array([2, 10])).tolist()
+    [0, 1, 7, 8, 9]
+    """
+    if len(starts) == 1:
+        return np.arange(starts[0], stops[0])
+    ends = np.cumsum(stops - starts)
+    return np.arange(ends[-1]) + np.repeat(stops - ends, stops - starts)
 
 
 def tally(values: pd.Series) -> dict[str, int]:

@@ -329,7 +329,9 @@ def combine(datasets: Sequence[Dataset]) -> Dataset:
     count = 0
     for dataset in datasets:
         if len(dataset.hits):
-            tables.append(dataset.hits.assign(hit_id=np.arange(count, count + len(dataset.hits))))
+            hit_ids = np.arange(count, count + len(dataset.hits))
+            is_counted = np.array_equal(dataset.hits.get("hit_id", ()), hit_ids)
+            tables.append(dataset.hits if is_counted else dataset.hits.assign(hit_id=hit_ids))
         if dataset.waveforms:
             index = dataset.waveforms.index
             rows = pd.Index(dataset.hits["hit_id"]).get_indexer(index.index)

@@ -2,12 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from threading import Lock, local
+from itertools import takewhile
+from threading import Event, Lock, local
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from tincry.core.errors import InputError
@@ -104,6 +105,22 @@ class Jobs:
 
     def parts(self, task: Callable[..., Part], arguments: Sequence[tuple[Any, ...]], label: str = "") -> Iterator[Part]:
         return self.spread(partial(self.part, task), arguments, label)
+
+    @contextmanager
+    def meanwhile(self, steps: Generator[object, None, None]) -> Iterator[None]:
+        """Go through `steps` in another thread during the block. If the block fails, the rest of them is dropped."""
+        if (self.workers or core_count()) == 1:
+            deque(steps, 0)
+            yield
+            return
+        has_failed = Event()
+        with closing(steps), ThreadPoolExecutor(1) as pool:
+            rest = pool.submit(deque, takewhile(lambda _: not has_failed.is_set(), steps), 0)
+            try:
+                yield
+                rest.result()
+            finally:
+                has_failed.set()
 
     def tally(self, label: str, total: int) -> Callable[[int], None]:
         """A counter for long tasks to add their own progress to."""

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import LeftOut, floats
+from tincry.core.columns import LeftOut, floats, rows_by_source
 from tincry.core.errors import InputError, TooFew
+from tincry.core.rows import at, ids_where, marks_of
 from tincry.core.settings import name_of_choice
 from tincry.core.words import listed
 from tincry.features.automatic import usual_sets
@@ -19,7 +20,7 @@ def best_features(hits: Hits) -> Features:
     """The recipe's, unless most hits have no waveform: then all get their stored features."""
     wanted = hits.recipe.features
     hits, able, lacking = usable_hits(hits, wanted)
-    everything = able.union(lacking)
+    everything = able.union(lacking) if len(able) else lacking
     if hits.all.empty:
         raise TooFew("There are no hits, so there is nothing to cluster.")
     if everything.empty:
@@ -77,10 +78,11 @@ def usable_hits(hits: Hits, features: FeatureSettings) -> tuple[Hits, pd.Index, 
     else:
         # A hit table serves if it has most of the columns. A name that no one knows is reported later.
         present = [name for name in features.columns if name in table]
-        able = able | (2 * table[present].notna().sum(axis=1).to_numpy() > len(features.columns))
+        known = sum((table[name].notna().to_numpy() for name in present), np.zeros(len(table), np.int16))
+        able = able | (2 * known > len(features.columns))
         able |= not set(features.columns) <= {*table, *hit_columns(hits.recipe.measure)}
     is_open = hits.all["left_out"].isna().to_numpy()
-    return hits, table.index[is_open & able], table.index[is_open & ~able]
+    return hits, ids_where(table.index, is_open & able), ids_where(table.index, is_open & ~able)
 
 
 def stored_features(hits: Hits, hit_ids: pd.Index) -> FeatureSettings | None:
@@ -88,8 +90,10 @@ def stored_features(hits: Hits, hit_ids: pd.Index) -> FeatureSettings | None:
     for function in hits.recipe.features.own_functions:
         raise InputError(f"Your function {name_of_choice(function)} needs waveforms, and these hits have none.")
     names = [name for name in hits.recipe.features.stored_columns if name in hits.all]
-    present = hits.all.loc[hit_ids, names].notna().groupby(hits.all["source"], observed=True).any()
-    shared = tuple(name for name in names if present[name].all())
+    is_wanted, sources = marks_of(hits.all.index, hit_ids), rows_by_source(hits.all).values()
+    wanted = [rows for each in sources if len(rows := at(each, at(is_wanted, each)))]
+    known = {name: hits.all[name].notna().to_numpy() for name in names}
+    shared = tuple(name for name in names if all(at(known[name], rows).any() for rows in wanted))
     return FeatureSettings(sets=(), columns=shared) if shared else None
 
 

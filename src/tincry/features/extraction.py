@@ -9,6 +9,7 @@ import pandas as pd
 
 from tincry.core.columns import CLOCK, XYZ, floats, median
 from tincry.core.errors import InputError, suggest
+from tincry.core.rows import columns_of, marks_of, with_ids
 from tincry.core.settings import name_of_choice
 from tincry.core.words import counted, listed
 from tincry.features.automatic import resolved
@@ -63,15 +64,16 @@ class Features:
     @property
     def basis(self) -> str:
         """Whether they come from `waveforms`, or are the `stored features` of the instrument."""
-        return "waveforms" if self.table.index.isin(self.hits.all_waveforms.index.index).all() else "stored features"
+        return (
+            "waveforms" if marks_of(self.table.index, self.hits.all_waveforms.index.index).all() else "stored features"
+        )
 
     def __repr__(self) -> str:
         return f"<Features: {counted(len(self.table), 'hit')} × {counted(self.table.shape[1], 'feature')}>"
 
 
 def keys_of(hits: Hits, hit_ids: pd.Index) -> pd.DataFrame:
-    table = hits.all[[name for name in KEYS if name in hits.all]]
-    table = table if hit_ids.equals(table.index) else table.loc[hit_ids]
+    table = with_ids(columns_of(hits.all, KEYS), hit_ids)
     return table.assign(path_group=path_groups(hits, hit_ids)) if hits.recipe.path.by else table
 
 
@@ -125,7 +127,9 @@ def _numbers(hits: Hits, hit_ids: pd.Index, settings: FeatureSettings) -> pd.Dat
             raise InputError(f"features.columns: these hits have no {name!r}. {suggest(name, hits.all.columns)}")
         if not pd.api.types.is_numeric_dtype(hits.all[name]):
             raise InputError(f"features.columns: {name!r} holds text, and a feature must be a number.")
-    columns = model_columns(hits.all, list(settings.columns)).loc[hit_ids].replace([np.inf, -np.inf], np.nan)
+    columns = with_ids(model_columns(hits.all, list(settings.columns)), hit_ids)
+    for name in (name for name in settings.columns if np.isinf(columns[name]).any()):
+        columns[name] = floats(columns, name)
     if not settings.sets:
         return columns
     table = compute_sets(hits.all_waveforms.select(hit_ids), _onsets(hits), settings, hits.jobs, _arrivals(hits))

@@ -1,11 +1,21 @@
 """Events from hit times, for files that have none of their own."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import FURTHER_PLACE_COLUMNS, PLACE_COLUMNS, SOURCE_LEVELS, LeftOut
+from tincry.core.columns import (
+    FURTHER_PLACE_COLUMNS,
+    PLACE_COLUMNS,
+    SOURCE_LEVELS,
+    LeftOut,
+    flags,
+    floats,
+    rows_by_clock,
+)
+from tincry.core.rows import at, columns_of, is_rising, rows_at
 from tincry.dsp.compiled import kernel
 from tincry.readers.aewin.events import PLACES
 
@@ -19,12 +29,21 @@ _MOST_HITS = 200_000
 
 
 class _Timed(NamedTuple):
-    """The hits that are to be grouped, by clock and time."""
+    """The hits that are to be grouped, by clock and time. `rows` are their positions."""
 
-    hit_ids: pd.Index
+    rows: np.ndarray
     clocks: np.ndarray
     times: np.ndarray
     channels: np.ndarray
+
+
+def event_ids(hits: pd.DataFrame) -> pd.Series:
+    """All missing, where there is no such column."""
+    if "event_id" in hits:
+        return hits["event_id"].astype("Int64")
+    return pd.Series(
+        pd.arrays.IntegerArray(np.zeros(len(hits), np.int64), np.ones(len(hits), bool)), hits.index, copy=False
+    )
 
 
 def with_events(hits: pd.DataFrame, window_s: float, partial: bool = False) -> pd.Series:
@@ -33,11 +52,10 @@ def with_events(hits: pd.DataFrame, window_s: float, partial: bool = False) -> p
     An event opens with a hit, and takes the first hit of each other channel within `window_s` of it. Hits that are not
     `selected` join none. `partial` hits are only some of a recording's, which may have more channels than they show.
     """
-    events = hits["event_id"].astype("Int64") if "event_id" in hits else pd.Series(index=hits.index, dtype="Int64")
-    if "time_s" not in hits:
-        return events
-    timed, first_free = _timed(hits, partial), int(events.max()) + 1 if events.notna().any() else 0
-    events.loc[timed.hit_ids] = first_free + _group(*timed[1:], window_s)
+    events = event_ids(hits)
+    if "time_s" in hits and len((timed := _timed(hits, partial)).rows):
+        first_free = int(events.max()) + 1 if events.notna().any() else 0
+        events.iloc[timed.rows] = first_free + _group(*timed[1:], window_s)
     return events
 
 
@@ -74,34 +92,39 @@ def with_clipped_hits_joined(hits: pd.DataFrame, events: pd.Series) -> pd.Series
 
     A precursor opens the hit on one sensor, so the hits of a fracture may begin milliseconds apart.
     """
-    if not {"time_s", "duration_s"} <= set(hits):
+    if not {"time_s", "duration_s"} <= set(hits) or not hits["saturated"].any():
         return events
     events, timed = events.copy(), _timed(hits, False)
-    clipped = hits["saturated"].loc[timed.hit_ids].to_numpy(bool)
-    hit_ids, clocks, times, channels = (each[clipped] for each in timed)
-    own, ends = (
-        events.loc[hit_ids].to_numpy(np.int64, copy=True),
-        times + hits["duration_s"].loc[hit_ids].to_numpy(float),
-    )
+    clipped = hits["saturated"].to_numpy(bool)[timed.rows]
+    rows, clocks, times, channels = (each[clipped] for each in timed)
+    own, ends = events.iloc[rows].to_numpy(np.int64, copy=True), times + hits["duration_s"].iloc[rows].to_numpy(float)
     alone = ~pd.Series(own).duplicated(keep=False).to_numpy()
     overlaps = alone[:-1] & (np.diff(clocks) == 0) & (np.diff(channels) != 0) & (times[1:] < ends[:-1])
     for place in np.flatnonzero(overlaps)[::-1]:
         own[place] = own[place + 1]
-    events.loc[hit_ids] = own
+    events.iloc[rows] = own
     return events
 
 
 def _timed(hits: pd.DataFrame, partial: bool) -> _Timed:
-    sources = hits["source"]
-    several = hits["channel"].groupby(sources, observed=True).transform("nunique") > 1
-    groupable = (several | partial) & hits["time_s"].notna() & ~hits["pulser"] & hits.get("selected", True)
-    if "event_id" in hits:
-        groupable &= hits["event_id"].isna().groupby(sources, observed=True).transform("all")
-    own = hits.loc[groupable, ["source", "section", "time_s", "channel"]]
-    clocks, times = own.groupby(["source", "section"], observed=True).ngroup().to_numpy(), own["time_s"].to_numpy(float)
-    channels = pd.factorize(own["channel"], sort=True)[0]
-    order = np.lexsort((channels, times, clocks))
-    return _Timed(own.index[order], clocks[order], times[order], channels[order])
+    times, channels = floats(hits, "time_s"), hits["channel"].to_numpy(np.int64)
+    groupable = ~np.isnan(times) & ~flags(hits, "pulser") & flags(hits, "selected", missing=True)
+    has_event, clocks = event_ids(hits).notna().to_numpy(), list[np.ndarray]()
+    for _, of_source in groupby(rows_by_clock(hits).items(), lambda clock: clock[0][0]):
+        sections = [rows for _, rows in of_source]
+        is_single = len({extreme(at(channels, rows)) for rows in sections for extreme in (np.min, np.max)}) == 1
+        if (partial or not is_single) and not any(at(has_event, rows).any() for rows in sections):
+            clocks += [_by_time(at(rows, at(groupable, rows)), times, channels) for rows in sections]
+    rows = np.concatenate([np.empty(0, np.int64), *clocks])
+    numbers = np.repeat(np.arange(len(clocks)), [len(each) for each in clocks])
+    return _Timed(rows, numbers, times[rows], pd.factorize(channels[rows], sort=True)[0])
+
+
+def _by_time(rows: np.ndarray, times: np.ndarray, channels: np.ndarray) -> np.ndarray:
+    """Hits of one moment go by their channel. Most files have them so already."""
+    times, channels = at(times, rows), at(channels, rows)
+    is_sorted = is_rising(times) and not ((times[1:] == times[:-1]) & (channels[1:] < channels[:-1])).any()
+    return rows if is_sorted else rows[np.lexsort((channels, times))]
 
 
 @kernel
@@ -122,8 +145,26 @@ def _group(clocks: np.ndarray, times: np.ndarray, channels: np.ndarray, window_s
 
 def loudest_of_each_event(hits: pd.DataFrame) -> pd.DataFrame:
     """In their own order, with the hits that have no event."""
-    grouped = hits[hits["event_id"].notna()].sort_values("amplitude_db", ascending=False, kind="stable")
-    return hits.drop(grouped.index[grouped["event_id"].duplicated()])
+    return hits[are_loudest(hits, np.arange(len(hits)))]
+
+
+def are_loudest(hits: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+    """Which of these rows is the first loudest of its event among them, or has no event."""
+    if "event_id" not in hits:
+        return np.ones(len(rows), bool)
+    events = pd.factorize(rows_at(hits["event_id"], rows))[0]
+    return _first_greatest(events, np.nan_to_num(floats(hits, "amplitude_db")[rows], copy=False, nan=-np.inf))
+
+
+def _first_greatest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each of the group -1 counts too."""
+    greatest, first = np.full(groups.max(initial=0) + 2, -np.inf), np.full(groups.max(initial=0) + 2, len(groups))
+    np.maximum.at(greatest, groups, values)
+    rivals = np.flatnonzero(values == greatest[groups])
+    np.minimum.at(first, groups[rivals], rivals)
+    marks = groups < 0
+    marks[first[: groups.max(initial=-1) + 1]] = True
+    return marks
 
 
 def source_levels(hits: pd.DataFrame) -> pd.DataFrame:
@@ -140,7 +181,7 @@ def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
         name for name in ("source", "section", "time_s", "channel", "load_n", "stress_pa", *shared) if name in hits
     ]
     totals = {name: how for name, how in (("amplitude_db", "max"), ("energy_aj", "sum")) if name in hits}
-    table = hits[["event_id", *first, *totals]]
+    table = columns_of(hits, ["event_id", *first, *totals])
     groups = (table.sort_values("time_s", kind="stable") if "time_s" in hits else table).groupby("event_id")
     events = groups.agg(dict.fromkeys(first, "first") | totals).assign(hits=groups.size())
     if hits.columns.isin(SOURCE_LEVELS).any():
@@ -155,6 +196,7 @@ _SHARED = ["after_break", "cluster", "cluster_confidence", "mechanism", "label",
 
 def events_of(hits: pd.DataFrame) -> pd.DataFrame | None:
     """Those of a run."""
-    return event_table(
-        hits[hits["left_out"] != LeftOut.FILTERED], [*_SHARED, *PLACE_COLUMNS, *FURTHER_PLACE_COLUMNS, *PLACES]
-    )
+    if "event_id" not in hits:
+        return None
+    shared = [*_SHARED, *PLACE_COLUMNS, *FURTHER_PLACE_COLUMNS, *PLACES]
+    return event_table(hits.assign(event_id=hits["event_id"].mask(hits["left_out"] == LeftOut.FILTERED)), shared)

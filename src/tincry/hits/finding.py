@@ -14,6 +14,7 @@ from tincry.core.data import Dataset, combine
 from tincry.core.errors import InputError
 from tincry.core.jobs import Jobs
 from tincry.core.parts import PARTS_FOLDER, Fingerprint, Parts, fingerprint
+from tincry.core.rows import repeated, rows_at
 from tincry.core.summary import SegmentEntry, SourceEntry
 from tincry.hits.load.breaks import with_breaks
 from tincry.hits.load.curves import with_loads
@@ -84,7 +85,7 @@ def measured(hits: Hits, stored: int, is_running: bool = False) -> Hits:
     if not is_running:
         mark_ceilings(table)
     hits = replace(hits, all=table, dataset=dataset)
-    hits = hits.with_results(selected=True, left_out=pd.Series(index=table.index, dtype="str"))
+    hits = hits.with_results(selected=True, left_out=repeated(None, table.index))
     hits = detected_again(hits, stored, threshold_db, pdt_s)
     if not is_running:
         mark_missed_arrivals(hits.all)
@@ -161,8 +162,8 @@ def _fault_of(dataset: Dataset, source: str) -> tuple[str, str] | None:
 
 
 def _sources(hits: Hits, fingerprints: Mapping[Path, Fingerprint]) -> list[SourceEntry]:
-    dataset, names = hits.dataset, hits.all.get("source", pd.Series(index=hits.all.index, dtype="str"))
-    sizes, waveforms = names.value_counts(), names[hits.has_waveform].value_counts()
+    dataset, names = hits.dataset, hits.all.get("source", repeated(None, hits.all.index))
+    sizes, waveforms = names.value_counts(), rows_at(names, hits.has_waveform).value_counts()
     return [
         {
             "name": source.name,

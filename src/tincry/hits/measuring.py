@@ -1,5 +1,6 @@
 """The hit table, with the instrument's values beside those recomputed from the waveforms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from tincry.core.data import Dataset, Waveforms, to_db
 from tincry.core.jobs import Jobs, Part
+from tincry.core.rows import as_slice, blocks, zeros
 from tincry.dsp.clipping import ceiling_db
 from tincry.hits.settings import HitFeatureSettings
 from tincry.hits.waveform_columns import derived_features, measured_columns
@@ -25,12 +27,14 @@ def measure_hits(
 
     A column keeps the file's value where there is one, and the waveform's then goes to `<name>_recomputed`.
     """
-    hits = dataset.hits.set_index(pd.Index(dataset.hits["hit_id"].to_numpy()))
+    hit_ids = dataset.hits["hit_id"].to_numpy()
+    span = as_slice(hit_ids)
+    hits = dataset.hits.set_axis(pd.RangeIndex(span.start, span.stop) if isinstance(span, slice) else pd.Index(hit_ids))
     for flag in FLAGS:
-        hits[flag] = hits[flag].fillna(False).astype(bool) if flag in hits else False
+        hits[flag] = hits[flag].fillna(False).astype(bool) if flag in hits else zeros(hits.index, bool)
     if stored := {name: numbers(hits[name]) for name in _BASIC if name in hits}:
-        for name, derived in derived_features(stored).items():
-            _fill(hits, name, pd.Series(derived, hits.index))
+        for name, derived in _derived(stored, len(hits)).items():
+            _fill(hits, name, pd.Series(derived, hits.index, copy=False))
     if not dataset.waveforms:
         return hits
     for name, values in _measured(dataset.waveforms, hits, settings, threshold_db, pdt_s, jobs):
@@ -45,6 +49,14 @@ def measure_hits(
         ceiling = to_db(dataset.waveforms.index["full_scale_v"].reindex(hits.index)) - 1.01
         hits["saturated"] |= hits["truncated"] & (stored["amplitude_db"] >= ceiling)
     return hits
+
+
+def _derived(stored: dict[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
+    columns: dict[str, np.ndarray] = defaultdict(lambda: np.empty(count))
+    for rows in blocks(count):
+        for name, values in derived_features({name: each[rows] for name, each in stored.items()}).items():
+            columns[name][rows] = values
+    return columns
 
 
 def mark_ceilings(hits: pd.DataFrame) -> None:
@@ -71,8 +83,10 @@ def mark_missed_arrivals(hits: pd.DataFrame) -> None:
 
 def model_columns(hits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """These columns as models see them: recomputed wherever there is a waveform, so that instruments compare."""
-    preferred = {name: numbers(hits.get(name + RECOMPUTED, hits[name])) for name in names}
-    return pd.DataFrame(preferred, index=hits.index).fillna({name: hits[name].astype(float) for name in names})
+    columns = {name: hits[name].astype(float) for name in names}
+    for name in (name for name in names if name + RECOMPUTED in hits):
+        columns[name] = hits[name + RECOMPUTED].astype(float).fillna(columns[name])
+    return pd.DataFrame(columns, hits.index, copy=False)
 
 
 def numbers(column: pd.Series) -> np.ndarray:

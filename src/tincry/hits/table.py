@@ -13,9 +13,10 @@ from tincry.core.data import NO_WAVEFORMS, Dataset, Waveforms
 from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.jobs import Jobs
 from tincry.core.results import Findings
+from tincry.core.rows import columns_of, marks_of
 from tincry.core.summary import Summary
 from tincry.core.words import counted, listed
-from tincry.hits.events import window_from_delays, with_clipped_hits_joined, with_events
+from tincry.hits.events import event_ids, window_from_delays, with_clipped_hits_joined, with_events
 from tincry.hits.filters import matches
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ class Hits:
 
     @property
     def has_waveform(self) -> np.ndarray:
-        return self.all.index.isin(self.all_waveforms.index.index)
+        return marks_of(self.all.index, self.all_waveforms.index.index)
 
     @property
     def counted(self) -> pd.Series:
@@ -182,14 +183,15 @@ class Hits:
 
     def leaving_out(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
         """Out of the next fit. The first reason stands."""
+        if hit_ids.empty:
+            return self
         reasons = self.all["left_out"]
-        return self.assigning(left_out=reasons.mask(reasons.isna() & reasons.index.isin(hit_ids), reason.value))
+        return self.assigning(left_out=reasons.mask(reasons.isna() & marks_of(reasons.index, hit_ids), reason.value))
 
     def deselecting(self, hit_ids: pd.Index, reason: LeftOut) -> "Hits":
         """Out of everything, as they are not the specimen's."""
-        return self.leaving_out(hit_ids, reason).assigning(
-            selected=self.all["selected"] & ~self.all.index.isin(hit_ids)
-        )
+        selected = self.all["selected"] & ~marks_of(self.all.index, hit_ids)
+        return self.leaving_out(hit_ids, reason).assigning(selected=selected)
 
     def filtered(self, filter: str) -> "Hits":
         """Without the hits that fail, and with the events that the rest form."""
@@ -205,8 +207,8 @@ class Hits:
         if self.all.empty:
             return self
         table, given = self.all, self.recipe.events.window_s
-        own = self.dataset.hits.reindex(columns=["event_id"])["event_id"].astype("Int64").set_axis(table.index)
-        keys = table[[name for name in _GROUPED_BY if name in table]].assign(event_id=own)
+        own = event_ids(self.dataset.hits).set_axis(table.index)
+        keys = columns_of(table, _GROUPED_BY).assign(event_id=own)
         window_s = window_s if given == "auto" else given
         used_s = window_from_delays(keys) if window_s is None else window_s
         events = with_events(keys, used_s, partial)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from tincry.core.rows import at, blocks
+
 _DB_PER_DECADE = 20
 _MODE_WIDTH_DB = 3
 _STEPS_SEEN = 20
@@ -17,7 +19,7 @@ _BY_CHANCE, _ALWAYS = 1.3, 0.08
 
 def _known(amplitudes_db: ArrayLike) -> np.ndarray:
     values = np.asarray(amplitudes_db, float)
-    return values[np.isfinite(values)]
+    return at(values.ravel(), np.isfinite(values).ravel())
 
 
 def completeness(amplitudes_db: ArrayLike) -> tuple[float, float]:
@@ -40,15 +42,20 @@ def completeness(amplitudes_db: ArrayLike) -> tuple[float, float]:
     values = np.sort(_known(amplitudes_db))
     if not len(values):
         return np.nan, 0.0
-    ends = np.searchsorted(values, values + _MODE_WIDTH_DB - 1e-9)
-    level = values[min(ends[(ends - np.arange(len(values))).argmax()], len(values) - 1)]
-    return float(level), _step(values[values >= level])
+    most = end = -1
+    for rows in blocks(len(values)):
+        ends = np.searchsorted(values, values[rows] + _MODE_WIDTH_DB - 1e-9)
+        if (counts := ends - np.arange(rows.start, rows.stop)).max() > most:
+            most, end = counts.max(), ends[counts.argmax()]
+    level = values[min(end, len(values) - 1)]
+    return float(level), _step(at(values, values >= level))
 
 
 def _step(values: np.ndarray) -> float:
-    distinct = np.unique(values.round(6))
-    repeats = 1 < len(distinct) < 0.9 * len(values)
-    return float(np.median(np.diff(distinct[:_STEPS_SEEN]))) if repeats else 0.0
+    (rounded := values.round(6)).sort()
+    is_new = np.r_[True, rounded[1:] != rounded[:-1]]
+    repeats = 1 < np.count_nonzero(is_new) < 0.9 * len(values)
+    return float(np.median(np.diff(rounded[is_new][:_STEPS_SEEN]))) if repeats else 0.0
 
 
 def _on_the_grid(complete: np.ndarray, level: float) -> tuple[float, float]:
@@ -81,7 +88,7 @@ def b_value(
     """
     values = _known(amplitudes_db)
     level = completeness(values)[0] if level_db is None else level_db
-    values = values[values >= level - 1e-9]
+    values = at(values, values >= level - 1e-9)
     if len(values) < 2 or not np.ptp(values):
         return np.nan, np.nan
     level, step = _on_the_grid(values, level) if step_db is None else (level, step_db)
@@ -108,14 +115,16 @@ def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -
     """
     values = _known(amplitudes_db)
     level = completeness(values)[0] if level_db is None else level_db
-    values = values[values >= level - 1e-9]
+    values = at(values, values >= level - 1e-9)
     if not (b := b_value(values, level)[0]) <= _STEEPEST or np.ptp(values) < _LEAST_SPAN_DB:
         return False
     level, step = _on_the_grid(values, level)
-    distinct, counts = np.unique(values, return_counts=True)
-    seen = np.cumsum(counts) / len(values)
-    below, above = (1 - 10 ** (-b * (distinct + each - level) / _DB_PER_DECADE) for each in (0, step))
-    miss = max(np.abs(seen - above).max(), np.abs(seen - counts / len(values) - below).max())
+    values, miss = np.sort(values), 0.0
+    for rows in blocks(len(values)):
+        distinct = np.unique(values[rows])
+        seen = np.array([values.searchsorted(distinct), values.searchsorted(distinct, "right")]) / len(values)
+        law = 1 - 10 ** (-b * (np.array([distinct, distinct + step]) - level) / _DB_PER_DECADE)
+        miss = max(miss, np.abs(seen - law).max())
     return bool(miss <= max(_BY_CHANCE / np.sqrt(len(values)), _ALWAYS))
 
 

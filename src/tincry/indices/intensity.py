@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import cumulative_trapezoid
 
+from tincry.core.rows import blocks
+
 
 def latest_count(count: ArrayLike, share: float, most: int, fewest: int) -> Any:
     latest = np.maximum(np.ceil(np.multiply(share, count) - 1e-9), np.minimum(fewest, count))
@@ -37,10 +39,14 @@ def historic_index(
         [3.0]
     """
     totals = np.r_[0, np.cumsum(np.asarray(strengths, float))]
-    places = np.arange(1, len(totals))
-    latest = np.minimum(latest_count(places + earlier[0], share, most, fewest), places)
-    with np.errstate(invalid="ignore"):
-        return (totals[1:] - totals[places - latest]) / latest / ((totals[1:] + earlier[1]) / (places + earlier[0]))
+    index = np.empty(len(totals) - 1)
+    for rows in blocks(len(index)):
+        places = np.arange(rows.start, rows.stop) + 1
+        latest = np.minimum(latest_count(places + earlier[0], share, most, fewest), places)
+        with np.errstate(invalid="ignore"):
+            mean = (totals[places] + earlier[1]) / (places + earlier[0])
+            index[rows] = (totals[places] - totals[places - latest]) / latest / mean
+    return index
 
 
 def severity(strengths: ArrayLike, count: int = 20) -> np.ndarray:
@@ -62,10 +68,14 @@ def severity(strengths: ArrayLike, count: int = 20) -> np.ndarray:
     gains = np.zeros(len(values))
     if len(values) >= count:
         greatest, gains[:count] = sorted(values[:count].tolist()), values[:count]
-        for place, value in enumerate(values[count:].tolist(), count):
-            if value > greatest[0]:
-                gains[place] = value - heapq.heapreplace(greatest, value)
-    return np.where(np.arange(len(values)) < count - 1, np.nan, np.cumsum(gains) / count)
+        for rows in blocks(len(values) - count):
+            rivals = np.flatnonzero(values[count:][rows] > greatest[0]) + rows.start + count
+            for place, value in zip(rivals.tolist(), values[rivals].tolist(), strict=True):
+                if value > greatest[0]:
+                    gains[place] = value - heapq.heapreplace(greatest, value)
+    np.cumsum(gains, out=gains)
+    gains[: count - 1] = np.nan
+    return np.divide(gains, count, out=gains)
 
 
 def sentry(

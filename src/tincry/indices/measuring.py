@@ -1,16 +1,18 @@
 """`Indices`: the damage indices of each recording, overall and by cluster."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from tincry.core.columns import SOURCE_LEVELS, floats, loading_column, rows_by_clock
 from tincry.core.results import Findings, stacked
+from tincry.core.rows import at, in_order_of, rows_at, zeros
 from tincry.core.summary import Summary
 from tincry.core.words import counted, listed
-from tincry.hits.events import loudest_of_each_event, source_levels
+from tincry.hits.events import are_loudest, source_levels
 from tincry.hits.table import Hits
 from tincry.indices.amplitudes import FEWEST_FOR_B
 from tincry.indices.cycles.tables import Recording, with_cycles
@@ -63,51 +65,61 @@ def measured_indices(hits: Hits, groups: pd.Series | None) -> Indices:
         shape = hits.all[_SHAPE].dropna()
         tensile = is_tensile(shape[_SHAPE[0]], shape[_SHAPE[1]], settings.crack_slope, settings.crack_intercept_khz)
         hits = hits.with_results(crack_mode=pd.Series(np.where(tensile, "tensile", "shear"), shape.index, "str"))
-    table, is_counted = hits.all.assign(cluster=_ALL if groups is None else groups), hits.counted.to_numpy()
+    table, is_counted = (
+        hits.all.assign(cluster=zeros(hits.all.index) if groups is None else groups),
+        hits.counted.to_numpy(),
+    )
     if table.columns.isin(SOURCE_LEVELS).any() and "event_id" in table:
-        levels = source_levels(table[table["selected"]]).reindex(table["event_id"])
+        levels = source_levels(table.assign(event_id=table["event_id"].where(table["selected"]))).reindex(
+            table["event_id"]
+        )
         table = table.assign(**{name: floats(levels, name) for name in levels.columns})
     complete_db = hits.findings.entries.get("attenuation", {}).get("complete_db", np.nan)
-    order = table.reindex(columns=["time_s", "event_id", "amplitude_db"]).reset_index(drop=True)
     entries = Summary(indices=settings.model_dump() | settings.constants._asdict())
     curve_rows, times_s, pieces, recordings = rows_by_clock(hits.curves), floats(table, "time_s"), [], []
     for (source, section), rows in rows_by_clock(table).items():
         if source in hits.findings.entries.get("excluded", {}):
             continue
-        timed = order.iloc[rows[is_counted[rows]]].sort_values("time_s", kind="stable")
-        kept = loudest_of_each_event(timed.assign(place=np.arange(1, len(timed) + 1)))
-        events = table.iloc[kept.index].assign(time_s=kept["time_s"].to_numpy(), place=kept["place"].to_numpy())
+        rows = in_order_of(times_s, rows)
         end_s = hits.breaks.get((source, section), np.inf) if hits.recipe.cluster.before_break else np.inf
         curve = _curve(hits.curves.iloc[curve_rows.get((source, section), [])], end_s)
-        tests = {
-            cluster: Test(own.reset_index(drop=True), curve, settings, complete_db)
-            for cluster, own in _by_cluster(events).items()
-        }
-        early = rows[times_s[rows] < end_s]
-        events_s = {
-            cluster: test.events["time_s"].dropna().to_numpy(float, copy=True) for cluster, test in tests.items()
-        }
-        recordings.append(Recording(source, section, early[times_s[early].argsort(kind="stable")], curve, events_s))
-        if _is_continuous(events):
+        own = at(rows, at(is_counted, rows))
+        test = Test(table, own, are_loudest(table, own), curve, settings, complete_db)
+        early = at(rows, at(times_s, rows) < end_s)
+        recordings.append(Recording(source, section, early, curve, partial(_events_s, test)))
+        if _is_continuous(test):
             entries.setdefault("continuous", []).append({"source": source, "section": section})
             continue
-        for cluster, test in tests.items():
-            found = _tables(test) if len(test.events) >= _FEWEST_EVENTS else ()
+        for cluster in _clusters_of(test) if len(test) >= _FEWEST_EVENTS else ():
+            found = _tables(_part_of(test, cluster))
             pieces += [(name, each.assign(source=source, section=section, cluster=cluster)) for name, each in found]
     hits, of_cycles = with_cycles(hits, recordings)
     return Indices(hits, Findings(entries, stacked([*pieces, *of_cycles])))
 
 
-def _by_cluster(events: pd.DataFrame) -> dict[int, pd.DataFrame]:
-    """All events, and those of each cluster that has enough, if there are several."""
-    numbers = sorted(set(events["cluster"].dropna().astype(int).unique()) - {_ALL})
-    clusters = {number: events[events["cluster"].isin([number])] for number in numbers if len(numbers) > 1}
-    return {_ALL: events} | {number: own for number, own in clusters.items() if len(own) >= _FEWEST_EVENTS}
+def _is_continuous(test: Test) -> bool:
+    if "threshold_db" not in test.hits:
+        return False
+    excess = pd.Series(test.column("amplitude_db") - test.column("threshold_db"), copy=False)
+    return excess.count() >= FEWEST_FOR_B and bool(excess.quantile(_NEARLY_ALL) < _CONTINUOUS_DB)
 
 
-def _is_continuous(events: pd.DataFrame) -> bool:
-    excess = pd.Series(floats(events, "amplitude_db") - floats(events, "threshold_db")).dropna()
-    return len(excess) >= FEWEST_FOR_B and bool(excess.quantile(_NEARLY_ALL) < _CONTINUOUS_DB)
+def _clusters_of(test: Test) -> list[int]:
+    """All events, and each cluster that has enough, if there are several."""
+    sizes = test.series("cluster").value_counts().drop(_ALL, errors="ignore").sort_index()
+    return [_ALL, *(int(each) for each in sizes.index[sizes >= _FEWEST_EVENTS] if len(sizes) > 1)]
+
+
+def _part_of(test: Test, cluster: int) -> Test:
+    if cluster == _ALL:
+        return test
+    return replace(test, is_event=test.is_event & rows_at(test.hits["cluster"], test.rows).isin([cluster]).to_numpy())
+
+
+def _events_s(test: Test) -> Iterator[tuple[int, np.ndarray]]:
+    for cluster in _clusters_of(test):
+        times_s = _part_of(test, cluster).column("time_s")
+        yield cluster, times_s[~np.isnan(times_s)]
 
 
 def _curve(curve: pd.DataFrame, end_s: float) -> pd.DataFrame:
@@ -119,7 +131,7 @@ def _curve(curve: pd.DataFrame, end_s: float) -> pd.DataFrame:
 
 
 def _tables(test: Test) -> Iterator[tuple[str, pd.DataFrame]]:
-    totals: dict[str, float | str] = {"events": len(test.events)}
+    totals: dict[str, float | str] = {"events": len(test)}
     for name, index in INDICES.items():
         result = index.measure(test)
         totals |= result.totals

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tincry.core.errors import InputError, suggest
+from tincry.core.rows import as_slice
 from tincry.core.words import listed
 from tincry.plot.chosen import Chosen
 from tincry.plot.drawing import Canvas, note
@@ -66,9 +67,9 @@ def along(view: View, whole: Clock, load: Load | None) -> Along:
     """Against any but time, the hits stop at the break. Where the load rises once, they stand at the highest so far."""
     if load is None:
         return Along(whole, whole.when, time_label(whole), is_time=True)
-    kept = view.counted[whole.rows]
+    kept = as_slice(view.counted[whole.rows])
     clock = replace(whole, rows=whole.rows[kept], when=whole.when[kept])
-    values = view.column(load.column)[clock.rows] * load.unit.per_si
+    values = view.values(load.column, clock.rows) * load.unit.per_si
     if is_one_loading(view, clock, load):
         sign = 1 if np.nanmax(values) >= -np.nanmin(values) else -1
         values = np.where(np.isnan(values), np.nan, sign * np.fmax.accumulate(sign * values))

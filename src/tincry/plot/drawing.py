@@ -13,7 +13,9 @@ from matplotlib.colors import LogNorm
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from tincry.core.rows import at
 from tincry.core.words import Unit, power_of_ten, time_unit
+from tincry.plot.cloud import Cloud
 from tincry.plot.layout import Grid, Page, columns_that_fit
 from tincry.plot.lettering import shortened
 from tincry.plot.margins import BAR, BAR_GAP
@@ -28,6 +30,7 @@ _TICK_STEPS = (1, 2, 5, 10)
 _LINE_POINTS, ZOOMED_POINTS = 1200, 6000
 _LONGEST_NAME = 60
 # For fewer points than each key: their size and opacity.
+_MOST_PLAIN_POINTS = 200_000
 _POINT_LOOKS = {100: (4.5, 0.9), 1000: (3.2, 0.75), 10_000: (2.3, 0.6), 100_000: (1.6, 0.5), np.inf: (1.1, 0.5)}
 
 Canvas: TypeAlias = Axes | Page
@@ -228,10 +231,13 @@ def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> N
     size, alpha = next(look for most, look in _POINT_LOOKS.items() if len(x) < most)
     numbers, sizes = np.unique(clusters, return_counts=True)
     for cluster in numbers[np.lexsort((-sizes, numbers != NO_CLUSTER))]:
-        own = clusters == cluster
         tint = colour(cluster) if len(numbers) > 1 or cluster != NO_CLUSTER else "#52606d"
         look = {"marker": marker(cluster), "color": tint, "ms": size, "mew": 0, "alpha": alpha}
-        axes.plot(x[own], y[own], ls="", rasterized=are_many(x), **look)
+        if len(x) > _MOST_PLAIN_POINTS:
+            axes.add_line(Cloud(x, y, clusters, cluster, ls="", rasterized=True, **look))
+            axes.autoscale_view()
+        else:
+            axes.plot(x[clusters == cluster], y[clusters == cluster], ls="", rasterized=are_many(x), **look)
 
 
 def are_many(points: Sized) -> bool:
@@ -282,6 +288,6 @@ def hit_points(
     """One panel of these hits' amplitudes against another column."""
     column, unit = against
     [[axes]] = panels(figure, [height], legend=view.legend(view.clusters_among(rows)))
-    scatter(axes, view.column(column)[rows] * unit.per_si, view.column("amplitude_db")[rows], view.cluster[rows])
+    scatter(axes, view.values(column, rows) * unit.per_si, view.values("amplitude_db", rows), at(view.cluster, rows))
     axes.set(xlabel=f"{name} ({unit.name})", ylabel=f"Amplitude ({view.amplitude_unit})")
     return axes

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from tincry.core.columns import without_gaps
 from tincry.core.errors import InputError
 from tincry.plot import drawing
 from tincry.plot.abscissa import Along
@@ -12,7 +13,7 @@ from tincry.series.view import Clock, View
 
 
 def has_energy(view: View, clock: Clock) -> bool:
-    return bool((view.column("energy_aj")[clock.rows] > 0).any())
+    return bool((view.values("energy_aj", clock.rows) > 0).any())
 
 
 def clocks_with(view: View, of: str) -> list[Clock]:
@@ -29,7 +30,7 @@ def running(view: View, x: Along, of: str) -> tuple[np.ndarray, np.ndarray]:
     kept = drawing.thin_rising(x.clock.when)
     if of == "hits":
         return np.r_[0, kept], np.r_[0, kept + 1]
-    total = np.nancumsum(view.column("energy_aj")[x.clock.rows])
+    total = np.cumsum(without_gaps(view.values("energy_aj", x.clock.rows)))
     kept = kept[total[kept] > 0]
     return kept, total[kept]
 

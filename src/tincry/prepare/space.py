@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from tincry.core.columns import floats
+from tincry.core.rows import at, in_order_of, rows_at
 from tincry.prepare.bands import band_frequencies
 from tincry.prepare.joining import SensorJoiner, sharing_channels
 from tincry.prepare.path import PathFilter
@@ -23,10 +24,11 @@ ShiftsOf = Callable[[np.ndarray, np.ndarray], GroupShifts]
 
 def event_numbers(hits: pd.DataFrame, joined: bool = True) -> np.ndarray:
     """A number for each hit, counting from 0, that the hits of one event share. A lone hit is an event."""
-    alone = -1 - np.arange(len(hits))
     if not joined or "event_id" not in hits:
-        return -1 - alone
-    return pd.factorize(np.where(hits["event_id"].isna(), alone, hits["event_id"].fillna(0).to_numpy(np.int64)))[0]
+        return np.arange(len(hits))
+    events, alone = hits["event_id"].to_numpy(np.int64, copy=True, na_value=0), np.flatnonzero(hits["event_id"].isna())
+    events[alone] = -1 - alone
+    return pd.factorize(events)[0]
 
 
 def at_most_of_each(groups: pd.Series, most: int) -> pd.Series:
@@ -127,10 +129,15 @@ class Space(BaseEstimator):
             rows = self.shifts_.transform(rows, _path_groups(keys, events))
         return Rows(self.projection_.transform(rows) if self.projection_ else rows.astype(np.float64), events, keys)
 
-    def in_batches(self, table: pd.DataFrame, keys: pd.DataFrame) -> Iterator[tuple[np.ndarray, Rows]]:
-        """`transform` in bounded memory: the positions of some whole events' hits, and their rows."""
+    def batches(self, keys: pd.DataFrame) -> list[np.ndarray]:
+        """The positions of some whole events' hits, few enough to `transform` in bounded memory."""
         events = event_numbers(keys, self.join_sensors)
-        order = np.argsort(events, kind="stable")
-        edges = np.unique(np.searchsorted(events[order], events[order][::_HITS_AT_A_TIME]))
-        for positions in np.split(order, edges[1:]):
-            yield positions, self.transform(table.iloc[positions], keys.iloc[positions])
+        order = in_order_of(events, np.arange(len(events)))
+        events = at(events, order)
+        return np.split(order, np.unique(np.searchsorted(events, events[::_HITS_AT_A_TIME]))[1:])
+
+    def rows_of(self, table: pd.DataFrame, keys: pd.DataFrame, positions: np.ndarray) -> Rows:
+        return self.transform(rows_at(table, positions), rows_at(keys, positions))
+
+    def in_batches(self, table: pd.DataFrame, keys: pd.DataFrame) -> Iterator[tuple[np.ndarray, Rows]]:
+        return ((positions, self.rows_of(table, keys, positions)) for positions in self.batches(keys))

@@ -1,6 +1,7 @@
 """Draws the figures, writes the tables and fills the page."""
 
 import base64
+import gc
 import io
 import re
 from collections.abc import Iterator, Sequence
@@ -34,6 +35,7 @@ from tincry.series.overview import viewed
 from tincry.series.view import View
 
 _WORK = "Writing the report"
+_MANY_HITS = 500_000
 
 
 def write_page(view: View, folder: Path, jobs: Jobs, crew: Crew) -> None:
@@ -138,4 +140,7 @@ def _save(view: View, plot: Plot, folder: Path) -> str:
     """Write a figure's files, and give its PNG in base64."""
     (folder := folder / "figures").mkdir(parents=True, exist_ok=True)
     write_png_and_pdf(plot.draw(view), folder / plot.name)
+    if len(view.rows) > _MANY_HITS:
+        # A figure's parts refer to each other, so its arrays would be kept long into the next figures.
+        gc.collect()
     return base64.b64encode((folder / f"{plot.name}.png").read_bytes()).decode("ascii")

@@ -1,9 +1,10 @@
 """Where a test changes: in the rate of its events, or in what they are like."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri, softmax, xlogy
-from scipy.stats import rankdata
 
+from tincry.core.rows import blocks
 from tincry.series.onset import INTERVAL, Moment, burstiness
 
 _BINS, _SHORTEST, _MOST_FOUND = 200, 3, 6
@@ -15,22 +16,24 @@ _MOST_EVENTS = 3000
 _KEPT_SHARE, _KEPT_MEAN = 0.75, 0.3685
 
 
-def change_points(when: np.ndarray, traits: np.ndarray, start: float, end: float, stages: int | None) -> list[Moment]:
+def change_points(
+    when: np.ndarray, traits: np.ndarray | pd.DataFrame, start: float, end: float, stages: int | None
+) -> list[Moment]:
     """The ends of the stages but the last. `traits` has a row for each event, such as its energy and frequency.
 
-    Within a stage the events come at a steady rate, and their traits scatter about steady means.
+    `when` rises. Within a stage the events come at a steady rate, and their traits scatter about steady means.
 
     >>> when = np.r_[np.arange(0.25, 60, 0.5), np.arange(60.05, 100, 0.1)]
     >>> [round(each.at) for each in change_points(when, np.empty((len(when), 0)), 0, 100, None)]
     [60]
     """
-    edges, scores = np.linspace(start, end, _BINS + 1), _normal_scores(traits)
-    bins = np.clip(np.searchsorted(edges, when, "right") - 1, 0, _BINS - 1)
-    sums = np.array([np.bincount(bins, each, _BINS) for each in (np.ones(len(when)), *scores.T)])
+    edges = np.linspace(start, end, _BINS + 1)
+    firsts = np.r_[0, np.searchsorted(when, edges[1:-1]), len(when)]
+    sums = _scores_by_bin(pd.DataFrame(traits, copy=False), firsts)
     worth = max(burstiness(np.histogram(when, 3 * _BINS, (start, end))[0]), len(when) / _MOST_EVENTS)
-    gains = _gains(sums[0], sums[1:], worth)
+    gains = _gains(np.diff(firsts), sums, worth)
     splits = _best_splits(gains, stages or _MOST_FOUND)
-    price = _PRICE + _PRICE_A_TRAIT * scores.shape[1]
+    price = _PRICE + _PRICE_A_TRAIT * len(sums)
     _, cuts = splits[-1] if stages else max(splits, key=lambda split: split[0] - price * len(split[1]))
     moments = []
     for before, cut, after in zip(cuts, cuts[1:], cuts[2:], strict=False):
@@ -42,14 +45,44 @@ def change_points(when: np.ndarray, traits: np.ndarray, start: float, end: float
     return moments
 
 
-def _normal_scores(traits: np.ndarray) -> np.ndarray:
-    """By rank, so that no single event counts for much; and uncorrelated, so that nothing counts twice."""
-    ranks = rankdata(traits, axis=0, nan_policy="omit") if traits.size else traits
-    scores = np.nan_to_num(ndtri(ranks / (np.isfinite(traits).sum(axis=0) + 1)))
-    scores -= scores.mean(axis=0)
-    variances, axes = np.linalg.eigh(scores.T @ scores / len(scores))
+def _scores_by_bin(traits: pd.DataFrame, firsts: np.ndarray) -> np.ndarray:
+    """The sums of the events' scores in each bin, which begin at `firsts`. There is a row for each kind of score.
+
+    They go by rank, so that no single event counts for much; and are uncorrelated, so that nothing counts twice.
+    """
+    ranks, count = [_doubled_ranks(each.to_numpy()) for _, each in traits.items()], firsts[-1]
+    steps = [2 * (np.count_nonzero(each) + 1) for each in ranks]
+    sums, products = np.zeros((len(ranks), _BINS)), np.zeros((len(ranks), len(ranks)))
+    for rows in blocks(count):
+        shares = np.reshape(
+            [each[rows] / step for each, step in zip(ranks, steps, strict=True)], (-1, rows.stop - rows.start)
+        )
+        scores = ndtri(np.where(shares > 0, shares, 0.5))
+        sums += np.diff(
+            np.pad(scores.cumsum(axis=1), ((0, 0), (1, 0)))[:, firsts.clip(rows.start, rows.stop) - rows.start]
+        )
+        products += scores @ scores.T
+    means = sums.sum(axis=1, keepdims=True) / count
+    variances, axes = np.linalg.eigh(products / count - means * means.T)
     kept = variances > 0.05
-    return scores @ axes[:, kept] / np.sqrt(variances[kept])
+    return (axes[:, kept] / np.sqrt(variances[kept])).T @ (sums - means * np.diff(firsts))
+
+
+def _doubled_ranks(values: np.ndarray) -> np.ndarray:
+    """Equal values share their mean rank, and twice that is a whole number. NaN gets 0.
+
+    >>> _doubled_ranks(np.array([7, 3, np.nan, 7])).tolist()
+    [5, 2, 0, 5]
+    """
+    order, ranks = np.argsort(values), np.zeros(len(values), np.uint32)
+    for rows in blocks(int(np.count_nonzero(~np.isnan(values)))):
+        own = values[order[rows]]
+        firsts = np.flatnonzero(np.r_[True, own[1:] != own[:-1]])
+        # The values at the ends of a block may have equals outside it.
+        edges = np.r_[firsts, len(own)] + rows.start
+        edges[0], edges[-1] = values.searchsorted(own[0], "left", order), values.searchsorted(own[-1], "right", order)
+        ranks[order[rows]] = np.repeat(edges[:-1] + edges[1:] + 1, np.diff(firsts, append=len(own)))
+    return ranks
 
 
 def _gains(counts: np.ndarray, sums: np.ndarray, worth: float) -> np.ndarray:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from tincry.core.columns import LeftOut, floats
-from tincry.hits.events import loudest_of_each_event
+from tincry.core.rows import at
+from tincry.hits.events import are_loudest
 from tincry.series.loads import AXES, load_curve
 from tincry.series.view import Clock, View
 
@@ -20,11 +20,17 @@ class Course:
 
     def __init__(self, view: View, clock: Clock) -> None:
         self.view, self.clock = view, clock
-        kept = view.counted[clock.rows]
-        self.hit_rows, self.hit_moments = clock.rows[kept], clock.when[kept]
-        keys = pd.DataFrame({name: view.column(name)[self.hit_rows] for name in ("event_id", "amplitude_db")})
-        loudest = loudest_of_each_event(keys).index
-        self.event_rows, self.event_moments = self.hit_rows[loudest], self.hit_moments[loudest]
+        kept = at(view.counted, clock.rows)
+        self.hit_rows, self.hit_moments = at(clock.rows, kept), at(clock.when, kept)
+        self._is_loudest = are_loudest(view.run.hits, self.hit_rows)
+
+    @property
+    def event_rows(self) -> np.ndarray:
+        return at(self.hit_rows, self._is_loudest)
+
+    @property
+    def event_moments(self) -> np.ndarray:
+        return at(self.hit_moments, self._is_loudest)
 
     @cached_property
     def curves(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -92,8 +98,10 @@ class Course:
         view, clock = self.view, self.clock
         when, values = clock.parametrics.reindex(columns=["time_s", name]).to_numpy(float, na_value=np.nan).T
         if np.isnan(values).all():
+            if name not in view.run.hits:
+                return np.nan, np.nan
             rows = np.setdiff1d(clock.all_rows, self._left_out(LeftOut.OUTSIDE_SPAN), assume_unique=True)
-            when, values = view.column("time_s")[rows], view.column(name)[rows]
+            when, values = view.values("time_s", rows), view.values(name, rows)
             if any(each["source"] == clock.source for each in view.summary.get("clipped_inputs", [])):
                 values = np.nan_to_num(values, nan=np.inf, posinf=np.inf)
         values = np.where(when > clock.break_s, np.nan, np.abs(values))
@@ -106,12 +114,14 @@ class Course:
         """A reading after it lies on the falling part of the curve."""
         return float(np.fmin(self._highest("stress_pa")[0], self._highest("load_n")[0])) if self.clock.timed else np.nan
 
-    def columns(self, name: str, at: float, low: float | None = None, high: float | None = None) -> dict[str, float]:
+    def columns(
+        self, name: str, moment: float, low: float | None = None, high: float | None = None
+    ) -> dict[str, float]:
         """A moment's time and readings, and their extremes from `low` to `high`, under names that begin with `name`."""
         ends = {} if low is None or high is None else {"_low": low, "_high": high}
-        found = {f"{name}{end}_s": each if self.clock.timed else np.nan for end, each in ({"": at} | ends).items()}
+        found = {f"{name}{end}_s": each if self.clock.timed else np.nan for end, each in ({"": moment} | ends).items()}
         for reading in AXES:
-            found[f"{name}_{reading}"] = self.reading(reading, at)
+            found[f"{name}_{reading}"] = self.reading(reading, moment)
             if ends:
                 when, values = self.curves.get(reading, (np.empty(0), np.empty(0)))
                 passed = np.r_[values[(when > low) & (when < high)], [self.reading(reading, x) for x in ends.values()]]

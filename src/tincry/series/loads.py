@@ -6,6 +6,7 @@ import numpy as np
 
 from tincry.core.columns import INPUT, floats
 from tincry.core.quantities import Quantity, quantity
+from tincry.core.rows import at
 from tincry.core.words import Unit, unit_for
 from tincry.series.view import Clock, View
 
@@ -63,11 +64,13 @@ def load_curve(view: View, clock: Clock, column: str, with_gaps: bool = False) -
     """Times and values: as sampled where they were, else as the hits hold them. A gap is a clipped stretch, as NaN."""
     when, values = floats(clock.parametrics, "time_s"), floats(clock.parametrics, column)
     if np.isnan(values).all() or not clock.timed:
-        when, values = clock.when, view.column(column)[clock.rows]
-    known = ~np.isnan(values + when)
+        if column not in view.run.hits:
+            return np.empty(0), np.empty(0)
+        when, values = clock.when, view.values(column, clock.rows)
+    known = ~(np.isnan(values) | np.isnan(when))
     if with_gaps and clock.timed and column in clock.parametrics and len(when) == len(clock.parametrics):
         known |= np.isinf(clock.parametrics[column].to_numpy(float, na_value=np.nan))
-    return when[known], values[known]
+    return at(when, known), at(values, known)
 
 
 def unsure_sources(view: View) -> set[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import floats, median
+from tincry.core.columns import flags, floats, median
 from tincry.core.results import RunTables
+from tincry.core.rows import at
 from tincry.core.words import listed
 from tincry.recipes.series import SeriesSettings
 from tincry.series.course import Course
@@ -60,8 +61,8 @@ def _own_columns(view: View, settings: SeriesSettings) -> pd.DataFrame:
 
 def _totals(view: View) -> pd.DataFrame:
     totals = {
-        "channels": pd.Series(view.column("channel")).nunique(),
-        "pulses": np.sum(view.column("pulser") == 1),
+        "channels": view.run.hits.get("channel", pd.Series()).nunique(),
+        "pulses": np.sum(flags(view.run.hits, "pulser")),
         "specimen_hits": len(view.rows),
         "counted_hits": len(view.counted_of(view.rows)),
         "median_error_m": np.nan if view.run.events is None else median(floats(view.run.events, "error_m")),
@@ -71,15 +72,16 @@ def _totals(view: View) -> pd.DataFrame:
 
 def _clusters(view: View) -> pd.DataFrame:
     """The energy of a saturated hit is not known."""
-    is_saturated, rows = view.column("saturated") == 1, []
-    for cluster, own in view.members.items():
+    is_saturated, rows = flags(view.run.hits, "saturated"), []
+    for cluster in view.clusters:
+        own = view.members(cluster)
         rows.append(
-            {"cluster": cluster, "hits": len(own), "between_two": len(view.known(own, "second_cluster"))}
+            {"cluster": cluster, "hits": len(own), "between_two": np.sum(~np.isnan(view.values("second_cluster", own)))}
             | {
                 "saturated": is_saturated[own].sum(),
                 "energy_aj": np.nansum(view.column("energy_aj")[own[~is_saturated[own]]]),
             }
-            | {name: median(view.column(name)[own]) for name in MEDIANS}
+            | {name: median(view.values(name, own)) for name in MEDIANS}
         )
     if (table := pd.DataFrame(rows)).empty:
         return table
@@ -89,17 +91,16 @@ def _clusters(view: View) -> pd.DataFrame:
 
 
 def _recording(view: View, clock: Clock) -> dict[str, object]:
-    channels, amplitudes, energies = (
-        pd.Series(view.column(name)[clock.rows]) for name in ("channel", "amplitude_db", "energy_aj")
+    channels = np.sort(pd.Series(view.values("channel", clock.rows), copy=False).dropna().unique())
+    amplitudes, energies = (
+        pd.Series(view.values(name, clock.rows), copy=False) for name in ("amplitude_db", "energy_aj")
     )
-    before, times = (
-        (energies * view.counted[clock.rows]).fillna(0),
-        pd.Series(clock.when if clock.timed else [], dtype=float),
-    )
+    before = np.where(at(view.counted, clock.rows) & energies.notna(), energies, 0)
+    times = pd.Series(clock.when if clock.timed else [], dtype=float, copy=False)
     return {
         "source": clock.source,
         "section": clock.section,
-        "channels": listed(np.unique(channels.dropna()).astype(int), most=8),
+        "channels": listed(channels.astype(int), most=8),
         "hits": len(clock.rows),
         "first_s": times.min(),
         "last_s": times.max(),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from tincry.core.columns import without_gaps
 from tincry.hits.load.breaks import SUDDEN_S
 from tincry.recipes.series import SeriesSettings
 from tincry.series.course import Course
@@ -37,7 +38,7 @@ def specimen_results(specimens: Sequence[Course], starts: pd.DataFrame, settings
 
 def _results(course: Course, settings: SeriesSettings) -> dict[str, object]:
     view, clock = course.view, course.clock
-    energies = view.column("energy_aj")[course.hit_rows]
+    energies = view.values("energy_aj", course.hit_rows)
     onset, why_none = _onset(course, settings)
     return {
         "source": clock.source,
@@ -49,10 +50,10 @@ def _results(course: Course, settings: SeriesSettings) -> dict[str, object]:
         **course.columns("first_hit", course.hit_moments[0]),
         **course.columns("ae_onset", *onset),
         "no_onset": why_none if np.isnan(onset.at) else None,
-        **course.columns("knee", *_knee(course, np.nan_to_num(energies))),
+        **course.columns("knee", *_knee(course, without_gaps(energies))),
         "hits": len(course.hit_rows),
         "events": len(course.event_rows),
-        "energy_aj": pd.Series(energies).sum(min_count=1),
+        "energy_aj": pd.Series(energies, copy=False).sum(min_count=1),
     }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from tincry.core.columns import median
 from tincry.recipes.series import SeriesSettings
@@ -28,8 +29,8 @@ def found_stages(course: Course, settings: SeriesSettings) -> Iterator[dict[str,
         return
     start, end = course.span
     known = [[name for name in kind if 2 * len(view.known(course.event_rows, name)) > len(when)] for kind in TRAITS]
-    traits = np.array([view.column(names[0])[course.event_rows] for names in known if names]).reshape(-1, len(when))
-    ends = change_points(when, traits.T, start, end, None if settings.stages == "auto" else settings.stages)
+    traits = pd.DataFrame({names[0]: view.values(names[0], course.event_rows) for names in known if names}, copy=False)
+    ends = change_points(when, traits, start, end, None if settings.stages == "auto" else settings.stages)
     # A span does not hold its end, and the last must hold the last hit.
     end = max(end, when[-1] + 1e-6 * (end - start))
     for number, stage_end in enumerate([*ends, Moment(end)], 1):
@@ -38,6 +39,6 @@ def found_stages(course: Course, settings: SeriesSettings) -> Iterator[dict[str,
             {"source": clock.source, "section": clock.section, "label": f"stage {number}", "start_s": start}
             | course.columns("end", *stage_end)
             | {"events": len(rows), "events_per_s": len(rows) / (stage_end.at - start)}
-            | {name: median(view.column(name)[rows]) for name in _DESCRIBED_BY}
+            | {name: median(view.values(name, rows)) for name in _DESCRIBED_BY}
         )
         start = stage_end.at

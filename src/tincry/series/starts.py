@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import binom
 
+from tincry.core.rows import at
 from tincry.series.course import Course
 from tincry.series.onset import INTERVAL
 from tincry.series.view import Clock, View
@@ -16,30 +17,30 @@ START_SHARE, _START_HITS = 0.05, 3
 def starts(course: Course) -> Iterator[dict[str, object]]:
     """A `place` is a hit's number in its recording, from 1."""
     view, clock = course.view, course.clock
-    clusters = view.cluster[clock.rows] * view.counted[clock.rows]
+    clusters = at(view.cluster, clock.rows) * at(view.counted, clock.rows)
     for cluster in view.clusters:
         places = np.flatnonzero(clusters == cluster)
         start = _start_of(view, clock, cluster, places) if cluster in view.supported else None
         marks = places[[0, (len(places) - 1) // 2, -1]] + 1 if len(places) else [np.nan] * 3
-        moments = [np.nan] * 3 if start is None else [clock.when[start], *_interval(view, clock.when[places])]
+        moments = [np.nan] * 3 if start is None else [clock.when[start], *_interval(view, clock, places)]
         yield (
             {"source": clock.source, "section": clock.section, "cluster": cluster, "hits": len(places)}
             | {
                 "share": len(places) / (np.count_nonzero(clusters) or 1),
                 "start_place": np.nan if start is None else start + 1,
-                "start_hit_id": np.nan if start is None else view.column("hit_id")[clock.rows[start]],
+                "start_hit_id": np.nan if start is None else view.values("hit_id", clock.rows[[start]])[0],
             }
             | course.columns("start", *moments)
             | dict(zip(("first_place", "half_place", "last_place"), marks, strict=True))
         )
 
 
-def _interval(view: View, moments: np.ndarray) -> np.ndarray:
+def _interval(view: View, clock: Clock, places: np.ndarray) -> np.ndarray:
     """The hits that may as well have been the starting one. A stage's start is given, not drawn by chance."""
     if view.model.get("staged"):
         return np.full(2, np.nan)
-    low, high = binom.ppf(INTERVAL, len(moments), _needed(len(moments)) / len(moments)).astype(int)
-    return moments[np.clip([low - 1, high], 0, len(moments) - 1)]
+    low, high = binom.ppf(INTERVAL, len(places), _needed(len(places)) / len(places)).astype(int)
+    return clock.when[places[np.clip([low - 1, high], 0, len(places) - 1)]]
 
 
 def _needed(hits: int) -> int:

@@ -9,8 +9,9 @@ from typing import TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import floats, median, rows_by_clock
+from tincry.core.columns import flags, floats, median, rows_by_clock
 from tincry.core.results import RunTables
+from tincry.core.rows import at, columns_of, in_order_of, rows_at, zeros
 from tincry.core.summary import ClusteringEntry, EvaluationEntry, ModelEntry, SourceEntry
 from tincry.core.words import Unit, frequency_unit, time_unit
 
@@ -47,7 +48,11 @@ class View:
     def __init__(self, run: RunTables) -> None:
         self.run, self.summary, self.details = run, run.summary, dict(run.details)
         self.sources = run.summary.get("sources", [])
-        self.rows = np.flatnonzero(floats(run.hits, "selected") != 0)
+        hit_ids = run.hits.get("hit_id", pd.Series()).to_numpy()
+        # Then they are the positions, and those need no memory of their own.
+        self._ids_count = hit_ids.dtype == np.int64 and np.array_equal(hit_ids, np.arange(len(run.hits)))
+        self.every_row = hit_ids if self._ids_count else np.arange(len(run.hits))
+        self.rows = at(self.every_row, flags(run.hits, "selected", missing=True))
         self.model, self.evaluation = (
             run.summary.get("model", ModelEntry()),
             run.summary.get("evaluation", EvaluationEntry()),
@@ -58,9 +63,8 @@ class View:
         self.clustering = run.summary.get("clustering", ClusteringEntry())
         self.clusters = self.clustering.get("clusters", [])
         # A run of format 1 may have further clusters, of its hits without a waveform, which do not compare with these.
-        self.cluster = np.where(np.isin(own := floats(run.hits, "cluster"), self.clusters), own, NO_CLUSTER).astype(
-            np.int32
-        )
+        own = run.hits.get("cluster", zeros(run.hits.index)) if self.clusters else zeros(run.hits.index)
+        self.cluster = own.where(own.isin(self.clusters), NO_CLUSTER).to_numpy(np.int16)
         self.is_arbitrary = self.clustering.get("verdict") == "none"
         # Those that are more than an arbitrary split, so that their course means something.
         self.supported = [] if self.is_arbitrary else self.clusters
@@ -74,7 +78,7 @@ class View:
         self._kept: dict[str, object] = {}
         # The hits that shares and starts rest on. The last stage of a test may well be its break.
         stops = self.summary.get("stops_at_break", False) and not self.model.get("staged")
-        self.counted = ~(stops & (self.column("after_break") == 1))
+        self.counted = ~(stops & flags(run.hits, "after_break"))
 
     def keys_of(self, labels: pd.Series) -> np.ndarray:
         """The numbers of the model's classes, `NO_CLUSTER` for any other label."""
@@ -96,15 +100,19 @@ class View:
             self._columns[name] = floats(self.run.hits, name)
         return self._columns[name]
 
+    def values(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """`column(name)[rows]`, to be read only. Of whole numbers and flags, no other rows are turned into floats."""
+        return floats(rows_at(columns_of(self.run.hits, [name]), rows), name)
+
     def known(self, rows: np.ndarray, *columns: str) -> np.ndarray:
         """Those of `rows` that have a value in all of `columns`."""
         for column in columns:
-            rows = rows[~np.isnan(self.column(column)[rows])]
+            rows = at(rows, ~np.isnan(at(self.column(column), rows)))
         return rows
 
     def clusters_among(self, rows: np.ndarray) -> list[int]:
         """In order, with `NO_CLUSTER` first where some have none."""
-        return np.flatnonzero(np.bincount(self.cluster[rows])).tolist()
+        return sorted(pd.unique(at(self.cluster, rows)).tolist())
 
     def kept(self, what: str, make: Callable[[], Kept]) -> Kept:
         """What many figures or specimens ask for is made once."""
@@ -124,7 +132,8 @@ class View:
 
     def rows_of(self, table: pd.DataFrame) -> np.ndarray:
         """The positions in the hit table of a detail's `hit_id`."""
-        return pd.Index(self.run.hits["hit_id"]).get_indexer(table["hit_id"])
+        hit_ids = pd.RangeIndex(len(self.every_row)) if self._ids_count else pd.Index(self.run.hits["hit_id"])
+        return hit_ids.get_indexer(pd.Index(table["hit_id"], copy=False))
 
     def given_name(self, cluster: int) -> str | None:
         return self.classes[cluster - 1] if self.classes else self._names.get(cluster)
@@ -150,13 +159,12 @@ class View:
         is_needed = len(ordered) > 1 if self.is_one_population else any(ordered)
         return {cluster: self.name(cluster) for cluster in ordered} if is_needed else {}
 
-    @cached_property
-    def members(self) -> dict[int, np.ndarray]:
-        """Each cluster's counted rows."""
-        return {number: np.flatnonzero((self.cluster == number) & self.counted) for number in self.clusters}
+    def members(self, cluster: int) -> np.ndarray:
+        """Its counted rows."""
+        return at(self.every_row, (self.cluster == cluster) & self.counted)
 
     def counted_of(self, rows: np.ndarray) -> np.ndarray:
-        return rows[self.counted[rows]]
+        return at(rows, at(self.counted, rows))
 
     @cached_property
     def uncounted_hits(self) -> int:
@@ -203,12 +211,12 @@ class View:
         keys = sorted(kept, key=lambda key: (order.get(key[0], len(order)), key))
         sections = pd.Series([source for source, _ in keys]).value_counts()
         breaks = {(each["source"], each["section"]): each["time_s"] for each in self.summary.get("breaks", [])}
-        clocks = []
+        clocks, selected = [], flags(self.run.hits, "selected", missing=True)
         for key in keys:
             source, section = key
             name = f"{source}, section {section}" if sections[source] > 1 else source
-            rows = hits.get(key, _NO_ROWS)
-            rows, when, timed = self._in_time_order(rows[self.column("selected")[rows] != 0])
+            every = at(self.every_row, hits.pop(key, _NO_ROWS))
+            rows, when, timed = self._in_time_order(at(every, at(selected, every)))
             parametrics = tables[1].iloc[curves.get(key, _NO_ROWS)]
             envelope = tables[2].iloc[envelopes.get(key, _NO_ROWS)]
             clocks.append(
@@ -222,7 +230,7 @@ class View:
                     parametrics,
                     envelope,
                     breaks.get(key, np.nan),
-                    hits.get(key, _NO_ROWS),
+                    every,
                 )
             )
         return clocks
@@ -231,5 +239,5 @@ class View:
         timed = self.known(rows, "time_s")
         if len(rows) and not len(timed):
             return rows, np.arange(1.0, len(rows) + 1), False
-        timed = timed[np.argsort(self.column("time_s")[timed], kind="stable")]
-        return timed, self.column("time_s")[timed], True
+        timed = in_order_of(self.column("time_s"), timed)
+        return timed, at(self.column("time_s"), timed), True

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -14,17 +14,21 @@ from uuid import uuid4
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow.parquet import ParquetWriter
 
 from tincry.core.errors import InputError
 from tincry.core.interrupts import stop_if_asked
+from tincry.core.jobs import Jobs
 from tincry.core.results import RunTables, plain
+from tincry.core.rows import blocks
 from tincry.core.summary import Summary
-from tincry.store.spreadsheet import write_csv
+from tincry.store.spreadsheet import as_arrow, csv_pieces
 from tincry.store.vtk import write_vtk
 from tincry.store.whole_files import patiently
 
 FORMAT_VERSION = 1
 JOURNAL_FILE = "journal.sqlite"
+_ROWS_IN_A_GROUP, _ROWS_TRIED = 2**20, 20_000
 _ABANDONED_S = 6 * 3600
 # summary.json is written last, so a later file was edited. In a copy of a run, it may be a little later anyway.
 _COPYING_S = 5
@@ -37,14 +41,39 @@ _STORABLE = {
 }  # fmt: skip
 
 
-def write_run(run: RunTables, folder: Path, write_rest: Callable[[], None] = lambda: None) -> None:
-    for name, table in (("hits", run.hits), ("events", run.events)):
-        if table is not None:
-            table = table.astype({column: "str" for column in table if not _is_storable(table[column])})
-            table.to_parquet(folder / f"{name}.parquet", index=False)
-            write_csv(table, folder / f"{name}.csv")
+def write_run(
+    run: RunTables, folder: Path, write_rest: Callable[[], None] = lambda: None, jobs: Jobs | None = None
+) -> None:
+    """The hits and events are written on the other cores while this one does the rest."""
+    tables = {
+        name: as_arrow(table.astype({column: "str" for column in table if not _is_storable(table[column])}))
+        for name, table in (("hits", run.hits), ("events", run.events))
+        if table is not None
+    }
     write_vtk(run, folder)
-    write_facts(run, folder, write_rest)
+    with (jobs := jobs or Jobs(1)).meanwhile(_writing(tables, folder, jobs)):
+        _write_details(run, folder)
+        write_rest()
+    _write_summary(run.summary, _files_in(folder), folder)
+
+
+def _writing(tables: Mapping[str, pa.Table], folder: Path, jobs: Jobs) -> Generator[object, None, None]:
+    """A piece at each step."""
+    for name, table in tables.items():
+        with (folder / f"{name}.csv").open("wb") as file:
+            yield from map(file.write, csv_pieces(table, jobs))
+        with (
+            (folder / f"{name}.parquet").open("wb") as file,
+            ParquetWriter(file, table.schema, use_dictionary=_repeating(table)) as parquet,
+        ):
+            yield from (parquet.write_table(table[rows]) for rows in blocks(len(table), _ROWS_IN_A_GROUP))
+
+
+def _repeating(table: pa.Table) -> list[str]:
+    """The columns that a dictionary of their values makes smaller. Trying one on the others is a third of the work."""
+    top = table[:_ROWS_TRIED]
+    floats = {name for name in top.column_names if pa.types.is_floating(top[name].type)}
+    return [name for name in top.column_names if name not in floats or 2 * len(top[name].unique()) < len(top)]
 
 
 def _is_storable(column: pd.Series) -> bool:
@@ -53,14 +82,17 @@ def _is_storable(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(values) in _STORABLE
 
 
-def write_facts(run: RunTables, folder: Path, write_rest: Callable[[], None] = lambda: None) -> None:
-    """All but the hits and events. `summary.json` comes after `write_rest`, as it lists every file as tincry's own."""
+def write_facts(run: RunTables, folder: Path) -> None:
+    """All but the hits and events. `summary.json` comes last, as it lists every file as tincry's own."""
+    _write_details(run, folder)
+    _write_summary(run.summary, _files_in(folder), folder)
+
+
+def _write_details(run: RunTables, folder: Path) -> None:
     (folder / "details").mkdir(exist_ok=True)
     for name, table in run.details.items():
         table.to_parquet(folder / "details" / f"{name}.parquet", index=False)
     (folder / "recipe.toml").write_text(run.recipe, encoding="utf-8")
-    write_rest()
-    _write_summary(run.summary, _files_in(folder), folder)
 
 
 def _write_summary(summary: Summary, files: set[str], folder: Path) -> None:

@@ -17,6 +17,7 @@ from tincry.core.data import Dataset, Waveforms
 from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.jobs import Jobs
 from tincry.core.results import Findings, RunTables, plain
+from tincry.core.rows import with_first
 from tincry.core.summary import Summary
 from tincry.core.words import counted
 from tincry.features.choosing import best_features, usable_hits
@@ -116,9 +117,9 @@ class Run(RunTables):
                     save_model(self.model, stage.folder / MODEL_FILE)
             except HoldsCode as refusal:
                 run = run._warned(f"There is no {MODEL_FILE}. {refusal}")
-            # The other cores draw while this one writes the hits.
+            # The crew starts to draw before the tables are written.
             with working_on(run, jobs):
-                write_run(run, stage.folder, lambda: write_report(run, stage.folder, jobs))
+                write_run(run, stage.folder, lambda: write_report(run, stage.folder, jobs), jobs)
         if stage.kept_as:
             cause = f"{folder} could not be replaced, as a program has one of its files open."
             run = run._warned(f"{cause} This run is in {stage.kept_as.name}.")
@@ -180,8 +181,7 @@ def run_of(command: str, hits: Hits, *findings: Findings, model: Model | None = 
 
 
 def in_order(hits: pd.DataFrame) -> pd.DataFrame:
-    leading = [name for name in LEADING_COLUMNS if name in hits]
-    return hits[leading + [name for name in hits if name not in leading]].reset_index(drop=True)
+    return with_first(hits, LEADING_COLUMNS).reset_index(drop=True)
 
 
 def load_run(folder: str | Path) -> Run:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import loading_column, rows_by_clock
+from tincry.core.columns import floats, loading_column, rows_by_clock, without_gaps
 from tincry.core.data import from_db
+from tincry.core.rows import at, columns_of, in_order_of, marks_of, rows_at
 from tincry.core.summary import BreakEntry
+from tincry.hits.events import event_ids
 
 if TYPE_CHECKING:
     from tincry.hits.table import Hits
@@ -93,8 +95,8 @@ def sudden_falls(curve_s: np.ndarray, loads: np.ndarray) -> np.ndarray:
 
 def energies_of(hits: pd.DataFrame) -> np.ndarray:
     """In any unit: by the amplitudes where the hits state no energy."""
-    known = hits.reindex(columns=["energy_aj", "amplitude_db"]).astype(float)
-    return np.nan_to_num(known["energy_aj"] if known["energy_aj"].count() else from_db(known["amplitude_db"]) ** 2)
+    energies = floats(hits, "energy_aj")
+    return without_gaps(from_db(floats(hits, "amplitude_db")) ** 2 if np.isnan(energies).all() else energies)
 
 
 def with_breaks(hits: "Hits", outside: pd.Index) -> "Hits":
@@ -102,10 +104,10 @@ def with_breaks(hits: "Hits", outside: pd.Index) -> "Hits":
     late, entries = np.zeros(len(hits.all), bool), []
     if "time_s" in hits.all:
         curve_rows, times = rows_by_clock(hits.curves), hits.all["time_s"].to_numpy(float)
-        heard = ~(hits.all["pulser"].to_numpy(bool) | hits.all.index.isin(outside) | np.isnan(times))
-        table = hits.all.reindex(columns=["time_s", "energy_aj", "amplitude_db", "saturated", "event_id", "load_n"])
+        heard = ~(hits.all["pulser"].to_numpy(bool) | marks_of(hits.all.index, outside) | np.isnan(times))
+        table = columns_of(hits.all, ["time_s", "energy_aj", "amplitude_db", "saturated", "event_id"])
         for (source, section), rows in rows_by_clock(hits.all).items():
-            own = table.iloc[rows[heard[rows]]].sort_values("time_s", kind="stable")
+            own = rows_at(table, in_order_of(times, at(rows, at(heard, rows))))
             if found := _break_of(own, hits.curves.iloc[curve_rows.get((source, section), [])]):
                 time_s, load_n, how = found
                 late[rows] = times[rows] >= time_s
@@ -135,7 +137,7 @@ def _break_of(hits: pd.DataFrame, curve: pd.DataFrame) -> tuple[float, float, st
     if not len(times) or not (found := final_break(times, energies_of(hits), clipped, curve_s, loads)):
         return None
     # An event is not parted.
-    begun = hits["event_id"].isin(hits["event_id"][times >= found[0]].dropna()).to_numpy(bool)
+    begun = (events := event_ids(hits)).isin(events[times >= found[0]].dropna()).to_numpy(bool)
     time_s = min(found[0], times[begun].min(initial=np.inf))
     has_load = len(loads) and column == "load_n"
     return time_s, float(np.interp(time_s, curve_s, loads, np.nan, np.nan)) if has_load else np.nan, found[1]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from tincry.core.columns import in_one_spelling
+from tincry.core.columns import floats, in_one_spelling, rows_by_clock
 from tincry.core.data import Source
 from tincry.core.errors import InputError
 from tincry.core.words import listed
@@ -84,10 +85,14 @@ def with_specimens(hits: "Hits", specimens: SpecimenTable) -> "Hits":
 
 
 def outside_their_span(hits: pd.DataFrame, specimens: pd.DataFrame) -> pd.Index:
-    if "time_s" not in hits:
+    spans = specimens[["start_s", "end_s"]].astype(float).dropna(how="all")
+    if "time_s" not in hits or spans.empty:
         return hits.index[:0]
-    start, end = (hits["source"].map(specimens[name].astype(float)) for name in ("start_s", "end_s"))
-    return hits.index[(hits["time_s"] < start) | (hits["time_s"] > end)]
+    times, outside = floats(hits, "time_s"), np.zeros(len(hits), bool)
+    for (source, _), rows in rows_by_clock(hits).items():
+        if source in spans.index:
+            outside[rows] = (times[rows] < spans["start_s"][source]) | (times[rows] > spans["end_s"][source])
+    return hits.index[outside]
 
 
 def of_the_excluded(hits: pd.DataFrame, specimens: pd.DataFrame) -> pd.Index:

@@ -1,12 +1,13 @@
 """The cycles of every recording, as columns of the hits and as tables whose size does not grow with the test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tincry.core.columns import floats, loading_column
+from tincry.core.rows import at, columns_of, rows_at
 from tincry.hits.table import Hits
 from tincry.indices.cycles.counting import (
     NO_PHASE,
@@ -27,19 +28,20 @@ _ROUND_SIZES = np.outer(10 ** np.arange(18), [1, 2, 5]).ravel()
 PHASE_HITS = [f"{phase}_hits" for phase in PHASES]
 # The hits' columns, and their names where the user has a column of the first name.
 CYCLE_COLUMNS = {name: f"{name}_found" for name in ("cycle", "phase", "cycle_position")}
+EventTimes = Callable[[], Iterator[tuple[int, np.ndarray]]]
 
 
 class Recording(NamedTuple):
     """One clock up to its break. `rows` are the places in `Hits.all` of its hits, in time order.
 
-    `events_s` has the rising times of its events by their cluster, with all of them under 0.
+    `events_s` yields each cluster with the rising times of its events, and first 0 with all of them.
     """
 
     source: str
     section: int
     rows: np.ndarray
     curve: pd.DataFrame
-    events_s: Mapping[int, np.ndarray]
+    events_s: EventTimes
 
 
 def with_cycles(hits: Hits, recordings: list[Recording]) -> tuple[Hits, list[tuple[str, pd.DataFrame]]]:
@@ -49,17 +51,20 @@ def with_cycles(hits: Hits, recordings: list[Recording]) -> tuple[Hits, list[tup
     table = hits.all.drop(columns=list(hits.result_columns & {*CYCLE_COLUMNS, *CYCLE_COLUMNS.values()}))
     counter, times_s, is_counted = counter_column(table, settings), floats(table, "time_s"), hits.counted.to_numpy()
     numbers = floats(table, counter or "")
-    loads = table.select_dtypes("number").reindex(columns=["time_s", "load_n", "stress_pa"])
+    loads = columns_of(table, ["time_s", "load_n", "stress_pa"]).select_dtypes("number")
+    if not (counter or settings.cycle_hz or {"load_n", "stress_pa"} & {*loads, *hits.curves}):
+        return hits, []
+    loads = loads.reindex(columns=["time_s", "load_n", "stress_pa"])
     clipped = {each["source"] for each in hits.findings.entries.get("clipped_inputs", [])}
     cycle, position = np.full((2, len(table)), np.nan)
     phase, pieces = np.full(len(table), NO_PHASE), []
     for source, section, rows, curve, events_s in (each for each in recordings if len(each.rows)):
-        own = loads.iloc[rows]
+        own = rows_at(loads, rows)
         column = loading_column(loaded := curve if len(curve) else own)
         # Where an input was clipped, the peaks are not known.
         is_clipped = source in clipped and curve.empty and own[column].hasnans
         readings = None if is_clipped else load_readings(own, curve, column)
-        count = count_cycles(times_s[rows], numbers[rows], readings, events_s[0], settings)
+        count = count_cycles(times_s[rows], at(numbers, rows), readings, next(events_s())[1], settings)
         if isinstance(count, Doubt):
             hits = hits.warned(
                 f"The cycles of {source} are not counted: {count}. For a fatigue test, give its frequency, such as "
@@ -91,7 +96,7 @@ def _tables(
     count: Count,
     is_counted: np.ndarray,
     loads: pd.DataFrame,
-    events_s: Mapping[int, np.ndarray],
+    events_s: EventTimes,
     settings: IndexSettings,
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     blocks = _by_phase(count, is_counted)
@@ -99,7 +104,7 @@ def _tables(
     totals = {"cycles": count.cycles, "counted_by": count.by.value, **blocks[["hits", *PHASE_HITS]].sum().to_dict()}
     yield "cycle_totals", pd.DataFrame([totals])
     if count.traced:
-        for cluster, times_s in events_s.items():
+        for cluster, times_s in events_s():
             yield "load_cycles", _ratios(times_s, *count.traced, loads, settings).assign(cluster=cluster)
 
 

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from tincry.core.columns import floats
 from tincry.core.errors import InputError, suggest
+from tincry.core.rows import at
 from tincry.core.words import volt_unit
 from tincry.plot import drawing, totals
 from tincry.plot.abscissa import TIME, Along, Pair, along, pairs_for, tell_of_left_out
@@ -186,5 +187,5 @@ def draw_load(view: View, clock: Clock, load: Load, axes: Axes, tint: str = INK)
 
 
 def _points(view: View, x: Along, column: str, label: str, axes: Axes) -> None:
-    drawing.scatter(axes, x.values, view.column(column)[x.clock.rows], view.cluster[x.clock.rows])
+    drawing.scatter(axes, x.values, view.values(column, x.clock.rows), at(view.cluster, x.clock.rows))
     axes.set_ylabel(label)

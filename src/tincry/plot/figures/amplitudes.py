@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tincry.core.rows import at
 from tincry.plot import drawing
 from tincry.plot.drawing import Canvas
 from tincry.plot.public import public, require
@@ -18,7 +19,7 @@ _MOST_BINS = 60
 def amplitude_distribution(view: View, ax: Canvas) -> None:
     """The distribution of peak amplitudes (dB), and the number of hits at or above each."""
     require(len(rows := view.known(view.rows, "amplitude_db")), "amplitudes")
-    amplitudes, clusters = view.column("amplitude_db")[rows], view.cluster[rows]
+    amplitudes, clusters = view.values("amplitude_db", rows), at(view.cluster, rows)
     # Whole decibels, centred on whole numbers: many instruments store no finer, and other bins would alias.
     low, high = math.floor(amplitudes.min() + 0.5), math.floor(amplitudes.max() + 0.5)
     width = math.ceil((high - low + 1) / _MOST_BINS)
@@ -42,7 +43,7 @@ def amplitude_distribution(view: View, ax: Canvas) -> None:
 
 def lasting_rows(view: View) -> np.ndarray:
     rows = view.known(view.rows, "amplitude_db")
-    return rows[(view.column("duration_s")[rows] > 0) & ("segments" not in view.summary)]
+    return at(rows, (view.values("duration_s", rows) > 0) & ("segments" not in view.summary))
 
 
 @public

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from tincry.core.columns import floats, median
+from tincry.core.columns import floats, median, without_gaps
 from tincry.core.quantities import Quantity, quantity
+from tincry.core.rows import at
 from tincry.core.words import Unit, percent
 from tincry.plot import drawing
 from tincry.plot.drawing import Canvas
@@ -27,9 +28,9 @@ def familiar_feature(view: View, column: str) -> Quantity:
     return Quantity(quantity(column).name, units[column.rpartition("_")[2]])
 
 
-def cluster_points(view: View) -> tuple[np.ndarray, np.ndarray | None, tuple[str, str] | None]:
+def cluster_points(view: View) -> tuple[np.ndarray, list[np.ndarray] | None, tuple[str, str] | None]:
     """The rows to draw, their first two components, and the two familiar features that most of them have."""
-    rows = np.flatnonzero((view.cluster != NO_CLUSTER) & view.counted)
+    rows = at(view.every_row, (view.cluster != NO_CLUSTER) & view.counted)
     pair = next((pair for pair in _PAIRS if 2 * len(view.known(rows, *pair)) > len(rows)), None)
     return rows, _projection(view, rows), pair
 
@@ -46,22 +47,25 @@ def clusters(view: View, ax: Canvas) -> None:
         first, second = [*shares, "", ""][:2]
         row[0].set(xlabel=f"Component 1{first}", ylabel=f"Component 2{second}")
     if pair:
-        x, y = (view.column(column)[rows] * familiar_feature(view, column).unit.per_si for column in pair)
+        x, y = (view.values(column, rows) * familiar_feature(view, column).unit.per_si for column in pair)
         drawing.scatter(row[-1], x, y, view.cluster[rows])
         for which, column, values in zip("xy", pair, (x, y), strict=True):
             row[-1].set(**{f"{which}label": familiar_feature(view, column).label})
-            if column != "amplitude_db" and values[values > 0].size and np.nanmax(values) > 10 * median(values):
+            if column != "amplitude_db" and (values > 0).any() and np.nanmax(values) > 10 * median(values):
                 drawing.log_scale(row[-1], which)
 
 
-def _projection(view: View, rows: np.ndarray) -> np.ndarray | None:
+def _projection(view: View, rows: np.ndarray) -> list[np.ndarray] | None:
     """The first two components of these hits, NaN for a hit without them."""
     table = view.detail("projection")
     if table.empty:
         return None
-    hit_ids = view.run.hits["hit_id"].to_numpy()[rows]
-    table = table[table["hit_id"].isin(hit_ids)].set_index("hit_id").reindex(pd.Index(hit_ids))
-    scores = np.array([floats(table, "pc1"), np.nan_to_num(floats(table, "pc2"))])
+    points = table.reindex(columns=["pc1", "pc2"]).to_numpy()
+    if not np.array_equal(table["hit_id"], view.run.hits["hit_id"]):
+        # The last row takes those of hits that the run no longer has.
+        known, points = points, np.full((len(view.cluster) + 1, 2), np.nan, points.dtype)
+        points[view.rows_of(table)] = known
+    scores = [at(points[:, 0], rows), without_gaps(at(points[:, 1], rows))]
     return None if np.isnan(scores[0]).all() else scores
 
 

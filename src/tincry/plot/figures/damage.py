@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from tincry.core.columns import CLOCK, floats
 from tincry.core.quantities import quantity
+from tincry.core.rows import at
 from tincry.core.words import Unit, percent
 from tincry.indices.standard import INDICES
 from tincry.plot import drawing
@@ -94,7 +95,7 @@ def intensity(view: View, ax: Canvas, *, page: int = 0) -> None:
 def shaped_rows(view: View) -> np.ndarray:
     """A blip that just touched the threshold has no real frequency."""
     rows = view.known(view.counted_of(view.rows), *_SHAPE)
-    return rows[~(view.column("counts")[rows] < 3)]
+    return at(rows, ~(view.values("counts", rows) < 3))
 
 
 @public
@@ -103,7 +104,7 @@ def ra_frequency(view: View, ax: Canvas) -> None:
     require(len(rows := shaped_rows(view)), "RA values")
     settings = view.summary.get("indices", {})
     [[axes]] = drawing.panels(ax, [2.2], legend=view.legend(view.clusters_among(rows)))
-    ra, frequency = (view.column(name)[rows] * quantity(name).unit.per_si for name in _SHAPE)
+    ra, frequency = (view.values(name, rows) * quantity(name).unit.per_si for name in _SHAPE)
     # A few extreme hits would squeeze the rest into a corner.
     right, top = (1.3 * np.quantile(each, 0.97) or 1 for each in (ra, frequency))
     drawing.scatter(axes, ra, frequency, view.cluster[rows])
