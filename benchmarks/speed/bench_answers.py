@@ -63,5 +63,5 @@ def main(scratch, events=12_500):
     folder.mkdir()
     tests = sorted(REAL_DATA.glob("pla-*/*.pridb"))
     with app_in(folder) as app:
-        timed(app, f"{len(tests) - 1} Vallen tests", about_tests(app, tests[:1]), about_tests(app, tests[1:]))
+        timed(app, f"{len(tests)} Vallen tests", about_tests(app, tests[:1]), about_tests(app, tests))
         timed(app, f"{8 * events:,} hits round a hole", *(about_a_plate(app, each, folder) for each in (100, events)))

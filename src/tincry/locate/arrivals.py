@@ -53,9 +53,13 @@ class Arrivals:
         events = np.flatnonzero(self.hits >= least_hits)
         return events if len(events) <= count else events[np.arange(count) * len(events) // count]
 
-    def stretched(self, factor: float) -> "Arrivals":
-        """Against one model, times that are so many times as long fit as a speed that is so many times as high."""
-        return Arrivals(self.times_s * factor, self.weights)
+    def stretched(self, factors: float | np.ndarray) -> "Arrivals":
+        """Against one model, times that are so many times as long fit as a speed that is so many times as high.
+
+        With several factors, all events come once for each, so that one search serves them all.
+        """
+        own = np.atleast_1d(factors)
+        return Arrivals(np.concatenate(own[:, None, None] * self.times_s), np.tile(self.weights, (len(own), 1)))
 
     def without(self, dropped: np.ndarray) -> "Arrivals":
         return Arrivals(np.where(dropped, np.nan, self.times_s), np.where(dropped, 0, self.weights))

@@ -19,9 +19,15 @@ _NEARLY_ALL = 0.9
 
 def typical_residual(arrivals: Arrivals, model: TravelModel, spare: int = 1) -> float:
     """The median residual of the events with most hits, or NaN if too few have `spare` hits to spare."""
+    return float(_typical_residuals(arrivals, model, spare, np.ones(1))[0])
+
+
+def _typical_residuals(arrivals: Arrivals, model: TravelModel, spare: int, factors: np.ndarray) -> np.ndarray:
+    """With the times stretched by each factor."""
     if len(fullest := _fullest(arrivals, model.dimensions + 1 + spare)) < 3:
-        return np.nan
-    return float(np.median(np.sqrt(solve(fullest, model).costs / fullest.hits)))
+        return np.full(len(factors), np.nan)
+    every = fullest.stretched(factors)
+    return np.median(np.sqrt(solve(every, model).costs / every.hits).reshape(len(factors), -1), axis=1)
 
 
 def _fullest(arrivals: Arrivals, least: int) -> Arrivals:
@@ -46,10 +52,11 @@ def estimate_speed(arrivals: Arrivals, geometry: TravelModel) -> float | None:
 def _despite_late_hits(arrivals: Arrivals, geometry: TravelModel) -> float:
     """A rough speed, from the hits that are least late."""
 
-    def misfit(speed: float) -> float:
-        return _trimmed_misfit(arrivals[:_TRIMMED_EVENTS].stretched(speed), geometry)
+    def best_of(speeds: np.ndarray) -> float:
+        misfits = _trimmed_misfits(arrivals[:_TRIMMED_EVENTS].stretched(speeds), geometry)
+        return float(speeds[np.quantile(misfits.reshape(len(speeds), -1), 0.25, axis=1).argmin()])
 
-    return float(min(min(_SPEEDS, key=misfit) * _NEARBY, key=misfit))
+    return best_of(best_of(_SPEEDS) * _NEARBY)
 
 
 def _from_sound_hits(arrivals: Arrivals, geometry: TravelModel, speed: float | None) -> float | None:
@@ -64,25 +71,24 @@ def _from_sound_hits(arrivals: Arrivals, geometry: TravelModel, speed: float | N
     return speed
 
 
-def _trimmed_misfit(paths: Arrivals, geometry: TravelModel) -> float:
-    """The lower quartile of the residuals, as a share of the delays, without about the latest third of the hits."""
+def _trimmed_misfits(paths: Arrivals, geometry: TravelModel) -> np.ndarray:
+    """Each event's residual, as a share of its delays, without about the latest third of its hits."""
     for _ in range(_TRIMS):
         residuals, spare = solve(paths, geometry).residuals, paths.hits - geometry.dimensions - 1
         count = np.minimum(-(-paths.hits // 10), spare - LEAST_SPARE)
         paths = paths.without(np.argsort(np.argsort(-residuals, axis=1), axis=1) < count[:, None])
     spread = np.nanstd(paths.times_s, axis=1) + 1e-12
-    return float(np.quantile(np.sqrt(solve(paths, geometry).costs / paths.hits) / spread, 0.25))
+    return np.sqrt(solve(paths, geometry).costs / paths.hits) / spread
 
 
 def _best_speed(arrivals: Arrivals, geometry: TravelModel, speeds: np.ndarray) -> float | None:
-    def misfit(log_speed: float) -> float:
-        speed = np.exp(log_speed)
-        return typical_residual(arrivals.stretched(speed), geometry, min(geometry.dimensions, 2)) / speed
+    def misfits(log_speeds: np.ndarray) -> np.ndarray:
+        own = np.exp(np.atleast_1d(log_speeds))
+        return _typical_residuals(arrivals, geometry, min(geometry.dimensions, 2), own) / own
 
-    grid = np.log(speeds)
-    scan = np.array([misfit(each) for each in grid])
+    scan = misfits(grid := np.log(speeds))
     if np.isnan(scan).any() or not 0 < (best := int(scan.argmin())) < len(grid) - 1:
         return None
-    found = minimize_scalar(misfit, bounds=grid[[best - 1, best + 1]], options={"xatol": 1e-4})
-    distinct = min(misfit(found.x + step) for step in np.log([0.5, 2])) > 2 * found.fun
+    found = minimize_scalar(lambda each: misfits(each)[0], bounds=grid[[best - 1, best + 1]], options={"xatol": 1e-4})
+    distinct = misfits(found.x + np.log([0.5, 2])).min() > 2 * found.fun
     return float(np.exp(found.x)) if distinct else None

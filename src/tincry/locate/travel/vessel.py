@@ -45,7 +45,7 @@ class Hull(NamedTuple):
         tilts, signs = np.minimum(np.minimum(ways, pole - ways), lower) / dome, np.where(ways > lower, 1, -1)
         heights = self.ends_m[0] + (ways - lower).clip(0, upper - lower)
         heights = heights + signs * dome * (np.cos(tilts) - np.cos(lower / dome))
-        rises = np.select([ways < lower, ways > upper], [tilts, np.pi - tilts], np.pi / 2)
+        rises = np.where(ways < lower, tilts, np.where(ways > upper, np.pi - tilts, np.pi / 2))
         return dome * np.sin(tilts), heights, rises
 
     def points(self, ways: np.ndarray, angles: np.ndarray) -> np.ndarray:
