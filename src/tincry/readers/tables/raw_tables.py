@@ -215,5 +215,9 @@ def as_text(cells: pd.Series) -> pd.Series:
     written: Any = cells
     if cells.dtype != "str":
         written = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells.tolist()]
-    text = pd.Series(written, cells.index, "str").str.replace(_FORMULA_GUARD, r"\1", regex=True).str.strip()
+    text = pd.Series(written, cells.index, "str")
+    # The replacement runs in Python, cell by cell.
+    if text.str.contains("'", regex=False).any():
+        text = text.str.replace(_FORMULA_GUARD, r"\1", regex=True)
+    text = text.str.strip()
     return text.where(cells.notna() & (text != ""))
