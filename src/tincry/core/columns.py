@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from tincry.core.rows import columns_of
+from tincry.core.rows import as_slice, columns_of
 
 # Times compare only within one section of one source.
 CLOCK = ["source", "section"]
@@ -51,14 +51,17 @@ class LeftOut(StrEnum):
 INPUT = re.compile(r"(pa(?:ra)?\d+)(_v)?")
 
 
-def floats(table: pd.DataFrame, column: str) -> np.ndarray:
+def floats(table: pd.DataFrame, column: str, rows: np.ndarray | None = None) -> np.ndarray:
     """A column as floats, with NaN for whatever is missing or infinite, the whole column included.
 
     A user's text under the name of a quantity, such as the `strain` of a plant, is no such column.
+    With the positions of some `rows`, no others are looked at.
     """
-    if column not in table or isinstance(table[column].dtype, pd.StringDtype):
-        return np.broadcast_to(np.nan, len(table))
-    values = table[column].to_numpy(dtype=float, na_value=np.nan)
+    if column not in table or isinstance((own := table[column]).dtype, pd.StringDtype):
+        return np.broadcast_to(np.nan, len(table if rows is None else rows))
+    if rows is not None:
+        own = pd.Series(own.array[as_slice(rows)], copy=False)
+    values = own.to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 

@@ -153,7 +153,7 @@ def are_loudest(hits: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
     if "event_id" not in hits:
         return np.ones(len(rows), bool)
     events = pd.factorize(rows_at(hits["event_id"], rows))[0]
-    return _first_greatest(events, np.nan_to_num(floats(hits, "amplitude_db")[rows], copy=False, nan=-np.inf))
+    return _first_greatest(events, np.nan_to_num(floats(hits, "amplitude_db", rows), nan=-np.inf))
 
 
 def _first_greatest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:

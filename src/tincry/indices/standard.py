@@ -49,12 +49,12 @@ class Test:
 
     def column(self, name: str) -> np.ndarray:
         """As `floats` gives it."""
-        return at(floats(self.hits, name), at(self.rows, self.is_event))
+        return floats(self.hits, name, at(self.rows, self.is_event))
 
     def moments(self, events: np.ndarray) -> pd.DataFrame:
         """The `time_s` and `place` of the events at these positions."""
         places = np.flatnonzero(self.is_event)[events]
-        return pd.DataFrame({"time_s": floats(self.hits, "time_s")[self.rows[places]], "place": places + 1}, events)
+        return pd.DataFrame({"time_s": floats(self.hits, "time_s", self.rows[places]), "place": places + 1}, events)
 
 
 class Result(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tincry.core.columns import LeftOut, floats
+from tincry.core.columns import LeftOut, floats, rows_by_source
 from tincry.core.rows import at
 from tincry.hits.events import are_loudest
 from tincry.series.loads import AXES, load_curve
@@ -89,15 +89,18 @@ class Course:
 
     def peak(self, name: str) -> float:
         """A curve whose offset is not certain tells it too."""
-        curves = self.view.detail("unsure_curves").reindex(columns=["source", name])
-        unsure = curves[name][curves["source"] == self.clock.source]
-        return float(unsure.abs().max()) if unsure.count() else self._highest(name)[1]
+        if name in (curves := self.view.detail("unsure_curves")):
+            rows = self.view.kept("unsure sources", lambda: rows_by_source(curves)).get(self.clock.source, [])
+            if (unsure := curves[name].iloc[rows]).count():
+                return float(unsure.abs().max())
+        return self._highest(name)[1]
 
     def _highest(self, name: str) -> tuple[float, float]:
         """The time and size of the curve's peak, or without one that of all hits, filtered or not. NaN if clipped."""
         view, clock = self.view, self.clock
-        when, values = clock.parametrics.reindex(columns=["time_s", name]).to_numpy(float, na_value=np.nan).T
-        if np.isnan(values).all():
+        if name in clock.parametrics and clock.parametrics[name].count():
+            when, values = clock.parametrics.reindex(columns=["time_s", name]).to_numpy(float, na_value=np.nan).T
+        else:
             if name not in view.run.hits:
                 return np.nan, np.nan
             rows = np.setdiff1d(clock.all_rows, self._left_out(LeftOut.OUTSIDE_SPAN), assume_unique=True)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tincry.core.columns import flags, floats, median, rows_by_clock
 from tincry.core.results import RunTables
-from tincry.core.rows import at, columns_of, in_order_of, rows_at, zeros
+from tincry.core.rows import at, in_order_of, zeros
 from tincry.core.summary import ClusteringEntry, EvaluationEntry, ModelEntry, SourceEntry
 from tincry.core.words import Unit, frequency_unit, time_unit
 
@@ -102,7 +102,7 @@ class View:
 
     def values(self, name: str, rows: np.ndarray) -> np.ndarray:
         """`column(name)[rows]`, to be read only. Of whole numbers and flags, no other rows are turned into floats."""
-        return floats(rows_at(columns_of(self.run.hits, [name]), rows), name)
+        return floats(self.run.hits, name, rows)
 
     def known(self, rows: np.ndarray, *columns: str) -> np.ndarray:
         """Those of `rows` that have a value in all of `columns`."""
