@@ -92,8 +92,15 @@ def b_value(
     if len(values) < 2 or not np.ptp(values):
         return np.nan, np.nan
     level, step = _on_the_grid(values, level) if step_db is None else (level, step_db)
-    b = _DB_PER_DECADE * np.log10(np.e) / (values.mean() - (level - step / 2))
-    return float(b), float(b / np.sqrt(len(values)))
+    b, error = _b_values(values[None], level, step)
+    return b.item(), error.item()
+
+
+def _b_values(windows: np.ndarray, level: float, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """Of each row, with its error."""
+    excess = np.where(np.ptp(windows, axis=1) > 0, windows.mean(axis=1) - (level - step / 2), np.nan)
+    b = _DB_PER_DECADE * np.log10(np.e) / excess
+    return b, b / np.sqrt(windows.shape[1])
 
 
 def follows_power_law(amplitudes_db: ArrayLike, level_db: float | None = None) -> bool:
@@ -150,15 +157,19 @@ def improved_b_value(amplitudes_db: ArrayLike, below: float = 1, above: float = 
         >>> [round(each, 3) for each in improved_b_value([40, 40, 60, 60])]
         [0.301, 0.217]
     """
-    values = _known(amplitudes_db)
-    if len(values) < 2 or not np.ptp(values):
+    if not len(values := _known(amplitudes_db)):
         return np.nan, np.nan
-    mean, deviation = values.mean(), values.std()
-    many, few = np.sum(values >= mean - below * deviation), np.sum(values >= mean + above * deviation)
-    if not few:
-        return np.nan, np.nan
+    ib, error = _improved_b_values(values[None], below, above)
+    return ib.item(), error.item()
+
+
+def _improved_b_values(windows: np.ndarray, below: float, above: float) -> tuple[np.ndarray, np.ndarray]:
+    """Of each row, with its error."""
+    mean, deviation = windows.mean(axis=1), np.where(np.ptp(windows, axis=1) > 0, windows.std(axis=1), np.nan)
+    many, few = (np.count_nonzero(windows >= (mean + side * deviation)[:, None], axis=1) for side in (-below, above))
+    many, few = np.where(few > 0, [many, few], np.nan)
     per_log = _DB_PER_DECADE / ((below + above) * deviation)
-    return float(per_log * np.log10(many / few)), float(per_log * np.log10(np.e) * np.sqrt(1 / few - 1 / many))
+    return per_log * np.log10(many / few), per_log * np.log10(np.e) * np.sqrt(1 / few - 1 / many)
 
 
 def moving_b_values(
@@ -187,10 +198,10 @@ def moving_b_values(
     """
     values = np.asarray(amplitudes_db, float)
     level = completeness(values)[0] if level_db is None else level_db
-    places = np.flatnonzero(values >= level - 1e-9)
+    places = np.flatnonzero((values >= level - 1e-9) & (values < np.inf))
     complete = values[places]
     level, step = _on_the_grid(complete, level)
     ends = np.arange(len(places), window - 1, -max(window // 5, len(places) // _MOST_WINDOWS, 1))[::-1]
-    windows = (complete[end - window : end] for end in ends)
-    rows = [(*b_value(each, level, step), *improved_b_value(each, below, above)) for each in windows]
+    windows = complete[ends[:, None] + np.arange(-window, 0)]
+    rows = np.transpose([*_b_values(windows, level, step), *_improved_b_values(windows, below, above)])
     return pd.DataFrame(rows, places[ends - 1], ["b_value", "b_error", "ib_value", "ib_error"], float)
