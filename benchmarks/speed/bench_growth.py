@@ -69,7 +69,7 @@ def events_searched_for_dense_spots(count, scratch):
 
 
 def specimens_analysed(count, scratch):
-    table = pd.concat([made_hits(120, source=f"s{each}") for each in range(count)], ignore_index=True)
+    table = pd.concat([made_hits(1000, source=f"s{each}") for each in range(count)], ignore_index=True)
     return partial(clustered, table, clusters=3, jobs=1)
 
 
@@ -119,7 +119,7 @@ SIZES = {
     breaks_in_a_calibration_with_its_map: 100,
     corners_of_a_hole: 48,
     events_searched_for_dense_spots: 10_000,
-    specimens_analysed: 5,
+    specimens_analysed: 10,
     tables_of_hits_read: 3,
     stepped_cycles: 300,
     fatigue_cycles: 100_000,
