@@ -43,13 +43,13 @@ def test_it_equals_pyemd_on_signals_without_ties(seed, length, walks, limits):
     )
 
 
-@pytest.mark.parametrize("extrema", [2047, 2048, 2049, 2115, 4200])
+@pytest.mark.parametrize("extrema", [4095, 4096, 4097, 4163, 8300])
 def test_a_signal_of_several_blocks_equals_pyemd(extrema):
     """Extrema are 1 to 30 samples apart, and a burst is a thousand times the rest."""
     random = np.random.default_rng(extrema)
     times = np.cumsum(random.choice([1, 2, 5, 30], extrema + 2, p=[0.5, 0.3, 0.19, 0.01]))
     heights = random.uniform(1, 2, times.size) * (-1) ** np.arange(times.size)
-    heights[1900:1975] *= 1000
+    heights[3950:4025] *= 1000
     signal = np.interp(np.arange(times[0], times[-1] + 1), times, heights)
     np.testing.assert_allclose(emd(signal, 1, 2), by_pyemd(signal, 1, 2), atol=1e-10, rtol=0)
 

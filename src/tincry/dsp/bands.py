@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from tincry.core.errors import InputError, suggest
 from tincry.dsp.batch import as_batch, require_rate, require_whole
+from tincry.dsp.compiled import kernel, plain_step
 
 _MOST_LEVELS = 12
 
@@ -35,10 +36,45 @@ def dwt_bands(
         ([16, 16, 32], [0.0, 100.0, 200.0, 400.0])
     """
     batch, single = _checked(signal, rate_hz, wavelet, levels)
-    bands = [batch]
+    bands, taps = [batch], np.array(pywt.Wavelet(wavelet).filter_bank[:2])
     for _ in range(levels):
-        bands[:1] = pywt.dwt(bands[0], wavelet)
+        bands[:1] = _halved(bands[0], taps)
     return [band[0] for band in bands] if single else bands, np.r_[0, rate_hz / 2.0 ** np.arange(levels + 1, 0, -1)]
+
+
+@kernel
+def _halved(batch: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`pywt.dwt`, with its order of sums. With even and odd samples apart, each tap is a pass on whole vectors."""
+    length, reach = batch.shape[1], taps.shape[1] // 2 - 1
+    count = (length + 1) // 2 + reach
+    low, high = np.zeros((len(batch), count)), np.zeros((len(batch), count))
+    even, odd = np.empty(count + reach), np.empty(count + reach)
+    inner_even, inner_odd = even[reach:], odd[reach:]
+    for row in range(len(batch)):
+        signal = batch[row]
+        for i in range(length // 2):
+            inner_even[i], inner_odd[i] = signal[2 * i], signal[2 * i + 1]
+        for start, stop in ((-reach, 0), (length // 2, count)):
+            for i in range(start, stop):
+                even[reach + i], odd[reach + i] = _mirrored(signal, 2 * i), _mirrored(signal, 2 * i + 1)
+        for pair in range(reach + 1):
+            _add_taps(low[row], high[row], taps[:, 2 * pair :], odd[reach - pair :], even[reach - pair :])
+    return low, high
+
+
+@plain_step
+def _mirrored(signal: np.ndarray, at: int) -> float:
+    at %= 2 * signal.size
+    return signal[min(at, 2 * signal.size - 1 - at)]
+
+
+@plain_step
+def _add_taps(low: np.ndarray, high: np.ndarray, taps: np.ndarray, odd: np.ndarray, even: np.ndarray) -> None:
+    low_odd, low_even, high_odd, high_even = taps[0, 0], taps[0, 1], taps[1, 0], taps[1, 1]
+    for i in range(low.size):
+        later, earlier = odd[i], even[i]
+        low[i] = low[i] + low_odd * later + low_even * earlier
+        high[i] = high[i] + high_odd * later + high_even * earlier
 
 
 def packet_bands(

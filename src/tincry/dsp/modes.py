@@ -10,7 +10,7 @@ from tincry.dsp.batch import as_batch, over_rows, require_whole
 from tincry.dsp.compiled import kernel, plain_step, summing_step
 from tincry.dsp.sift import FIRST, PADDING, find_extrema, new_workspace, sift
 
-_MOST_SIFTS = 999
+_MOST_SIFTS, _TOLERANCE = 999, 0.2
 # Rounding errors have extrema too. A remainder this small against the peak is not decomposed.
 _NEGLIGIBLE = 1e-12
 _BLANK_SAMPLES = 32
@@ -53,7 +53,7 @@ def emd(
     """
     batch, single = as_batch(signal)
     require_whole(max_imfs=max_imfs, sifts=sifts)
-    most = min(max_imfs or math.inf, 2 * batch.shape[1].bit_length() + 8)
+    most = min(max_imfs or math.inf, _most_imfs(batch))
     modes, counts = np.zeros((len(batch), int(most) + 1, batch.shape[1])), np.zeros(len(batch), np.int64)
 
     def decompose(rows: slice) -> None:
@@ -124,6 +124,21 @@ def eemd(
 
     over_rows(average, batch, jobs, samples=2**12)
     return modes[0] if single else modes
+
+
+def first_imfs(signals: np.ndarray, count: int, sifts: int | None) -> np.ndarray:
+    """The sum of so many of each signal's IMFs, as `emd` gives them. They are not kept, so all stays in the cache."""
+    batch = as_batch(signals)[0]
+    sums, modes = np.empty_like(batch), np.zeros((1, min(count, _most_imfs(batch)) + 1, batch.shape[1]))
+    counts, buffers = np.zeros(1, np.int64), _buffers(batch.shape[1])
+    for signal, total in zip(batch, sums, strict=True):
+        _decompose_rows(signal[None], sifts or 0, _TOLERANCE, modes, counts, buffers)
+        np.subtract(signal, modes[0, -1], out=total)
+    return sums
+
+
+def _most_imfs(batch: np.ndarray) -> int:
+    return 2 * batch.shape[1].bit_length() + 8
 
 
 def _buffers(length: int) -> np.ndarray:

@@ -13,7 +13,20 @@ from typing import Any
 import numpy as np
 
 from tincry.dsp.compiled import fused_step, plain_step
-from tincry.dsp.vectors import LANES, add_eight, get, load, load_pairs, prefetch, put, steps, store, store_pairs
+from tincry.dsp.vectors import (
+    LANES,
+    add_eight,
+    bit_count,
+    get,
+    load,
+    load_pairs,
+    prefetch,
+    put,
+    shifted,
+    steps,
+    store,
+    store_pairs,
+)
 
 # Signals carry this many spare samples, which vector stores may overrun. As NaN they are never taken for a plateau.
 PADDING = 80
@@ -21,15 +34,15 @@ PADDING = 80
 FIRST = 4
 # In knots of both envelopes. 32 of one leave 1e-18 of a pull.
 _MEMORY = 64
-_BLOCK = 2048
+_BLOCK = 4096
 # Where the rows of a workspace start. As constants, they leave the processor's few registers for the knots.
 _ROW = _BLOCK + 2 * _MEMORY + 24
-TIME, VALUE, WIDTH, SLOPE, LINK, REST, CURVE = range(0, 7 * _ROW, _ROW)
+TIME, VALUE, LINK, REST, CURVE = range(0, 5 * _ROW, _ROW)
 # Rows that the solver is done with take the terms of the cubics.
-CUBE, SQUARE, LINEAR, CONSTANT = LINK, CURVE, SLOPE, VALUE
-# For each byte, how many of its bits are set, and which.
+CUBE, SQUARE, LINEAR, CONSTANT = LINK, CURVE, REST, VALUE
+# For each byte, which of its bits are set.
 _BITS = np.arange(256)[:, None] >> np.arange(8) & 1
-_BIT_COUNTS, _BIT_PLACES = _BITS.sum(axis=1), np.argsort(-_BITS, axis=1, kind="stable").astype(np.int32)
+_BIT_PLACES = np.argsort(-_BITS, axis=1, kind="stable").astype(np.int32)
 _RAMP = np.arange(float(LANES))
 
 
@@ -55,7 +68,7 @@ def find_extrema(signal: np.ndarray, length: int, places: np.ndarray) -> int:
         for bit in range(0, 64, 8):
             byte = turns >> bit & 255
             add_eight(places, count, _BIT_PLACES, byte, start + bit)
-            count += get(_BIT_COUNTS, byte)
+            count += bit_count(byte)
     return count - FIRST
 
 
@@ -85,7 +98,7 @@ def sift(signal: np.ndarray, sifted: np.ndarray, length: int, count: int, places
 
 @plain_step
 def _mean_envelope(signal: np.ndarray, length: int, extrema: np.ndarray, work: np.ndarray) -> None:
-    """Its cubics, as if the signal had only these extrema."""
+    """The cubics of twice that, as if the signal had only these extrema."""
     count, last = extrema.size, FIRST + extrema.size - 1
     times, values = work[TIME:], work[VALUE:]
     for i in range(count):
@@ -95,9 +108,8 @@ def _mean_envelope(signal: np.ndarray, length: int, extrema: np.ndarray, work: n
     first_even, first_odd = _mirror(times, values, FIRST, 1, count, 0, signal[0])
     ends = _mirror(times, values, last, -1, count, length - 1, signal[length - 1])
     last_even, last_odd = ends if last % 2 == 0 else ends[::-1]
-    _chords(work, last + FIRST - 1)
     _curvatures(work, first_even, last_even, first_odd, last_odd)
-    _mean_cubics(work, last + FIRST - 1)
+    _summed_cubics(work, last + FIRST - 1)
 
 
 @plain_step
@@ -132,20 +144,12 @@ def _reflect(times: np.ndarray, values: np.ndarray, knot: int, image: int, axis:
 
 
 @fused_step
-def _chords(work: np.ndarray, stop: int) -> None:
-    for knot in range(0, stop, LANES):
-        width = load(work, TIME + knot + 2) - load(work, TIME + knot)
-        store(work, WIDTH + knot, width)
-        store(work, SLOPE + knot, (load(work, VALUE + knot + 2) - load(work, VALUE + knot)) / width)
-
-
-@fused_step
 def _curvatures(work: np.ndarray, first_even: int, last_even: int, first_odd: int, last_odd: int) -> None:
     """A sixth of the second derivative at every knot of two not-a-knot splines.
 
     Each step of an elimination waits for the last one's division, so a vector takes both splines in `LANES` stretches
     at once. All but one stretch start from a wrong row. They have forgotten it by the end of the overlap, which
-    their neighbour writes last.
+    their neighbour writes last. The chords are worked out while it waits.
     """
     # The knots from FIRST on at which both splines have an ordinary row.
     shared = max(min(last_even - 6, last_odd - 7), 0) if first_even + first_odd == 1 else 0
@@ -154,10 +158,10 @@ def _curvatures(work: np.ndarray, first_even: int, last_even: int, first_odd: in
     for first, _ in splines:
         work[LINK + first + 2], work[REST + first + 2] = _end_row(work, first + 2, 2)
     link, rest = load_pairs(work, LINK + FIRST - 2, 0), load_pairs(work, REST + FIRST - 2, 0)
-    width, slope = load_pairs(work, WIDTH + FIRST - 2, stride), load_pairs(work, SLOPE + FIRST - 2, stride)
+    width, _, slope = _chords(work, FIRST - 2, stride)
     for knot in range(FIRST, stop, 2):
-        next_width, next_slope = load_pairs(work, WIDTH + knot, stride), load_pairs(work, SLOPE + knot, stride)
-        link, rest = _eliminate(width, next_width, next_slope - slope, link, rest)
+        next_width, inverse, next_slope = _chords(work, knot, stride)
+        link, rest = _eliminate(width, next_width, inverse, next_slope - slope, link, rest)
         store_pairs(work, LINK + knot, stride, link)
         store_pairs(work, REST + knot, stride, rest)
         width, slope = next_width, next_slope
@@ -172,10 +176,20 @@ def _curvatures(work: np.ndarray, first_even: int, last_even: int, first_odd: in
 
 
 @fused_step
+def _chords(work: np.ndarray, knot: int, stride: int) -> tuple[Any, Any, Any]:
+    """From a pair of knots in each stretch to the next: the widths, their inverses and the slopes."""
+    width = load_pairs(work, TIME + knot + 2, stride) - load_pairs(work, TIME + knot, stride)
+    rise = load_pairs(work, VALUE + knot + 2, stride) - load_pairs(work, VALUE + knot, stride)
+    inverse = 1 / width
+    return width, inverse, rise * inverse
+
+
+@fused_step
 def _around(work: np.ndarray, knot: int, inward: int) -> tuple[float, float, float]:
     """The widths on the outer and the inner side of a knot, and the change of slope there."""
-    before, after = work[WIDTH + knot - 2], work[WIDTH + knot]
-    bend = work[SLOPE + knot] - work[SLOPE + knot - 2]
+    before, after = work[TIME + knot] - work[TIME + knot - 2], work[TIME + knot + 2] - work[TIME + knot]
+    here = work[VALUE + knot]
+    bend = (work[VALUE + knot + 2] - here) / after - (here - work[VALUE + knot - 2]) / before
     return (before, after, bend) if inward > 0 else (after, before, bend)
 
 
@@ -188,10 +202,10 @@ def _end_row(work: np.ndarray, knot: int, inward: int) -> tuple[float, float]:
 
 
 @fused_step
-def _eliminate(outer: Any, inner: Any, bend: Any, link: Any, rest: Any) -> tuple[Any, Any]:
-    """A knot's link and rest from those of the one before, as numbers or as vectors."""
-    inverse = 1 / (2 * (outer + inner) - outer * link)
-    return inner * inverse, (bend - outer * rest) * inverse
+def _eliminate(outer: Any, inner: Any, inverse: Any, bend: Any, link: Any, rest: Any) -> tuple[Any, Any]:
+    """A knot's link and rest from those of the one before, as numbers or as vectors. `inverse` is `1 / inner`."""
+    next_link = inner / (2 * (outer + inner) - outer * link)
+    return next_link, (bend - outer * rest) * inverse * next_link
 
 
 @fused_step
@@ -202,7 +216,7 @@ def _turn_back(work: np.ndarray, done: int, end: int) -> None:
     links, rests, curves = work[LINK:], work[REST:], work[CURVE:]
     for knot in range(done + 2, end, 2):
         outer, inner, bend = _around(work, knot, 2)
-        links[knot], rests[knot] = _eliminate(outer, inner, bend, links[knot - 2], rests[knot - 2])
+        links[knot], rests[knot] = _eliminate(outer, inner, 1 / inner, bend, links[knot - 2], rests[knot - 2])
     link, rest = _end_row(work, end, -2)
     curves[end] = (rest - link * rests[end - 2]) / (1 - link * links[end - 2])
     for knot in range(end - 2, done - 1, -2):
@@ -223,22 +237,33 @@ def _close_ends(work: np.ndarray, first: int, last: int) -> None:
 
 
 @fused_step
-def _mean_cubics(work: np.ndarray, stop: int) -> None:
-    """From each knot to the next: half its own envelope's cubic, plus half the other's, moved to the same origin."""
-    for knot in range(0, stop, LANES):
-        width, here, there = load(work, WIDTH + knot), load(work, CURVE + knot), load(work, CURVE + knot + 2)
-        store(work, CUBE + knot, (there - here) / width)
-        store(work, LINEAR + knot, load(work, SLOPE + knot) - width * (2 * here + there))
-    # The mean replaces each envelope's own terms. Column k gets the stretch from knot k + 1, which is read first.
+def _summed_cubics(work: np.ndarray, stop: int) -> None:
+    """From each knot to the next: its own envelope's cubic plus the other's, moved to the same origin.
+
+    The sum replaces each envelope's own terms. Column k gets the stretch from knot k + 1, which is read first.
+    """
+    cube, linear = _own_terms(work, 0)
     for k in range(0, stop - 1, LANES):
-        shift = load(work, TIME + k + 1) - load(work, TIME + k)
-        cube, curve, linear = load(work, CUBE + k), load(work, CURVE + k), load(work, LINEAR + k)
-        square = 3 * curve
-        moved = load(work, VALUE + k) + shift * (linear + shift * (square + shift * cube))
-        store(work, CUBE + k, 0.5 * (load(work, CUBE + k + 1) + cube))
-        store(work, SQUARE + k, 1.5 * (load(work, CURVE + k + 1) + curve + cube * shift))
-        store(work, LINEAR + k, 0.5 * (load(work, LINEAR + k + 1) + linear + shift * (2 * square + 3 * shift * cube)))
-        store(work, CONSTANT + k, 0.5 * (load(work, VALUE + k + 1) + moved))
+        next_cube, next_linear = _own_terms(work, k + LANES)
+        shift, curve = load(work, TIME + k + 1) - load(work, TIME + k), load(work, CURVE + k)
+        moved_curve = curve + shift * cube
+        both = curve + moved_curve
+        moved = load(work, VALUE + k) + shift * (linear + shift * (curve + both))
+        store(work, CUBE + k, shifted(cube, next_cube) + cube)
+        store(work, SQUARE + k, 3 * (load(work, CURVE + k + 1) + moved_curve))
+        store(work, LINEAR + k, shifted(linear, next_linear) + linear + 3 * shift * both)
+        store(work, CONSTANT + k, load(work, VALUE + k + 1) + moved)
+        cube, linear = next_cube, next_linear
+
+
+@fused_step
+def _own_terms(work: np.ndarray, knot: int) -> tuple[Any, Any]:
+    """The cubic and the linear term of an envelope from each of its knots to the next."""
+    width = load(work, TIME + knot + 2) - load(work, TIME + knot)
+    here, there = load(work, CURVE + knot), load(work, CURVE + knot + 2)
+    inverse = 1 / width
+    slope = (load(work, VALUE + knot + 2) - load(work, VALUE + knot)) * inverse
+    return (there - here) * inverse, slope - width * (2 * here + there)
 
 
 @fused_step
@@ -250,7 +275,7 @@ def _subtract_mean(
     Each stretch is written as whole vectors, and the next overwrites the excess. All write at least `reach` samples,
     so that the inner loop mostly runs as often as last time, as predicted.
     """
-    reach = min(5 * (stop - start) // (4 * (last - first + 1)), 64)
+    reach = min(3 * (stop - start) // (2 * (last - first + 1)), 64)
     ahead = min(stop - start, signal.size - stop)
     while work[TIME + first] > start:
         first -= 1
@@ -273,4 +298,4 @@ def _subtract_mean(
 
 @fused_step
 def _subtract_cubic(signal: np.ndarray, sifted: np.ndarray, at: int, u: Any, cubic: tuple[float, ...]) -> None:
-    store(sifted, at, load(signal, at) - (((u * cubic[0] + cubic[1]) * u + cubic[2]) * u + cubic[3]))
+    store(sifted, at, load(signal, at) - 0.5 * (((u * cubic[0] + cubic[1]) * u + cubic[2]) * u + cubic[3]))

@@ -104,6 +104,16 @@ def turned(_: Any, vector: Any, factor: Any) -> Any:
 
 
 @intrinsic
+def shifted(_: Any, vector: Any, following: Any) -> Any:
+    """The real vector that begins one place later."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _picked(builder, args[0], range(1, vector.places + 1), args[1])
+
+    return vector(vector, vector), build
+
+
+@intrinsic
 def magnitudes(_: Any, vector: Any) -> Any:
     """Those of a complex vector, as a real one."""
 
@@ -239,6 +249,11 @@ def steps(_: Any, signal: Any, start: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, [rising, cgutils.is_true(builder, levels)])
 
     return types.Tuple([types.int64, types.boolean])(signal, types.int64), build
+
+
+@intrinsic
+def bit_count(_: Any, number: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 @intrinsic

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from tincry.dsp import eemd, emd, pick_imfs, reconstruct
+from tincry.dsp.modes import first_imfs
 
 if TYPE_CHECKING:
     from tincry.features.settings import FeatureSettings
@@ -100,6 +101,8 @@ def kept_imfs(modes: np.ndarray, rate_hz: float, settings: "FeatureSettings") ->
 def denoised(samples: np.ndarray, rate_hz: float, settings: "FeatureSettings") -> np.ndarray:
     if settings.denoise == "none":
         return samples
+    if settings.keep_imfs != "auto" and settings.denoise == "emd":
+        return first_imfs(samples, settings.keep_imfs, settings.sifts or None)
     if settings.keep_imfs != "auto":
         # The signal less its residue is the sum of its IMFs.
         return np.array([signal - decomposed(signal, settings, settings.keep_imfs)[-1] for signal in samples])

@@ -1,5 +1,8 @@
 """The feature sets `dwt-shape` and `statistics`: numbers for each band of the DWT, after the wood paper."""
 
+from functools import cache
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -22,10 +25,14 @@ def dwt_shape(batch: Batch) -> pd.DataFrame:
     """Five measures a band, and the ratio of mean magnitudes between neighbours: 53 for eight levels."""
     bands = named_bands(batch)
     measures = np.stack([measure_shapes(band, band.min(axis=1), band.max(axis=1)) for band in bands.values()], axis=1)
-    names = [f"{band}_{measure}" for band in bands for measure in SHAPE_MEASURES]
-    names += [f"{upper}_over_{lower}" for lower, upper in zip(bands, list(bands)[1:], strict=False)]
     ratios = share(measures[:, 1:, -1], measures[:, :-1, -1])
-    return pd.DataFrame(np.hstack([measures[:, :, :-1].reshape(len(measures), -1), ratios]), columns=names)
+    return pd.DataFrame(np.hstack([measures[:, :, :-1].reshape(len(measures), -1), ratios]), columns=_names(*bands))
+
+
+@cache
+def _names(*bands: str) -> pd.Index:
+    names = [f"{band}_{measure}" for band in bands for measure in SHAPE_MEASURES]
+    return pd.Index(names + [f"{upper}_over_{lower}" for lower, upper in pairwise(bands)])
 
 
 def statistics(batch: Batch) -> pd.DataFrame:

@@ -99,9 +99,11 @@ def batches_of(
 def _compute_part(waveforms: Waveforms, onsets_s: np.ndarray, settings: FeatureSettings, columns: list[str]) -> Part:
     values = np.empty((len(waveforms), len(columns)), np.float32)
     for rows, batch in batches_of(waveforms, onsets_s, settings):
-        values[rows] = _compute(batch)[columns]
+        table = _compute(batch)
+        values[rows] = (table if table.columns.tolist() == columns else table[columns]).to_numpy()
     return {"values": values}
 
 
 def _compute(batch: Batch) -> pd.DataFrame:
-    return pd.concat([FEATURE_SETS[str(name)].compute(batch) for name in dict.fromkeys(batch.settings.sets)], axis=1)
+    tables = [FEATURE_SETS[str(name)].compute(batch) for name in dict.fromkeys(batch.settings.sets)]
+    return pd.concat(tables, axis=1) if len(tables) > 1 else tables[0]

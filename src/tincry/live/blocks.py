@@ -12,7 +12,7 @@ import numpy as np
 from tincry.core.data import Recording, SignalStore
 
 # Of all channels together. A block is sorted within the processor's cache, and the most blocks hold a step and a half.
-_BLOCK_SAMPLES, _MOST_BLOCKS = 2**18, 96
+_BLOCK_SAMPLES, _MOST_BLOCKS = 2**18, 192
 
 
 @runtime_checkable

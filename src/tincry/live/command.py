@@ -11,6 +11,7 @@ from tincry.core.errors import InputError
 from tincry.core.interrupts import heeding_interrupts
 from tincry.core.jobs import Jobs
 from tincry.core.options import Options
+from tincry.core.threads import one_thread
 from tincry.live.alerts import Alert
 from tincry.live.locating import sensors_in
 from tincry.live.loop import Watcher
@@ -71,7 +72,8 @@ def watch(
         watcher = Watcher(path, out, recipe, loaded, work, journal, on_alert or (lambda _: None))
         reporter = Reporter(out, recipe.watch)
         try:
-            with suppress(KeyboardInterrupt), heeding_interrupts():
+            # Idle threads of the linear algebra would spin on the cores that the features need.
+            with suppress(KeyboardInterrupt), heeding_interrupts(), one_thread("blas"):
                 watcher.run(reporter, stop_after_s)
         finally:
             reporter.stop()

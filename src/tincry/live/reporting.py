@@ -36,18 +36,16 @@ from tincry.store.recipes import stored_recipe
 from tincry.store.run import Run, run_of
 
 _ROWS_IN_A_GROUP = 20_000
-# The shares of the time that the report may take, and the tables of a test that is longer than the report.
-_REPORT_DUTY, _TABLES_DUTY = 0.25, 0.05
 _DRAFT = ".draft-"
 
 
 class _Renewal:
-    """Runs a function of this module now and then."""
+    """Runs a function of this module now and then. `rest_s` gives the pause after a run of so many seconds."""
 
-    def __init__(self, function: str, folder: Path, every_s: float, duty: float) -> None:
+    def __init__(self, function: str, folder: Path, every_s: float, rest_s: Callable[[float], float]) -> None:
         # -P keeps the working folder off the path.
         code = f"import {__name__} as reporting; reporting.main(reporting.{function})"
-        self._command, self._every_s, self._duty = [sys.executable, "-P", "-c", code, str(folder)], every_s, duty
+        self._command, self._every_s, self._rest_s = [sys.executable, "-P", "-c", code, str(folder)], every_s, rest_s
         self._process: subprocess.Popen[bytes] | None = None
         self._started, self._due = 0.0, 0.0
         self._shown: object = None
@@ -55,7 +53,7 @@ class _Renewal:
     def keep_current(self, version: object) -> None:
         now = time.monotonic()
         if self._process and self._process.poll() is not None:
-            self._process, self._due = None, self._started + max(self._every_s, (now - self._started) / self._duty)
+            self._process, self._due = None, max(self._started + self._every_s, now + self._rest_s(now - self._started))
         if not self._process and now >= self._due and version != self._shown:
             # In a group of its own, it does not hear Ctrl+C.
             flags = sum(getattr(subprocess, name, 0) for name in ("IDLE_PRIORITY_CLASS", "CREATE_NEW_PROCESS_GROUP"))
@@ -73,8 +71,9 @@ class Reporter:
 
     def __init__(self, folder: Path, settings: WatchSettings) -> None:
         self._report_hits = settings.report_hits
-        self._report = _Renewal("refresh_report", folder, settings.report_s, _REPORT_DUTY)
-        self._tables = _Renewal("refresh_tables", folder, settings.report_s, _TABLES_DUTY)
+        # A report takes long only while the watch leaves it no core.
+        self._report = _Renewal("refresh_report", folder, settings.report_s, lambda took_s: min(3 * took_s, 30))
+        self._tables = _Renewal("refresh_tables", folder, settings.report_s, lambda took_s: 19 * took_s)
         for draft in folder.glob(f"{_DRAFT}*"):
             shutil.rmtree(draft, ignore_errors=True)
 

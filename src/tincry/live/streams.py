@@ -18,8 +18,8 @@ from tincry.live.release import ready
 from tincry.recipes.recipe import Recipe
 from tincry.store.journal import StreamCursor
 
-# Of all channels together, in one step.
-_MOST_SAMPLES = 2**24
+# A step takes so many of each channel, but of all together no fewer than the first number and no more than the second.
+_STEP_SAMPLES, _ALL_SAMPLES = 2**20, (2**23, 2**25)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def cut_new(
     for recording in recordings:
         for number in recording.channels:
             stretches[number].append(recording)
-    most = _MOST_SAMPLES // len(stretches)
+    most = int(np.clip(_STEP_SAMPLES * len(stretches), *_ALL_SAMPLES)) // len(stretches)
     tasks = [
         (own, number, cursors.setdefault(str(number), {}), recipe, most, final) for number, own in stretches.items()
     ]
@@ -90,10 +90,9 @@ def _step(
     )
     cursor["mark"] = stop, _last_samples(recording, number, stop)
     oldest = int(rows.waveforms["address"].min(initial=next_sample))
-    # Far more than a later hit's pre-trigger and baseline take.
-    cursor["needed"] = (
-        recording.first_sample + context(channel, oldest, oldest)[0] - channel.settling - _MOST_SAMPLES // 4
-    )
+    # A later hit's pre-trigger is far shorter than a step.
+    looked_back = context(channel, oldest, oldest)[0] - channel.settling - _STEP_SAMPLES
+    cursor["needed"] = recording.first_sample + looked_back
     cursor["is_cut"] = closed and stop == recording.n_samples
     horizons = [(recording.section, recording.start_s + next_sample / recording.rate_hz)]
     if cursor["is_cut"]:
