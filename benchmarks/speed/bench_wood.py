@@ -1,13 +1,13 @@
 """The wood paper's job at its size, on a simulated four-stage test, against PyEMD and PyWavelets."""
 
+import os
 import shutil
-import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pywt
-from harness import REAL_DATA, in_own_process, seconds, wood_stream
+from harness import RACES, REAL_DATA, in_own_process, race, seconds, wood_stream
 from PyEMD import EMD
 from scipy.stats import entropy
 from threadpoolctl import threadpool_limits
@@ -22,11 +22,15 @@ from tincry.simulate import SCENARIOS, Scenario, simulate
 from tincry.store import load_run
 from tincry.store.recipes import load_recipe
 
-SAMPLED_SEGMENTS = 120
+SEGMENT, SAMPLED_SEGMENTS = 10_000, 120
+
+
+def peer_imfs(segment):
+    return EMD(FIXE=10, range_thr=0, total_power_thr=0).emd(segment.astype(float), max_imf=4)[:4]
 
 
 def peer_features(segment):
-    imfs = EMD(FIXE=10, range_thr=0, total_power_thr=0).emd(segment.astype(float), max_imf=4)[:4]
+    imfs = peer_imfs(segment)
     bands, features = pywt.wavedec(imfs.sum(axis=0), "db4", level=8), []
     for band in bands:
         span, rms, mean = np.ptp(band), np.sqrt(np.mean(band**2)), np.abs(band).mean()
@@ -39,32 +43,40 @@ def our_features(path, jobs):
     recipe = load_recipe("wood-stages")
     waveforms = cut_segments(tincry.read(path).recordings, recipe.segment, jobs=jobs).dataset.waveforms
     settings = resolved(recipe.features, 150e3, 5e5, segments=True)
-    return waveforms, compute_sets(waveforms, pd.Series(0.0, waveforms.index.index), settings, jobs)
+    return compute_sets(waveforms, pd.Series(0.0, waveforms.index.index), settings, jobs)
+
+
+def trained(path, run, jobs=None):
+    """Seconds and peak megabytes, from nothing kept."""
+    shutil.rmtree(run.parent / PARTS_FOLDER, ignore_errors=True)
+    options = f"stages={str(path.with_name('stages.csv'))!r}, recipe='wood-stages', out={str(run)!r}, jobs={jobs}"
+    return in_own_process(f"import tincry; tincry.train({str(path)!r}, {options})")
 
 
 def main(scratch):
+    """With WOOD_RACE_ONLY set, it ends after the race."""
     path, run = wood_stream(scratch), scratch / "run"
-    tincry.dsp.emd(np.arange(99.0) % 7)  # compiles
-    start = time.perf_counter()
-    waveforms, table = our_features(path, Jobs())
-    features = time.perf_counter() - start
-    sample = waveforms.select(np.linspace(0, len(waveforms) - 1, SAMPLED_SEGMENTS).astype(int)).read()
+    [recording] = tincry.read(path).recordings
+    count = recording.n_samples // SEGMENT
+    starts = np.linspace(0, count - 1, SAMPLED_SEGMENTS).astype(int) * SEGMENT
+    sample, scale = [recording.read(1, start, start + SEGMENT) for start in starts], count / SAMPLED_SEGMENTS
     with ProcessPoolExecutor(core_count(), initializer=threadpool_limits, initargs=(1,)) as pool:
         list(pool.map(peer_features, sample[:4]))
-        peer = seconds(lambda: list(pool.map(peer_features, sample))) * len(waveforms) / len(sample)
-    print(
-        f"{table.shape} features: {peer / features:.1f}x the peers (target 22x); {features:.1f} s against {peer:.0f} s"
-    )
-    alone = seconds(lambda: our_features(path, Jobs(1)))
+        name, peaks = "train with wood-stages, 1.85e8 samples", []
+
+        def ours():
+            peaks.append(trained(path, run)[1])
+
+        race(name, ours, lambda: list(pool.map(peer_imfs, sample)), "PyEMD's part alone", 20, rounds=1, scale=scale)
+        print(f"{peaks[-1]:.0f} MB (target under 1,000)")
+        if os.environ.get("WOOD_RACE_ONLY"):
+            return
+        peer = seconds(lambda: list(pool.map(peer_features, sample))) * scale
+    tincry.dsp.emd(np.arange(99.0) % 7)  # loads the compiled code
+    features, alone = (seconds(lambda jobs=jobs: our_features(path, jobs)) for jobs in (Jobs(), Jobs(1)))
+    print(f"The features: {peer / features:.1f}x the peers (target 22x); {features:.1f} s against {peer:.0f} s")
     print(f"On {core_count()} cores they are {alone / features:.2f}x as fast as on one (target 1.7x)")
-    train = "import tincry; tincry.train({!r}, stages={!r}, recipe='wood-stages', out={!r}, jobs={})"
-    arguments = str(path), str(path.with_name("stages.csv")), str(run)
-    shutil.rmtree(scratch / PARTS_FOLDER, ignore_errors=True)
-    whole, peak = in_own_process(train.format(*arguments, None))
-    print(f"The whole of train: {peer / whole:.1f}x (target 15x); {whole:.1f} s, {peak:.0f} MB (target under 1,000)")
-    shutil.rmtree(scratch / PARTS_FOLDER)
-    alone, _ = in_own_process(train.format(*arguments, 1))
-    print(f"On {core_count()} cores it is {alone / whole:.2f}x as fast as on one")
+    print(f"On {core_count()} cores train is {trained(path, run, 1)[0] / RACES[-1].seconds:.2f}x as fast as on one")
     scores = load_run(run).summary["evaluation"]
     print(f"Accuracy: {scores['accuracy']:.3f} on blocks of time, {scores['random_accuracy']:.3f} at random")
     changes = {"duration_s": 140, "stage_ends": [0.18, 0.40, 0.70, 1]}

@@ -15,6 +15,7 @@ from signals import burst
 import tincry
 from tincry import InputError
 from tincry.dsp import eemd, emd
+from tincry.dsp.modes import first_imfs
 from tincry.dsp.sift import FIRST, PADDING, find_extrema, new_workspace
 
 TIME = np.arange(1000) / 100
@@ -52,6 +53,12 @@ def test_a_signal_of_several_blocks_equals_pyemd(extrema):
     heights[3950:4025] *= 1000
     signal = np.interp(np.arange(times[0], times[-1] + 1), times, heights)
     np.testing.assert_allclose(emd(signal, 1, 2), by_pyemd(signal, 1, 2), atol=1e-10, rtol=0)
+
+
+def test_the_first_imfs_of_a_batch_add_up_as_pyemds_do():
+    signals = np.random.default_rng(0).normal(size=(3, 300))
+    expected = [by_pyemd(signal, 2, 10)[:2].sum(axis=0) for signal in signals]
+    np.testing.assert_allclose(first_imfs(signals, 2, 10), expected, atol=1e-9)
 
 
 def test_it_equals_pyemd_on_a_clipped_and_quantised_burst():

@@ -105,6 +105,17 @@ def test_unfit_arguments_are_named(arguments, message):
         dsp.scalogram(sine(1e5), RATE, **arguments)
 
 
+@pytest.mark.parametrize("wavelet", ["haar", "sym5", "bior3.5", "dmey"])
+def test_bands_equal_pywavelets_at_odd_lengths_and_below_that_of_the_filter(wavelet):
+    for length in (1, 2, 7, 100, 333):
+        rest = signals = np.random.default_rng(length).normal(size=(2, length))
+        lowest, *details = dsp.dwt_bands(signals, RATE, wavelet, 3)[0]
+        for ours in details[::-1]:
+            rest, theirs = pywt.dwt(rest, wavelet)
+            np.testing.assert_allclose(ours, theirs, atol=1e-14)
+        np.testing.assert_allclose(lowest, rest, atol=1e-14)
+
+
 def test_bands_equal_pywavelets_in_frequency_order():
     signal = np.random.default_rng(0).normal(size=2048)
     for ours, theirs in zip(dsp.dwt_bands(signal, RATE)[0], pywt.wavedec(signal, "db4", level=8), strict=True):

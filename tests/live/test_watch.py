@@ -15,6 +15,7 @@ from instrument_files import RATE_HZ, Hit, write_dta, write_vallen
 from signals import burst
 
 import tincry
+from tincry.live import following, reporting
 from tincry.live.alerts import alerts_for
 from tincry.store.journal import sole_writer
 from tincry.store.recipes import load_recipe
@@ -184,6 +185,22 @@ def test_a_log_that_keeps_its_size_and_time_is_still_seen_to_change(tmp_path, fo
 
         run, _ = follow(path, [add] * 3)
     assert run.hits["time_s"].tolist() == [1, 2, 3, 4]
+
+
+def test_a_long_tests_report_shows_its_latest_hits_and_leaves_the_tables_alone(tmp_path, follow, monkeypatch):
+    """In a folder that counts as large, whose first file is finished before the others come."""
+    monkeypatch.setattr(following, "_FEW_FILES", 0)
+    (data := tmp_path / "data").mkdir()
+    write_dta(data / "a.DTA", event_hits(3))
+    steps = [lambda: None, lambda: write_dta(data / "b.DTA", event_hits(9)[6:])]
+    run, _ = follow(data, steps, settings={"watch.report_hits": 8, "watch.finished_s": 0.001})
+    shown, table = [], run.folder / "hits.parquet"
+    monkeypatch.setattr(reporting, "write_report", lambda run, _: shown.extend(run.hits["time_s"].round()))
+    table.write_text("as it was")
+    reporting.refresh_report(run.folder)
+    assert (shown, table.read_text()) == ([2, 2, 3, 4, 5, 6, 7, 8], "as it was")
+    reporting.refresh_tables(run.folder)
+    assert pd.read_parquet(table)["source"].tolist() == ["a"] * 6 + ["b"] * 6
 
 
 def test_the_reporter_ends_when_its_watch_is_gone(tmp_path):

@@ -46,6 +46,13 @@ class Pipeline(BaseEstimator):
             scores[positions], distances[positions] = self.scores(rows.values), self.familiarity_.distances(rows.values)
         return scores, distances
 
+    def scored(self, table: pd.DataFrame, keys: pd.DataFrame) -> np.ndarray:
+        """`assess` without the distances, which take longer than most classifiers."""
+        scores = np.empty((len(table), self.count))
+        for positions, rows in self.space_.in_batches(table, keys):
+            scores[positions] = self.scores(rows.values)
+        return scores
+
     def scores(self, rows: np.ndarray) -> np.ndarray:
         probabilities = np.zeros((len(rows), self.count))
         if hasattr(self.classifier_, "predict_proba"):

@@ -68,7 +68,9 @@ class Trial:
         return event_means(scores, self.examples.voters[rows]), event_means(distances, self.examples.voters[rows])
 
     def accuracy(self, fitted: Any, rows: np.ndarray) -> float:
-        return float(np.mean(self.assess(fitted, rows)[0].argmax(axis=1) == self.examples.codes[rows]))
+        scores = fitted.scored(self.table.take(rows), self.examples.keys.take(rows))
+        chosen = event_means(scores, self.examples.voters[rows]).argmax(axis=1)
+        return float(np.mean(chosen == self.examples.codes[rows]))
 
     def hold_out(self) -> HeldOut:
         folds, size = self.examples.split.folds, len(self.table)

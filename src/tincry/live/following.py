@@ -222,7 +222,8 @@ class Follower:
         """Whether anything has changed. A large folder is gone through only now and then, and at the last look."""
         began, listing = time.monotonic(), self._listing
         if not (is_last or began >= self._sweep_due):
-            return any([each.look() for each in self.sources.values() if not each.is_finished])  # noqa: C419
+            open_ = (each for each in self.sources.values() if not each.is_finished)
+            return sum(each.look() for each in open_ if len(each.found.files) <= _FEW_FILES) > 0
         named = [path for path in files_at(self._path) if self._is_watched(path)]
         beside = named if (is_folder := self._path.is_dir()) else list(self._path.parent.iterdir())
         known = {path for each in self.sources.values() for path in each.found.files} | self._sides

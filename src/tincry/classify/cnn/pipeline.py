@@ -79,6 +79,9 @@ class CnnPipeline(BaseEstimator):
         scores, responses = self.run(images)
         return scores, self.familiarity_.distances(responses)
 
+    def scored(self, images: Images, keys: pd.DataFrame) -> np.ndarray:
+        return self.run(images)[0]
+
     def rows(self, images: Images, keys: pd.DataFrame) -> np.ndarray:
         return self.run(images)[1]
 

@@ -45,11 +45,17 @@ class StoredArray:
     by_column: bool
 
     def rows(self, positions: np.ndarray) -> np.ndarray:
-        return self._across(positions) if self.by_column else self._along(positions, 0, self.shape[1])
+        if self.by_column:
+            return self._across(positions)
+        if len(positions) and (np.diff(positions) == 1).all():
+            return self._whole_lines(int(positions[0]), int(positions[-1]) + 1)
+        return self._along(positions, 0, self.shape[1])
 
     def column(self, column: int, start: int, stop: int) -> np.ndarray:
         if self.by_column or len(self.shape) == 1:
             return self._along(np.array([column]), start, stop)[0]
+        if self.shape[1] == 1:
+            return self._whole_lines(start, stop)[:, 0]
         return self._across(np.array([column]), start, stop)[0]
 
     @property
@@ -59,14 +65,18 @@ class StoredArray:
             return 1, self.shape[0]
         return (self.shape[1], self.shape[0]) if self.by_column else (self.shape[0], self.shape[1])
 
+    def _whole_lines(self, start: int, stop: int) -> np.ndarray:
+        """In one read, and without a copy."""
+        size = self._lines[1] * self.dtype.itemsize
+        with self.data.open() as read_at:
+            block = read_at(self.start + start * size, (stop - start) * size)
+        return np.frombuffer(block, self.dtype).reshape(stop - start, self._lines[1])
+
     def _along(self, lines: np.ndarray, start: int, stop: int) -> np.ndarray:
         """Values `start` to `stop` of these lines, read in the file's order."""
         values = np.empty((len(lines), stop - start), self.dtype)
         size, length = self.dtype.itemsize, self._lines[1]
         with self.data.open() as read_at:
-            if len(lines) > 1 and stop - start == length and (np.diff(lines) == 1).all():
-                block = read_at(self.start + int(lines[0]) * length * size, values.nbytes)
-                return np.frombuffer(block, self.dtype).reshape(values.shape)
             for row in np.argsort(lines):
                 position = self.start + (int(lines[row]) * length + start) * size
                 values[row] = np.frombuffer(read_at(position, (stop - start) * size), self.dtype)
