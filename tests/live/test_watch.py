@@ -192,15 +192,15 @@ def test_a_long_tests_report_shows_its_latest_hits_and_leaves_the_tables_alone(t
     monkeypatch.setattr(following, "_FEW_FILES", 0)
     (data := tmp_path / "data").mkdir()
     write_dta(data / "a.DTA", event_hits(3))
-    steps = [lambda: None, lambda: write_dta(data / "b.DTA", event_hits(9)[6:])]
-    run, _ = follow(data, steps, settings={"watch.report_hits": 8, "watch.finished_s": 0.001})
+    steps = [lambda: None, lambda: write_dta(data / "b.DTA", event_hits(80)[6:105])]
+    run, _ = follow(data, steps, settings={"watch.report_hits": 100, "watch.finished_s": 0.001})
     shown, table = [], run.folder / "hits.parquet"
     monkeypatch.setattr(reporting, "write_report", lambda run, _: shown.extend(run.hits["time_s"].round()))
     table.write_text("as it was")
     reporting.refresh_report(run.folder)
-    assert (shown, table.read_text()) == ([2, 2, 3, 4, 5, 6, 7, 8], "as it was")
+    assert (shown, table.read_text()) == (run.hits["time_s"][5:].round().tolist(), "as it was")
     reporting.refresh_tables(run.folder)
-    assert pd.read_parquet(table)["source"].tolist() == ["a"] * 6 + ["b"] * 6
+    assert pd.read_parquet(table)["source"].tolist() == ["a"] * 6 + ["b"] * 99
 
 
 def test_the_reporter_ends_when_its_watch_is_gone(tmp_path):

@@ -1,8 +1,9 @@
 """The alerts of one source. They go event by event, so they do not depend on how the file grew."""
 
+import re
 from bisect import bisect_right, insort
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _PREVAILING_SHARE = 2 / 3
 # An alert is raised again only after its value has come back by this share of the limit.
 _REARM = 0.1
 _EVENTS_BETWEEN_B_VALUES = 20
+_MOST_ALIKE = 30
 _COLUMNS = ["time_s", "amplitude_db", "predicted", "signal_strength_vs", "energy_aj"]
 
 
@@ -33,6 +35,19 @@ def alerts_for(hits: pd.DataFrame, memory: _Memory, recipe: Recipe) -> Iterator[
         found = [*_stage(label, memory, recipe), *_b_value(amplitude, memory, recipe)]
         found += _intensity(energy if pd.isna(strength) else strength, memory, recipe)
         yield from (each | {"time_s": time_s} for each in found)
+
+
+def kept_warnings(warnings: Iterable[str]) -> list[str]:
+    """Each once, and only the first of those that differ in numbers alone: one that counts hits comes at every step.
+
+    >>> len(kept_warnings(f"{count} hits were left out." for count in range(100)))
+    30
+    """
+    kept, kinds = [], Counter[str]()
+    for warning in dict.fromkeys(warnings):
+        kinds[kind := re.sub("[0-9][0-9,.]*", "", warning)] += 1
+        kept += [warning] * (kinds[kind] <= _MOST_ALIKE)
+    return kept
 
 
 def _recent(memory: _Memory, name: str, value: Any, most: int) -> list[Any]:

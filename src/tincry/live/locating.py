@@ -17,7 +17,7 @@ from tincry.core.errors import InputError
 from tincry.core.results import plain
 from tincry.core.words import listed
 from tincry.hits.table import Hits
-from tincry.live.alerts import Alert
+from tincry.live.alerts import Alert, kept_warnings
 from tincry.locate.arrivals import clock_of
 from tincry.locate.calibration.saved import read_calibration
 from tincry.locate.running import PLACED_COLUMNS, SoFar, given_model, longest_window_s, placed_later, placed_so_far
@@ -104,7 +104,7 @@ class Locator:
             table = table.assign(onset_s=0.0)
         model = self._model if "basis" in entry else None
         placed = placed_later(self._as_hits(table, hits), self._sensors, model, entry)
-        new = facts | LocationFacts(warnings=list(dict.fromkeys([*facts["warnings"], *placed.warnings])))
+        new = facts | LocationFacts(warnings=kept_warnings([*facts["warnings"], *placed.warnings]))
         return Placed(_with(hits, _places(placed)), None, new, _doubts(facts, new))
 
     def _as_hits(self, table: pd.DataFrame, like: Hits) -> Hits:

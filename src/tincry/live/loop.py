@@ -21,7 +21,7 @@ from tincry.hits.events import USUAL_WINDOW_S
 from tincry.hits.finding import as_segments, completed, measured
 from tincry.hits.table import Grouping, Hits
 from tincry.hits.waveform_columns import hit_columns
-from tincry.live.alerts import Alert, alerts_for
+from tincry.live.alerts import Alert, alerts_for, kept_warnings
 from tincry.live.following import Followed, Follower, News
 from tincry.live.loads import LoadFile, recorded_curves
 from tincry.live.locating import Locator, Placed
@@ -252,8 +252,8 @@ class Watcher:
         cursor["about"] = about | SourceEntry(
             name=source.name, format=source.format, calibrated=source.calibrated, files=files
         )
-        warnings = list(
-            dict.fromkeys([*self._warnings, *news.dataset.warnings, *(hits.warnings if hits is not None else [])])
+        warnings = kept_warnings(
+            [*self._warnings, *news.dataset.warnings, *(hits.warnings if hits is not None else [])]
         )
         facts = {key: cursor, "totals": totals, "warnings": warnings} | ({"location": placed.facts} if placed else {})
         self._tell(facts, alerts, rows=rows, curves=curves, anew=None if earlier is None else "chunks")
