@@ -69,7 +69,7 @@ def events_searched_for_dense_spots(count, scratch):
 
 
 def specimens_analysed(count, scratch):
-    table = pd.concat([made_hits(1000, source=f"s{each}") for each in range(count)], ignore_index=True)
+    table = pd.concat([made_hits(1000 + each, source=f"s{each}") for each in range(count)], ignore_index=True)
     return partial(clustered, table, clusters=3, jobs=1)
 
 

@@ -1,13 +1,17 @@
 """Location: against a loop over SciPy, on each geometry."""
 
+from functools import partial
+
 import numpy as np
 from harness import race
 from scipy.optimize import least_squares
 from structures import SPEED, Ball, HoledPlate, Pipe, Plate, model_of, times_of
 
+import tincry
 from tincry.core.columns import XYZ
 from tincry.locate.arrivals import Arrivals
 from tincry.locate.placing import locate
+from tincry.simulate import simulate, write_simulation
 
 
 def speed_race(name, structure, count, sampled=200, **settings):
@@ -36,7 +40,15 @@ def speed_race(name, structure, count, sampled=200, **settings):
     )
 
 
+def relative_race(scratch):
+    path = write_simulation(simulate("plate"), scratch / "plate")
+    locating = partial(tincry.locate_events, tincry.find_hits(path), sensors=path.with_name("sensors.csv"))
+    relative = partial(locating, settings={"locate.relative": True})
+    race("Relative location and attenuation, a simulated plate", relative, locating, "without the first", 0.5, 2)
+
+
 def main(scratch, count=100_000):
+    relative_race(scratch)
     (scratch / "outline.csv").write_text(HoledPlate.outline)
     speed_race("on a plate", Plate(), count)
     speed_race("on a plate with a hole", HoledPlate(), count, outline=str(scratch / "outline.csv"))

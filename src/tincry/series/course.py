@@ -90,8 +90,8 @@ class Course:
     def peak(self, name: str) -> float:
         """A curve whose offset is not certain tells it too."""
         if name in (curves := self.view.detail("unsure_curves")):
-            rows = self.view.kept("unsure sources", lambda: rows_by_source(curves)).get(self.clock.source, [])
-            if (unsure := curves[name].iloc[rows]).count():
+            rows = self.view.kept("unsure sources", lambda: rows_by_source(curves)).get(self.clock.source)
+            if rows is not None and (unsure := curves[name].iloc[rows]).count():
                 return float(unsure.abs().max())
         return self._highest(name)[1]
 

@@ -45,7 +45,7 @@ def _searched(
             value = rows[row, feature]
             for block in range(len(gaps)):
                 gaps[block] += max(lows[feature, block] - value, value - highs[feature, block], 0.0) ** 2
-        first = gaps.argmin()
+        first = int(gaps.argmin())
         for turn in range(len(gaps)):
             block = first + turn - len(gaps) * (first + turn >= len(gaps))
             if gaps[block] <= squares[row, count - 1]:
