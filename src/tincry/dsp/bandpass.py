@@ -1,7 +1,7 @@
 """A causal Butterworth band-pass, as in an instrument's front end."""
 
 import numpy as np
-from scipy import signal as scipy_signal
+import scipy  # It loads its `signal` on first use, which most analyses never make.
 
 from tincry.core.errors import InputError
 
@@ -31,10 +31,10 @@ def design_bandpass(low_hz: float, high_hz: float, rate_hz: float) -> np.ndarray
             "Give two rising frequencies in hertz, at least one of them inside that range."
         )
     if high_hz >= nyquist:
-        return scipy_signal.butter(_ORDER, low_hz, "highpass", fs=rate_hz, output="sos")
+        return scipy.signal.butter(_ORDER, low_hz, "highpass", fs=rate_hz, output="sos")
     if low_hz <= 0:
-        return scipy_signal.butter(_ORDER, high_hz, "lowpass", fs=rate_hz, output="sos")
-    return scipy_signal.butter(_ORDER, (low_hz, high_hz), "bandpass", fs=rate_hz, output="sos")
+        return scipy.signal.butter(_ORDER, high_hz, "lowpass", fs=rate_hz, output="sos")
+    return scipy.signal.butter(_ORDER, (low_hz, high_hz), "bandpass", fs=rate_hz, output="sos")
 
 
 def bandpass(block: np.ndarray, sections: np.ndarray, state: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -60,8 +60,8 @@ def bandpass(block: np.ndarray, sections: np.ndarray, state: np.ndarray | None =
     """
     if state is None:
         # As if the first value had always stood, so that an offset makes no step.
-        state = scipy_signal.sosfilt_zi(sections) * block[0]
-    filtered, state = scipy_signal.sosfilt(sections, block.astype(np.float64), zi=state)
+        state = scipy.signal.sosfilt_zi(sections) * block[0]
+    filtered, state = scipy.signal.sosfilt(sections, block.astype(np.float64), zi=state)
     return filtered.astype(np.float32), state
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.signal import hilbert
 
 from tincry.core.errors import InputError
 from tincry.dsp.batch import require_rate, require_whole
@@ -41,7 +41,7 @@ def instantaneous(modes: ArrayLike, rate_hz: float) -> tuple[np.ndarray, np.ndar
     imfs = _imfs(modes)
     if imfs.size == 0 or imfs.shape[-1] < 2:
         return np.zeros_like(imfs), np.zeros_like(imfs)
-    analytic = hilbert(imfs)
+    analytic = scipy.signal.hilbert(imfs)
     turns = np.angle(analytic[..., 1:] * analytic[..., :-1].conj()) * rate_hz / (2 * np.pi)
     turns = np.concatenate([turns[..., :1], turns, turns[..., -1:]], axis=-1)
     return np.abs(analytic), (turns[..., 1:] + turns[..., :-1]) / 2
