@@ -14,6 +14,7 @@ import tincry
 from tincry.readers.mistras import messages
 from tincry.readers.tables import cells
 from tincry.readers.text.columns import Layout
+from tincry.readers.text.rows import parsed
 from tincry.readers.vallen.flac import decoded
 
 NOISE = np.random.default_rng(0).normal(size=9000)
@@ -57,6 +58,26 @@ def test_rows_split_together_are_those_split_alone(odd):
     layout, lines = Layout(Path(), "u1", 0, ";", ",", 2, (0, 1)), ["1,5; 2\n", "-10;0,25\n", odd]
     alone = [row for row in map(layout.picked, lines) if row]
     assert layout.picked_columns(lines) == [list(column) for column in zip(*alone, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("form", "bits"), [("{:.6e}", 0), ("{:+14.8f}", 0), ("{:.0f}.", 0), ("{!r}", 4), ("{:.25E}", 4)]
+)
+@pytest.mark.parametrize(("row", "separator"), [("1,{},x\r\n", ","), ('"a,b", "{}" ,\n', ","), (" 1   {}  2 \r", " ")])
+def test_a_column_is_parsed_as_python_parses_its_cells(form, bits, row, separator):
+    written = [form.format(each) for each in (NOISE[:300] * 10.0 ** (np.arange(300) % 15 - 9)).tolist()]
+    text = "".join(row.format(each.strip() if '"' in row else each) for each in written).encode()
+    found, expected = parsed(text, Layout(Path(), "u1", 0, separator, ".", 3, (1,)), 0, 300), np.array(written, float)
+    assert (np.abs(found - expected) <= bits * np.spacing(np.abs(expected))).all()
+
+
+@pytest.mark.parametrize(
+    "odd", ["3", "3;", "3;4;5", "3;4 5", "3;4.5", "3;-", "3;,", "3;4e", "3;1e999", "3;nan", '3;"4']
+)
+def test_an_odd_row_is_left_to_the_careful_way(odd):
+    layout = Layout(Path(), "u1", 0, ";", ",", 2, (0, 1))
+    assert parsed(b"1;2,5\n\n3;-,5", layout, 1, 2).tolist() == [2.5, -0.5]
+    assert all(parsed(f"1;2,5\n{odd}".encode(), layout, 1, count) is None for count in (1, 2))
 
 
 @pytest.mark.parametrize("odd", ["", "\n", " 7 , x\n", "# note,\n", "a,b\n", "7\n", "7,8,9\n", '7,"x\ny"\n', "NA,\n"])

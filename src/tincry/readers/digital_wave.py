@@ -156,7 +156,7 @@ def _read_export(request: Request) -> tuple[Dataset, int]:
     counts, top = _counts(path), top_of(path, 1)
     assert counts and top, "it was recognised"
     rate_hz, stated, samples, channels = counts
-    columns = TextColumns.indexed(top.layout())
+    columns = TextColumns.indexed(top.layout)
     if columns.shape[1] != channels or columns.shape[0] > stated * samples:
         raise damaged(path, f"its first line promises {stated * samples:,} rows of {channels} channels")
     events, times = columns.shape[0] // samples, None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from typing import Protocol
@@ -32,16 +33,25 @@ class Folder:
     chosen: Collection[Path] = ()
 
     @cached_property
-    def _names(self) -> list[tuple[str, str]]:
-        return sorted((each.name.lower(), each.name) for each in self.path.iterdir())
+    def _names(self) -> dict[str, list[str]]:
+        """By their lower case, in its order."""
+        pairs = sorted((each.name.lower(), each.name) for each in self.path.iterdir())
+        return {key: [name for _, name in own] for key, own in groupby(pairs, itemgetter(0))}
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return list(self._names)
+
+    def _files(self, keys: Iterable[str]) -> list[Path]:
+        return [path for key in keys for name in self._names.get(key, ()) if (path := self.path / name).is_file()]
 
     def starting_with(self, prefix: str) -> list[Path]:
         """The files whose names begin like this, in any letter case."""
-        first, last = (bisect_left(self._names, (prefix.lower() + end,)) for end in ("", "\U0010ffff"))
-        return [path for _, name in self._names[first:last] if (path := self.path / name).is_file()]
+        first, last = (bisect_left(self._keys, prefix.lower() + end) for end in ("", "\U0010ffff"))
+        return self._files(self._keys[first:last])
 
     def named(self, stem: str, endings: Iterable[str]) -> list[Path]:
-        return [each for end in endings for each in self.starting_with(stem + end) if len(each.name) == len(stem + end)]
+        return self._files((stem + end).lower() for end in endings)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _MOST_PACKING = 1032
 
 def is_hdf5(path: Path, head: bytes) -> bool:
     """A block of the user's may come first, of 512 bytes or twice that as often as it takes."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         starts = (0, *(2**power for power in range(9, path.stat().st_size.bit_length())))
         return any(file.seek(start) == start and file.read(len(HDF5_START)) == HDF5_START for start in starts)
 

@@ -26,7 +26,7 @@ from tincry.readers.tables.headings import Column, headings_for
 from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, shapes_of, split
 
 MOST_BYTES = 500_000_000
-_HEADINGS_WITHIN_ROWS = 1000
+_HEADINGS_WITHIN_ROWS, _FIRST_LINES = 1000, 32
 _CELLS_AT_ONCE, _LETTERS_AT_ONCE = 500_000, 2**22
 _PADDING = " \t\v\f\r\x1c\x1d\x1e\x1f"
 _LONGEST_HEADINGS = 50_000
@@ -90,7 +90,11 @@ def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
 
 def in_text(lines: Iterator[str], path: Path, wanted: Sequence[Column]) -> Cells:
     top = list(islice(lines, _HEADINGS_WITHIN_ROWS))
-    shapes = shapes_of(top)
+    # Below its first lines a signal has no word to look for.
+    has_later_words = (
+        "".join(top[_FIRST_LINES:]).encode(errors="replace").translate(None, b'0123456789eE+-.,;|" \t\r\n')
+    )
+    shapes = shapes_of(top if has_later_words else top[:_FIRST_LINES])
     wordy = {shape for shape in set(shapes) if _is_wordy(_start_of(shape))}
     # Only the first line and wordy ones can be headings.
     numbers = {0, *compress(range(len(top)), map(wordy.__contains__, shapes))}

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from tincry.core.errors import InputError
 from tincry.readers.format import damaged, faults_of
@@ -122,8 +120,8 @@ class TextColumns:
         return values[start - self.edges[first] : stop - self.edges[first]]
 
     def first_rows(self) -> Iterator[tuple[int, list[str]]]:
-        """The number and the cells of the row that opens each block."""
-        for offset, row in zip(self.offsets[:-1], self.edges, strict=False):
+        """The number and the cells of the row that opens each block after the first."""
+        for offset, row in zip(self.offsets[1:-1], self.edges[1:], strict=False):
             lines = self.layout.read(offset, offset + 1024).decode("latin-1").splitlines()[:-1]
             if cells := self.layout.picked(next((line for line in lines if not is_blank(line)), "")):
                 yield int(row), cells
@@ -134,16 +132,17 @@ class TextColumns:
         return self.layout.picked_columns(lines_of(text))[column]
 
     def _block(self, block: int, column: int) -> np.ndarray:
+        from tincry.readers.text.rows import parsed
+
         text, count = self.layout.read(*self.offsets[block : block + 2]), self.edges[block + 1] - self.edges[block]
-        values = _parsed(text, self.layout, column)
-        if values is None or len(values) != count:
+        if (values := parsed(text, self.layout, column, count)) is None:
             values = np.array([cells[column] for cells in self._ragged(text, self.edges[block])], np.float64)
         if len(values) != count:
             raise damaged(self.layout.path, "it changed while it was read")
         return values
 
     def _ragged(self, text: bytes, before: int) -> Iterator[Sequence[str]]:
-        """Line by line, for aligned columns and comments, and to name a row that is at fault."""
+        """Line by line, for comments and rows of uneven width, and to name a row that is at fault."""
         lines = (line.decode("utf-8", "replace") for line in text.splitlines())
         for row, line in enumerate((line for line in lines if not is_blank(line)), before + 1):
             if (cells := self.layout.picked(line)) is None:
@@ -152,23 +151,6 @@ class TextColumns:
                     f"{len(self.layout.used)} number(s) like the first row. Correct it, or export the file again."
                 )
             yield cells
-
-
-def _parsed(text: bytes, layout: Layout, column: int) -> np.ndarray | None:
-    """None unless every row has the layout's very shape."""
-    name = str(layout.used[column])
-    try:
-        [values] = pyarrow.csv.read_csv(
-            pa.BufferReader(text),
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=[str(at) for at in range(layout.width)]),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator),
-            pyarrow.csv.ConvertOptions(
-                column_types={name: pa.float64()}, include_columns=[name], null_values=[], decimal_point=layout.decimal
-            ),
-        ).columns
-    except pa.ArrowInvalid:
-        return None
-    return values.to_numpy()
 
 
 def _end_of_rows(layout: Layout, stop: int) -> tuple[int, int, bool]:

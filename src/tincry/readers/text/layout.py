@@ -2,10 +2,12 @@
 
 import codecs
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice, takewhile
+from operator import methodcaller
 from pathlib import Path
 
 import pandas as pd
@@ -30,16 +32,16 @@ _PAIR = re.compile(r'[\s"#%]*([^:=\t;,"]{1,80})[:=\t;,"]+[\s"]*(.*)')
 
 @dataclass(frozen=True)
 class Top:
-    """The lines above the numbers, and the first lines of numbers, none blank. `at` is the first one's line.
+    """The lines above the numbers, and the first lines of numbers, none blank. `start` is the first one's byte.
 
     `damaged` rows stood between the two.
     """
 
     path: Path
-    head: Head
+    unit: str
     above: list[str]
     lines: list[str]
-    at: int
+    start: int
     damaged: tuple[str, ...] = ()
 
     @cached_property
@@ -55,7 +57,11 @@ class Top:
         return facts
 
     def fact(self, *keys: str) -> str:
-        return next((value for name, value in self.facts.items() if key_of(name) in keys), "")
+        return next((value for key, value in self._keyed if key in keys), "")
+
+    @cached_property
+    def _keyed(self) -> list[tuple[str, str]]:
+        return [(key_of(name), value) for name, value in self.facts.items()]
 
     def quantity(self, column: Column, unit: str = "") -> tuple[str, float] | None:
         """A stated number as it is written, and the size of its unit, which is `unit` if none is stated."""
@@ -69,6 +75,7 @@ class Top:
                 return digits if NUMBER.fullmatch(digits) else repr(number), float((column.units or {})[own])
         return None
 
+    @cached_property
     def layout(self) -> Layout:
         shapes = shapes_of(self.lines)
         bare = {shape: _REMARK.sub("", shape) for shape in set(shapes)}
@@ -77,12 +84,18 @@ class Top:
         rows = {shape: split(line.strip() if separator == " " else line, separator) for shape, line in bare.items()}
         used = tuple(sorted({at for shape in shapes[:_RUN] for at, cell in enumerate(rows[shape]) if cell}))
         decimal = "," if any("," in cell for row in rows.values() for cell in row) else "."
-        start = offset_of(self.path, self.head, self.at)
-        return Layout(self.path, self.head.unit, start, separator, decimal, len(rows[shapes[0]]), used, commented)
+        return Layout(self.path, self.unit, self.start, separator, decimal, len(rows[shapes[0]]), used, commented)
 
-    def headings(self, layout: Layout) -> list[str]:
+    @cached_property
+    def opening(self) -> list[list[str] | None]:
+        """The first few lines, as the layout picks them."""
+        return [self.layout.picked(line) for line in self.lines[:4]]
+
+    @cached_property
+    def headings(self) -> list[str]:
         """For each used column, its cells in the last lines above: a name, and perhaps a unit."""
         rows: list[list[str]] = []
+        layout = self.layout
         for line in reversed(self.above[-2:]):
             line = line.lstrip("#% ")
             cells = split(line, layout.separator)
@@ -129,7 +142,8 @@ def _are_units(cells: Sequence[str]) -> bool:
 
 def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
     """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
-    return _top(path, head_of(path, encoding=encoding), skipped)
+    status = path.stat()
+    return _top(path, status.st_size, status.st_mtime_ns, skipped, encoding)
 
 
 def _filled(head: Head, start: int = 0) -> Iterator[tuple[int, str]]:
@@ -137,9 +151,11 @@ def _filled(head: Head, start: int = 0) -> Iterator[tuple[int, str]]:
     return ((at, line) for at, line in enumerate(islice(head.lines, start, None), start) if line.strip(FILLER))
 
 
-@lru_cache(maxsize=8)
-def _top(path: Path, head: Head, skipped: int) -> Top | None:
-    if beside := _with_header_beside(path, head, list(islice(_filled(head), _SAMPLED_ROWS))):
+# All files of a folder are recognised before the first is read. A top takes some 20 kB.
+@lru_cache(maxsize=1024)
+def _top(path: Path, size: int, modified: int, skipped: int, encoding: str) -> Top | None:
+    head = head_of(path, encoding=encoding)
+    if beside := _with_header_beside(path, head):
         return beside
     run, filled = 0, []
     for place, (number, line) in enumerate(_filled(head)):
@@ -159,7 +175,8 @@ def _top(path: Path, head: Head, skipped: int) -> Top | None:
             odd *= not skipped and usual == _numbers_in(lines[-2], lines[-1])
             damaged += [line for line in lines[:odd] if any(_cells_like(line, lines[-1])[1:])]
             at = next(at for at, line in islice(_filled(head, filled[first][0]), odd, None) if line is lines[odd])
-            return Top(path, head, above, lines[odd : odd + _SAMPLED_ROWS], at, tuple(each.strip() for each in damaged))
+            lines, start = lines[odd : odd + _SAMPLED_ROWS], offset_of(path, head, at)
+            return Top(path, head.unit, above, lines, start, tuple(each.strip() for each in damaged))
     return None
 
 
@@ -176,10 +193,13 @@ def _sampled(lines: Iterator[str]) -> list[str]:
     return [*empty, *islice(chain(filter(_holds_numbers, following), rows), _SAMPLED_ROWS)]
 
 
-def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -> Top | None:
+def _with_header_beside(path: Path, head: Head) -> Top | None:
     """Tektronix writes its header beside the first rows, in three columns before each channel's two."""
-    if not filled or not (found := re.match(r'[ "]*([,;\t])(?:[ "]*\1){2}[ "]*[-+0-9]', filled[-1][1])):
+    # Without Python's loop, as nearly every file is no such one.
+    last = deque(islice(filter(methodcaller("strip", FILLER), head.lines), _SAMPLED_ROWS), 1)
+    if not last or not (found := re.match(r'[ "]*([,;\t])(?:[ "]*\1){2}[ "]*[-+0-9]', last[0])):
         return None
+    filled = list(islice(_filled(head), _SAMPLED_ROWS))
     rows = [split(line, found[1]) for _, line in filled]
     first = next((at for at, row in enumerate(rows) if len(row) > 4 and _WRITTEN.fullmatch(row[4])), len(rows))
     if not (facts := [f"{row[0]}: {' '.join(row[1:3])}" for row in rows[first:] if row[0]]):
@@ -187,7 +207,8 @@ def _with_header_beside(path: Path, head: Head, filled: list[tuple[int, str]]) -
     form = '"{}"' if found[1] == "," and '"' in filled[-1][1] else "{}"
     used = {at for at, cell in enumerate(rows[-1]) if cell}
     lines = [found[1].join(form.format(cell) * (at in used) for at, cell in enumerate(row)) + "\n" for row in rows]
-    return Top(path, head, [*facts, ":", *(line for _, line in filled[:first])], lines[first:], filled[first][0])
+    above = [*facts, ":", *(line for _, line in filled[:first])]
+    return Top(path, head.unit, above, lines[first:], offset_of(path, head, filled[first][0]))
 
 
 def _cells_like(line: str, row: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ from tincry.readers.tables.headings import (
     units_of,
     words_of,
 )
-from tincry.readers.text.columns import Layout, TextColumns
+from tincry.readers.text.columns import TextColumns
 from tincry.readers.text.layout import MOST_DAMAGED, Top, top_of
 from tincry.readers.text.sensor_files import SENSOR_FILE, files_by_channel, shared_title
 from tincry.readers.text.timing import LONGEST_BARE_STEP_S, even_times, last_digit, rate_from
@@ -59,35 +60,36 @@ class TextSignal:
     meanings: tuple[Meaning, ...]
 
 
-def _roles(top: Top, layout: Layout, renamed: Mapping[str, str]) -> tuple[list[str], int | None, list[int]]:
+def _roles(top: Top, renamed: Mapping[str, str]) -> tuple[list[str], int | None, list[int]]:
     """The headings, the column of times, and those of signals."""
     by_key = {key_of(old): new for old, new in renamed.items()}
-    headings = [by_key.get(key_of(each), each) for each in top.headings(layout)]
+    headings = [by_key.get(key_of(each), each) for each in top.headings]
     words = [words_of(each) for each in headings]
     # A single column is never the time.
-    columns = [np.fromiter(map(float, each), float) for each in layout.picked_columns(top.lines)] if words[1:] else []
-    rising = [at for at, values in enumerate(columns) if _is_ramp(values)]
-    clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or at in rising)]
+    clocks = [at for at, own in enumerate(words) if len(words) > 1 and ({*own} & _TIME_WORDS or _ramp_step(top, at))]
     time = min(clocks, key=lambda at: not {*words[at]} & _TIME_WORDS, default=None)
-    alone = len(words) == 1 and not layout.commented
+    alone = len(words) == 1 and not top.layout.commented
     signals = [at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, alone)]
-    if not signals and time is not None and time in rising:
+    if not signals and time is not None and (step := _ramp_step(top, time)):
         # Nothing but a signal is sampled this fast, whatever it is called.
-        step_s = np.ptp(columns[time]) / (len(columns[time]) - 1) * (_unit(headings[time], "", SECONDS) or 1)
+        step_s = step * (_unit(headings[time], "", SECONDS) or 1)
         signals = [
             at for at, own in enumerate(words) if at not in clocks and _names_a_signal(own, step_s < _SLOWEST_STEP_S)
         ]
     return headings, time, signals
 
 
-def _is_ramp(values: np.ndarray) -> bool:
-    """No signal rises in a straight line: that is a time, or a count of the rows."""
-    if len(values) < 2 or values[-1] <= values[0] or not (values[1:] >= values[:-1]).all():
-        return False
-    if not np.isfinite(values).all():
-        return False
-    strays = np.abs(values - values[0] - np.arange(len(values)) * ((values[-1] - values[0]) / (len(values) - 1)))
-    return bool(strays.max() < 0.05 * (values[-1] - values[0]))
+def _ramp_step(top: Top, column: int) -> float:
+    """0 unless the column rises in a straight line. No signal does: that is a time, or a count of the rows."""
+    # A signal mostly falls within a few rows, which spares parsing the rest.
+    if any(later < each for each, later in pairwise(float(cells[column]) for cells in top.opening if cells)):
+        return 0.0
+    values = np.array(top.layout.picked_columns(top.lines)[column], float)
+    if len(values) < 2 or not (np.isfinite(values).all() and (values[1:] >= values[:-1]).all()):
+        return 0.0
+    step = float(values[-1] - values[0]) / (len(values) - 1)
+    strays = np.abs(values - values[0] - np.arange(len(values)) * step)
+    return step if strays.max() < 0.05 * (values[-1] - values[0]) else 0.0
 
 
 def _names_a_signal(words: tuple[str, ...], alone: bool) -> bool:
@@ -118,8 +120,8 @@ def read_signal(path: Path, request: Request) -> TextSignal:
             f"{path}: its first {len(top.damaged):,} rows, such as {top.damaged[0][:60]!r}, are not numbers like the "
             "later ones. Correct them, or export the file again."
         )
-    layout = top.layout()
-    headings, time, signals = _roles(top, layout, request.settings.columns)
+    layout = top.layout
+    headings, time, signals = _roles(top, request.settings.columns)
     if not signals:
         raise InputError(f"{path} has no column that is a signal. Put its unit in its heading, as in 'Sensor 1 (V)'.")
     columns, of_times = TextColumns.indexed(layout), top.fact("timeunits", "horizontalunits")
@@ -143,15 +145,15 @@ def read_signal(path: Path, request: Request) -> TextSignal:
         stretches.append(Stretch(store, at, columns.shape[0], rate_hz, channel, start_s))
         meanings[at] = f"channel {channel}" + " (no unit)" * (volts is None)
     understood = ", ".join(f"{each[:40] or f'column {at + 1}'} → {meanings[at]}" for at, each in enumerate(headings))
-    return TextSignal(top, stretches, gain_db, {"Columns": understood}, columns.is_cut, _meanings(top, layout, roles))
+    return TextSignal(top, stretches, gain_db, {"Columns": understood}, columns.is_cut, _meanings(top, roles))
 
 
-def _meanings(top: Top, layout: Layout, roles: Mapping[int, tuple[str, str]]) -> tuple[Meaning, ...]:
+def _meanings(top: Top, roles: Mapping[int, tuple[str, str]]) -> tuple[Meaning, ...]:
     """`roles` has the column and the unit at each position that is used."""
-    rows = [cells for cells in map(layout.picked, top.lines[:4]) if cells]
+    rows = [cells for cells in top.opening if cells]
     return tuple(
         Meaning(heading, tuple(row[at] for row in rows), *roles.get(at, ("", "")))
-        for at, heading in enumerate(top.headings(layout))
+        for at, heading in enumerate(top.headings)
     )
 
 
@@ -183,12 +185,12 @@ def is_signal(path: Path, settings: ReadSettings | None = None) -> bool:
     if (top := top_of(path, encoding=settings.encoding)) is None or len(top.lines) < _FEWEST_ROWS:
         return False
     try:
-        layout = top.layout()
+        layout = top.layout
     except InputError:
         return True
-    if not 0 < len(layout.used) <= MOST_COLUMNS or not (first := layout.picked(top.lines[0])):
+    if not 0 < len(layout.used) <= MOST_COLUMNS or not (first := top.opening[0]):
         return False
-    headings, time, signals = _roles(top, layout, settings.columns)
+    headings, time, signals = _roles(top, settings.columns)
     if time is not None and any({*words_of(each)} & {"load", "force"} for each in headings):
         # A testing machine may log some voltage too, but slowly.
         last = layout.picked(top.lines[-1]) or first

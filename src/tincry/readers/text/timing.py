@@ -68,8 +68,13 @@ def even_times(columns: TextColumns, column: int) -> tuple[float, float, float]:
     """
     count = columns.shape[0]
     rows = np.arange(min(count, _CHECKED_ROWS))
-    times, probes = columns.column(column, 0, len(rows)), dict(columns.first_rows())
-    last = columns.last_cells(column)
+    times = columns.column(column, 0, len(rows))
+    if len(rows) == count > 1 and np.isfinite(times).all():
+        step = float(times[-1] - times[0]) / (count - 1)
+        # Times that are even to the last digit leave no doubt, however many digits they have.
+        if np.abs(times - times[0] - rows * step).max() < 1e-9 * step:
+            return float(times[0]), step, 0.0
+    probes, last = dict(columns.first_rows()), columns.last_cells(column)
     rows = np.concatenate([rows, np.array([*probes], int), np.arange(count - len(last), count)])
     times = np.concatenate([times, np.array([*(cells[column] for cells in probes.values()), *last], float)])
     with np.errstate(all="ignore"):
