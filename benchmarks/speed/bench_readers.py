@@ -114,6 +114,13 @@ def tdms_files(scratch):
                 stated = facts if restated or not at else {}
                 writer.write_segment([ChannelObject("AE", f"ai{n}", own, stated) for n, own in enumerate(chunk)])
         yield f"TDMS, {channels} × {samples} samples a chunk", path, partial(TdmsFile.read, path), "npTDMS", 1
+    for kind, chunks, samples in (("a new start with each of", 500, 250), ("in", 8, 500_000)):
+        path = _folder(scratch, "tdms") / "stream.tdms"
+        with TdmsWriter(path) as writer:
+            for at, chunk in enumerate(_volts(0, chunks, 4, samples).astype(np.float32)):
+                stated = facts | {"wf_start_offset": at * samples * 1e-6}
+                writer.write_segment([ChannelObject("AE", f"ai{n}", own, stated) for n, own in enumerate(chunk)])
+        yield f"TDMS, {kind} {chunks} chunks of 4 × {samples:,}", path, partial(TdmsFile.read, path), "npTDMS", 1
 
 
 def hit_tables(scratch):

@@ -1,5 +1,6 @@
 """AEwin's waveform exports, one file a hit, and their pairing with its hit table."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -95,7 +96,7 @@ def _identity(path: Path, signal: TextSignal) -> dict[str, float]:
     named = NAME.fullmatch(path.stem)
     by_name = [int(named["channel"]), int(named["hit"]), int(named["microseconds"]) / 1e6] if named else [1, 1, np.nan]
     stated = [_number(signal, key) for key in ("channelnumber", "hitnumber", "timeoftest")]
-    channel, record, time_s = np.where(np.isnan(stated), by_name, stated)
+    channel, record, time_s = (other if math.isnan(own) else own for own, other in zip(stated, by_name, strict=True))
     return {"channel": int(channel), "record": int(record), "time_s": time_s}
 
 

@@ -38,6 +38,28 @@ class Chunks:
         return np.frombuffer(content, self.dtype, len(content) // size)
 
 
+def skip_repeated_metadata(reader: Any) -> None:
+    """Make npTDMS's reader take a segment that begins byte for byte as the last one did for a copy of it."""
+    read_metadata, known = reader._read_segment_metadata, b""
+
+    def read(file: BinaryIO, position: int, index_cache: Any, last: Any, *rest: Any) -> tuple[Any, Any]:
+        nonlocal known
+        if known and file.read(len(known)) == known:
+            end = position + last.next_segment_pos - last.position
+            if end <= reader._data_file_size and not last.segment_incomplete:
+                segment = type(last)(position, last.toc_mask, end, position + len(known), False, last.index + 1)
+                segment.chunk_size_cached = last.chunk_size_cached
+                segment._reuse_previous_segment_metadata(last)
+                return segment, None
+        file.seek(position)
+        segment, properties = read_metadata(file, position, index_cache, last, *rest)
+        file.seek(position)
+        known = file.read(segment.data_position - position)
+        return segment, properties
+
+    reader._read_segment_metadata = read
+
+
 def plain_chunks(segments: Iterable[Any]) -> dict[str, Chunks]:
     """By channel path, up to the first of npTDMS's `segments` that is cut, or is not stored in the usual way."""
     found: dict[str, Chunks] = {}

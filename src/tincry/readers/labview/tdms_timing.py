@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tincry.readers.daq import is_clock
+from tincry.readers.labview.tdms_chunks import skip_repeated_metadata
 from tincry.readers.tables.headings import NEWTONS, SECONDS, unit_in, words_of
 from tincry.readers.text.timing import LONGEST_BARE_STEP_S, rate_from, runs_of_times
 
@@ -41,6 +42,7 @@ def open_with_history(file: Any) -> Any:
                 update(properties, *rest)
 
             reader._update_object_properties = noting
+            skip_repeated_metadata(reader)
             super()._read_file(reader, *more)
 
     return WithHistory(file, raw_timestamps=True, read_metadata_only=True, keep_open=True)
