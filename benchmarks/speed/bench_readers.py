@@ -5,8 +5,12 @@ import shutil
 from functools import partial
 from itertools import count
 
+import exports
+import h5py
 import numpy as np
 import pandas as pd
+import scipy.io
+import soundfile
 from harness import REAL_DATA, race
 
 import tincry
@@ -38,7 +42,7 @@ def loaded(path):
     moment = next(_moments)
     for file in path.rglob("*") if path.is_dir() else [path]:
         os.utime(file, (moment, moment))
-    dataset = tincry.read(path)
+    dataset = tincry.read(path, rate_hz=exports.RATE_HZ)
     signals = [each.read(channel) for each in dataset.recordings for channel in each.channels]
     return sum(map(len, [*signals, *(dataset.waveforms.read() if dataset.waveforms else ())]))
 
@@ -134,7 +138,79 @@ def hit_tables(scratch):
         yield f"{HITS:,} hits with decimal {kind}", path, partial(pd.read_csv, path, **marks), "pandas.read_csv", None
 
 
-KINDS = (scope_folders, aewin_folders, mistras_files, vallen_files, tdms_files, hit_tables)
+def _npz(path, volts, save=np.savez, key="signal"):
+    save(path, **{key: volts.reshape(-1, ROWS) if key == "waveforms" else volts}, rate_hz=exports.RATE_HZ)
+
+
+def _sound(path, volts):
+    soundfile.write(path, volts, 500_000, "PCM_16")
+
+
+def _atf(path, volts):
+    header = f"ATF v1.00\nTracePoints={len(volts)}; TSamp=0.5; TimeUnits=1e-06; AmpToVolts=1;\n[TraceData]\n"
+    path.write_text(header + exports.lines(volts[:, :1]))
+
+
+def _events(volts):
+    return volts.reshape(-1, 2, ROWS) / 10
+
+
+def _by_numpy(path):
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+def _by_h5py(path):
+    with h5py.File(path) as file:
+        file.visititems(lambda _, each: (getattr(each, "shape", None) is None or each[()], None)[1])
+
+
+def _by_pandas(skipped):
+    return partial(pd.read_csv, sep="\t", skiprows=skipped, header=None)
+
+
+_by_soundfile = partial(soundfile.read, dtype="float32")
+# By format: the suffix, a writer of samples × 2 channels, the peer with its name, and the rows of one large file.
+FORMATS = {
+    "npy": (".npy", np.save, np.load, "np.load", 2**22),
+    "npz signal": (".npz", _npz, _by_numpy, "np.load", 2**22),
+    "npz waveforms": (".npz", partial(_npz, key="waveforms"), _by_numpy, "np.load", 2**22),
+    "compressed npz": (".npz", partial(_npz, save=np.savez_compressed), _by_numpy, "np.load", 2**20),
+    "WAV": (".wav", _sound, _by_soundfile, "soundfile", 2**22),
+    "FLAC": (".flac", _sound, _by_soundfile, "soundfile", 2**21),
+    "MATLAB": (".mat", lambda path, each: exports.write_mat(path, signal=each), scipy.io.loadmat, "loadmat", 2**20),
+    "HDF5": (".h5", lambda path, each: exports.write_hdf5(path, signal=each), _by_h5py, "h5py", 2**20),
+    "Elsys": (".tpc5", lambda path, each: exports.write_elsys(path, [each / 20]), _by_h5py, "h5py", 2**22),
+    "Digital Wave": (
+        ".wave",
+        lambda path, each: exports.write_wave(path, _events(each)),
+        np.fromfile,
+        "np.fromfile",
+        2**22,
+    ),
+    "Digital Wave export": (
+        ".txt",
+        lambda path, each: path.write_text(exports.wave_text(_events(each))),
+        _by_pandas(1),
+        "pandas.read_csv",
+        2**18,
+    ),
+    "lvm": (".lvm", lambda path, each: exports.write_lvm(path, [each]), _by_pandas(15), "pandas.read_csv", 2**18),
+    "InSite": (".atf", _atf, _by_pandas(3), "pandas.read_csv", 2**18),
+}
+
+
+def other_formats(scratch):
+    """A peer only loads. It does not find out what a file is, check it, or convert it to volts."""
+    for name, (suffix, write, read, peer_name, rows) in FORMATS.items():
+        for kind, files, length in (("one large file", 1, rows), (f"{FILES // 2} small files", FILES // 2, ROWS)):
+            folder = _folder(scratch, "other")
+            for number in range(files):
+                write(folder / f"shot{number:04}{suffix}", _volts(number, length, 2).astype(np.float32))
+            yield f"{name}, {kind}", folder, partial(_each, read, folder), peer_name, None
+
+
+KINDS = (scope_folders, aewin_folders, mistras_files, vallen_files, tdms_files, hit_tables, other_formats)
 
 
 def main(scratch):

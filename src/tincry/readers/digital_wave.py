@@ -54,19 +54,14 @@ class _Exported:
 
     def read(self, addresses: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
         events, channels = np.divmod(addresses, self.columns.shape[1])
-        spans = zip(channels, events * lengths, lengths, strict=True)
-        values = [self.columns.column(channel, start, start + length) for channel, start, length in spans]
+        values = self.columns.spans(zip(channels, events * lengths, (events + 1) * lengths, strict=True))
         return [to_volts(each, self.scale, self.columns.layout.path, "in its waveforms") for each in values]
 
 
 def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
     """A .wave leads its export, under whatever name that was saved, unless only the export was chosen."""
     stem, is_wave = re.sub("(?i)_waves$", "", path.stem), _is_wave(path)
-    others = [
-        each
-        for each in folder.starting_with("")
-        if each in folder.chosen and (each.suffix.lower() == ".wave") != is_wave
-    ]
+    others = [each for suffix, own in folder.chosen_by_suffix.items() if (suffix == ".wave") != is_wave for each in own]
     twins = [each for each in others if _are_twins(*((path, each) if is_wave else (each, path)))]
     twins += [each for each in folder.named(stem, [".wave"]) if each in folder.chosen and _is_wave(each)]
     files = sorted({path, *twins}, key=lambda each: (not _is_wave(each), each != path, each))

@@ -1,6 +1,7 @@
 """The contract between `read` and a format, and what the formats share."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,6 +42,13 @@ class Folder:
     @cached_property
     def _keys(self) -> list[str]:
         return list(self._names)
+
+    @cached_property
+    def chosen_by_suffix(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for path in filter(self.chosen.__contains__, self.starting_with("")):
+            found[path.suffix.lower()].append(path)
+        return found
 
     def _files(self, keys: Iterable[str]) -> list[Path]:
         return [path for key in keys for name in self._names.get(key, ()) if (path := self.path / name).is_file()]

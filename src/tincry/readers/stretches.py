@@ -49,7 +49,8 @@ class Scaled:
     factor: float
 
     def read(self, column: int, start: int, stop: int) -> np.ndarray:
-        return self.store.read(column, start, stop) * np.float32(self.factor)
+        samples = self.store.read(column, start, stop)
+        return samples if self.factor == 1 else samples * np.float32(self.factor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +103,8 @@ def as_dataset(source: str, stretches: Sequence[Stretch]) -> Dataset:
 
 
 def _joined(run: list[Stretch]) -> Stretch:
+    if len(run) == 1 and not (run[0].first or run[0].column):
+        return run[0]
     edges = np.cumsum([0, *(each.n_samples for each in run)])
     return replace(run[0], store=_Joined(tuple(run), edges), column=0, n_samples=int(edges[-1]), first=0)
 

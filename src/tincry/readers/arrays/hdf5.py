@@ -15,6 +15,7 @@ from tincry.readers.format import Format, Request, faults_of
 HDF5_START = b"\x89HDF\r\n\x1a\n"
 _MOST_COLUMN_VALUES = 2**25
 _MOST_PACKING = 1032
+_VALUES_AT_ONCE = 2**18
 
 
 def is_hdf5(path: Path, head: bytes) -> bool:
@@ -64,7 +65,14 @@ class _Stored:
             data = file[self.name]
             if data.ndim == 1:
                 return data[start:stop]
-            return data[column, start:stop] if self.transposed else data[start:stop, column]
+            if self.transposed:
+                return data[column, start:stop]
+            if data.chunks:
+                return data[start:stop, column]
+            # HDF5 would ask the file for each sample by itself.
+            step = max(_VALUES_AT_ONCE // data.shape[1], 1)
+            blocks = (data[at : min(at + step, stop)] for at in range(start, stop, step))
+            return np.concatenate([block[:, column].copy() for block in blocks])
 
 
 def read_hdf5(request: Request) -> Dataset:

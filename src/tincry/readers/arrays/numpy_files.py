@@ -91,11 +91,13 @@ class StoredArray:
         # Of long lines, only the stretch that holds the places is read.
         low, high = (0, length) if length * size < 2**14 else (int(places.min()), int(places.max()) + 1)
         step = step if high - low == length else 1
+        # A slice makes no copy.
+        within = slice(places[0] - low, places[0] - low + 1) if len(places) == 1 else places - low
         with self.data.open() as read_at:
             for first in range(start, stop, step):
                 lines = min(step, stop - first)
                 block = read_at(self.start + (first * length + low) * size, lines * (high - low) * size)
-                picked = np.frombuffer(block, self.dtype).reshape(lines, -1)[:, places - low]
+                picked = np.frombuffer(block, self.dtype).reshape(lines, -1)[:, within]
                 values[:, first - start : first - start + lines] = picked.T
         return values
 

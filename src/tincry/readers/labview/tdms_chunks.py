@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from io import BufferedReader
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -23,9 +24,10 @@ class Chunks:
     edges: "array[int]" = field(default_factory=lambda: array("q", [0]))
     places: "array[int]" = field(default_factory=lambda: array("q"))
 
-    def read(self, file: BinaryIO, start: int, stop: int) -> np.ndarray:
+    def read(self, file: BufferedReader, start: int, stop: int) -> np.ndarray:
         """Unscaled, and fewer if the file has lost them."""
-        content, size = bytearray(), self.dtype.itemsize
+        samples, size, filled = np.empty(stop - start, self.dtype), self.dtype.itemsize, 0
+        content = samples.view(np.uint8).data
         for at in range(bisect_right(self.edges, start) - 1, bisect_left(self.edges, stop)):
             position, count, stride = self.places[3 * at : 3 * at + 3]
             row, end = max(start - self.edges[at], 0), min(stop, self.edges[at + 1]) - self.edges[at]
@@ -33,9 +35,9 @@ class Chunks:
                 chunk, within = divmod(row, count)
                 length = min(count - within, end - row)
                 file.seek(position + chunk * stride + within * size)
-                content += file.read(length * size)
+                filled += file.readinto(content[filled : filled + length * size])
                 row += length
-        return np.frombuffer(content, self.dtype, len(content) // size)
+        return samples[: filled // size]
 
 
 def skip_repeated_metadata(reader: Any) -> None:

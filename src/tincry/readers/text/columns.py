@@ -1,8 +1,9 @@
 """Columns of numbers in a text file of any size, parsed a block at a time whenever they are read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -115,8 +116,16 @@ class TextColumns:
         return np.array([[self.column(at, row, row + 1)[0] for at in range(self.shape[1])] for row in positions])
 
     def column(self, column: int, start: int, stop: int) -> np.ndarray:
+        return self._span(self._block, column, start, stop)
+
+    def spans(self, spans: Iterable[tuple[int, int, int]]) -> list[np.ndarray]:
+        """`column` for each, without parsing a block again for spans that follow each other."""
+        block = lru_cache(maxsize=2 * self.shape[1])(self._block)
+        return [self._span(block, *each) for each in spans]
+
+    def _span(self, block: Callable[[int, int], np.ndarray], column: int, start: int, stop: int) -> np.ndarray:
         first, last = self.edges.searchsorted(start, "right") - 1, self.edges.searchsorted(stop)
-        values = np.concatenate([self._block(block, column) for block in range(first, last)])
+        values = np.concatenate([block(number, column) for number in range(first, last)])
         return values[start - self.edges[first] : stop - self.edges[first]]
 
     def first_rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -142,7 +151,7 @@ class TextColumns:
         return values
 
     def _ragged(self, text: bytes, before: int) -> Iterator[Sequence[str]]:
-        """Line by line, for comments and rows of uneven width, and to name a row that is at fault."""
+        """Line by line, for empty rows and odd cells, and to name a row that is at fault."""
         lines = (line.decode("utf-8", "replace") for line in text.splitlines())
         for row, line in enumerate((line for line in lines if not is_blank(line)), before + 1):
             if (cells := self.layout.picked(line)) is None:

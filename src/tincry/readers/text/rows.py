@@ -36,19 +36,22 @@ def _counted(text: np.ndarray, kinds: np.ndarray) -> int:
 
 
 def parsed(text: bytes, layout: Layout, column: int, count: int) -> np.ndarray | None:
-    """None unless there are `count` rows, each of the layout's very width and with a finite number in this column.
+    """None unless there are `count` rows, each of a width that fits the layout and with a finite number in this column.
 
     It is fast because other cells are only stepped over, and nothing is made of them. A number of up to 15 digits,
     with an exponent such as instruments write, is the nearest float. Any other may be off in its last two bits.
     """
     values, marks = np.empty(count), (ord(layout.separator), ord(layout.decimal))
+    widths = layout.used[-1] + 1, len(text) if layout.commented else layout.width
     # The added line end stops every loop.
-    is_whole = _parse(np.frombuffer(text + b"\n", np.uint8), *marks, layout.width, layout.used[column], values)
+    is_whole = _parse(np.frombuffer(text + b"\n", np.uint8), *marks, widths, layout.used[column], values)
     return values if is_whole else None
 
 
 @kernel
-def _parse(text: np.ndarray, separator: int, decimal: int, width: int, wanted: int, values: np.ndarray) -> bool:
+def _parse(
+    text: np.ndarray, separator: int, decimal: int, widths: tuple[int, int], wanted: int, values: np.ndarray
+) -> bool:
     at = row = 0
     while at < text.size:
         if _ends_line(get(text, at)):
@@ -56,10 +59,9 @@ def _parse(text: np.ndarray, separator: int, decimal: int, width: int, wanted: i
             continue
         if row == values.size:
             return False
-        for cell in range(width):
-            if cell and get(text, at) != separator:
-                return False
-            at = _past_padding(text, at + (cell > 0), separator)
+        cell = 0
+        while True:
+            at = _past_padding(text, at, separator)
             is_quoted = get(text, at) == _QUOTE
             at += is_quoted
             if cell == wanted:
@@ -67,15 +69,19 @@ def _parse(text: np.ndarray, separator: int, decimal: int, width: int, wanted: i
                 if np.isnan(values[row]):
                     return False
             else:
-                end = _QUOTE if is_quoted else separator
-                while get(text, at) != end and not _ends_line(get(text, at)):
+                closing = _QUOTE if is_quoted else separator
+                while get(text, at) != closing and not _ends_line(get(text, at)):
                     at += 1
             if is_quoted and get(text, at) != _QUOTE:
                 return False
-            at += is_quoted
-            if separator != _SPACE or cell == width - 1:
-                at = _past_padding(text, at, separator)
-        if not _ends_line(get(text, at)):
+            end, cell = at + is_quoted, cell + 1
+            at = _past_padding(text, end, separator)
+            if _ends_line(get(text, at)):
+                break
+            if get(text, end if separator == _SPACE else at) != separator:
+                return False
+            at += separator != _SPACE
+        if cell < widths[0] or cell > widths[1]:
             return False
         row += 1
     return row == values.size
