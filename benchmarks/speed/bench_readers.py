@@ -42,7 +42,7 @@ def loaded(path):
     moment = next(_moments)
     for file in path.rglob("*") if path.is_dir() else [path]:
         os.utime(file, (moment, moment))
-    dataset = tincry.read(path, rate_hz=exports.RATE_HZ)
+    dataset = tincry.read(path, rate_hz=exports.RATE_HZ if file.suffix == ".npy" else None)
     signals = [each.read(channel) for each in dataset.recordings for channel in each.channels]
     return sum(map(len, [*signals, *(dataset.waveforms.read() if dataset.waveforms else ())]))
 

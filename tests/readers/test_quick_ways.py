@@ -91,6 +91,24 @@ def test_a_table_split_by_arrow_is_the_one_split_row_by_row(odd, monkeypatch):
     pd.testing.assert_frame_equal(cells.frame_of(quick, "t"), cells.frame_of(careful, "t"))
 
 
+def test_a_comment_leaves_the_rows_on_the_quick_way():
+    layout = Layout(Path(), "u1", 0, "\t", ".", 3, (0, 1), commented=True)
+    assert parsed(b"0\t1.5\tlead break\n1\t2\n2\t-3\ta\tb\n", layout, 1, 3).tolist() == [1.5, 2, -3]
+
+
+@pytest.mark.parametrize("lost", [0, 8])
+def test_tdms_segments_that_repeat_their_metadata_are_what_nptdms_reads(tmp_path, lost):
+    with TdmsWriter(file := io.BytesIO()) as writer:
+        for at, step in enumerate([1e-6] * 4 + [2e-6] * 3):
+            writer.write_segment([ChannelObject("g", "ai0", np.resize(NOISE[at:], 30_000), {"wf_increment": step})])
+    (path := tmp_path / "a.tdms").write_bytes(file.getvalue()[: -lost or None])
+    dataset = tincry.read(path)
+    assert [each.rate_hz for each in dataset.recordings] == [1e6, 5e5]
+    found = np.concatenate([each.read(1) for each in dataset.recordings])
+    np.testing.assert_array_equal(found, TdmsFile.read(path)["g"]["ai0"][:].astype(np.float32))
+    assert len(dataset.warnings) == bool(lost)
+
+
 def test_any_range_of_tdms_chunks_is_what_nptdms_reads(tmp_path):
     def segment(count):
         with TdmsWriter(file := io.BytesIO()) as writer:

@@ -147,7 +147,7 @@ class Waveforms:
         real = {"rate_hz": rate_hz, "pretrigger": pretrigger, "full_scale_v": full_scale_v, "offset_v": offset_v}
         columns = {name: np.full(len(hit_ids), values, np.int64) for name, values in whole.items()}
         columns |= {name: np.full(len(hit_ids), values, np.float64) for name, values in real.items()}
-        return cls(pd.DataFrame(columns, pd.Index(hit_ids, dtype="int64", name="hit_id")), (store,))
+        return cls(pd.DataFrame(columns, pd.Index(hit_ids, dtype="int64", name="hit_id"), copy=False), (store,))
 
     def __len__(self) -> int:
         return len(self.index)
@@ -250,10 +250,10 @@ class Waveforms:
         """
         stores, addresses, lengths = (self.index[name].to_numpy() for name in ("store", "address", "n_samples"))
         signals = [np.empty(0, np.float32)] * len(self)
-        offsets = np.nan_to_num(self.index["offset_v"].to_numpy(np.float32))
+        offsets = np.nan_to_num(self.index["offset_v"].to_numpy(np.float32)).tolist()
         for store in np.unique(stores):
             rows = np.flatnonzero(stores == store)
-            for row, signal in zip(rows, self.stores[store].read(addresses[rows], lengths[rows]), strict=True):
+            for row, signal in zip(rows.tolist(), self.stores[store].read(addresses[rows], lengths[rows]), strict=True):
                 signals[row] = signal - offsets[row] if offsets[row] else signal
         return signals
 

@@ -1,8 +1,9 @@
 """`read`: any input to one dataset."""
 
+import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pandas as pd
 from tincry.core.data import Dataset, Source, combine
 from tincry.core.errors import Fault, InputError
 from tincry.core.jobs import Jobs
-from tincry.core.rows import is_rising, repeated, with_first, zeros
+from tincry.core.rows import is_rising, repeated, zeros
 from tincry.readers.arrays.layout import InMemory, read_bare_array, read_layout
 from tincry.readers.finding import Found, find, shortest_names
 from tincry.readers.format import Request, faults_of
@@ -205,9 +206,11 @@ def _tidy(part: Dataset, settings: ReadSettings) -> Dataset:
 def _arranged(table: pd.DataFrame, source: str, first: list[str], added: Mapping[str, str]) -> pd.DataFrame:
     """In time order, with its source and section, and with these columns first."""
     table = _in_time_order(table)
-    table = table.assign(source=repeated(source, table.index), section=table.get("section", zeros(table.index)))
-    table = table.assign(**{name: repeated(text, table.index) for name, text in added.items()})
-    return with_first(table, first)
+    texts = {name: repeated(text, table.index) for name, text in {"source": source, **added}.items()}
+    columns: dict[Hashable, pd.Series] = {} if "section" in table else {"section": zeros(table.index)}
+    columns |= dict(table.items()) | texts
+    # Made in one step, as pandas takes longer over each than a small file takes to read.
+    return pd.DataFrame({name: columns[name] for name in first} | columns, table.index, copy=False)
 
 
 def _in_time_order(table: pd.DataFrame) -> pd.DataFrame:
@@ -220,7 +223,7 @@ def _rate_not_used(part: Dataset, settings: ReadSettings) -> list[str]:
     rates = {recording.rate_hz for recording in part.recordings}
     if part.waveforms:
         rates |= set(part.waveforms.index["rate_hz"].unique())
-    if settings.rate_hz == "auto" or np.allclose(list(rates), settings.rate_hz, rtol=1e-6):
+    if settings.rate_hz == "auto" or all(math.isclose(rate, settings.rate_hz, rel_tol=1e-6) for rate in rates):
         return []
     stated = " and ".join(f"{rate:,.10g}" for rate in sorted(rates))
     return [

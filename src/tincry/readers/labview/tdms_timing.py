@@ -138,7 +138,7 @@ def _timing(first: int, facts: dict[str, Any], size: float, origin: tuple[int, i
 
 def _without_jitter(timings: list[Timing]) -> list[Timing]:
     """Segments that follow each other are one stretch, also where the computer's clock stamped them unevenly."""
-    firsts, starts, rates = np.array(timings).T
+    firsts, starts, rates = np.array([*zip(*timings, strict=True)])
     lengths_s = np.diff(firsts) / rates[:-1]
     gaps = np.diff(starts) - lengths_s
     is_stamped = (gaps < -_SAME_MOMENT_S).any() and (np.abs(np.cumsum(gaps)) < lengths_s / 2).all()

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from tincry.core.data import Dataset, Recording, Source, Waveforms
 from tincry.core.errors import InputError, WaveformsAbsent
+from tincry.core.rows import columns_of
 from tincry.core.words import counted
 from tincry.readers.format import Folder, Format, Request, cut_short, damaged
 from tincry.readers.growing import Done, Pairing, appended, kept_curves, kept_of
@@ -51,6 +53,11 @@ FIELDS = [*KEYS, *LEVELS, *VALUES, *INPUTS, "section"]
 
 def _role(path: Path) -> str | None:
     """Which file of a pair this is. Only a database too damaged to tell goes by its name."""
+    return _role_at(path, path.stat().st_mtime_ns, sqlite.change_marks(path))
+
+
+@lru_cache(maxsize=256)
+def _role_at(path: Path, modified: int, marks: tuple[int, ...]) -> str | None:
     try:
         with sqlite.connect(path) as connection:
             if roles := [role for role, table in TABLES.items() if sqlite.columns_of(connection, table)]:
@@ -128,7 +135,8 @@ class _Primary:
     def parametrics(self) -> pd.DataFrame | None:
         if self.idle == INPUTS or self.curves.empty:
             return None
-        return self.curves.drop(columns=[_input_column(name) for name in self.idle], errors="ignore")
+        idle = {_input_column(name) for name in self.idle}
+        return columns_of(self.curves, [name for name in self.curves.columns if name not in idle])
 
 
 def _is_stored(rows: np.ndarray, name: str) -> bool:
@@ -146,12 +154,12 @@ def _inputs_in_volts(rows: np.ndarray, idle: list[str]) -> dict[str, np.ndarray]
 def _hit_table(rows: np.ndarray, idle: list[str]) -> pd.DataFrame:
     """Rows of either file under tincry's names and units. A hit's position is its `hit_id`."""
     keys = {"section": "section", "channel": "Chan", "record": "SetID"}
-    hits = {name: rows[column].astype(np.int64) for name, column in keys.items()} | {"time_s": rows["Time"]}
+    hits = {name: rows[column].astype(np.int64) for name, column in keys.items()} | {"time_s": rows["Time"].copy()}
     status = np.nan_to_num(rows["Status"]).astype(np.int64)
     hits |= {name: status & bits != 0 for name, bits in FLAG_BITS.items()}
     hits |= {name: _decibels(rows[column]) for column, name in LEVELS.items() if _is_stored(rows, column)}
     hits |= {name: rows[column] * factor for column, (name, factor) in VALUES.items() if _is_stored(rows, column)}
-    return pd.DataFrame(hits | _inputs_in_volts(rows, idle) | {"hit_id": np.arange(len(rows))})
+    return pd.DataFrame(hits | _inputs_in_volts(rows, idle) | {"hit_id": np.arange(len(rows))}, copy=False)
 
 
 def _pair(hits: np.ndarray, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
