@@ -12,7 +12,8 @@ from nptdms import ChannelObject, TdmsFile, TdmsWriter
 
 import tincry
 from tincry.readers.mistras import messages
-from tincry.readers.tables import cells
+from tincry.readers.tables import cells, files
+from tincry.readers.text import numbers
 from tincry.readers.text.columns import Layout
 from tincry.readers.text.rows import parsed
 from tincry.readers.vallen.flac import decoded
@@ -80,7 +81,10 @@ def test_an_odd_row_is_left_to_the_careful_way(odd):
     assert all(parsed(f"1;2,5\n{odd}".encode(), layout, 1, count) is None for count in (1, 2))
 
 
-@pytest.mark.parametrize("odd", ["", "\n", " 7 , x\n", "# note,\n", "a,b\n", "7\n", "7,8,9\n", '7,"x\ny"\n', "NA,\n"])
+@pytest.mark.parametrize(
+    "odd",
+    ["", "\n", " 7 , x\n", "# note,\n", "a,b\n", "7\n", "7,8,9\n", '7,"x\ny"\n', '"7","x,""y"\n', '7, "x"\n', "NA,\n"],
+)
 def test_a_table_split_by_arrow_is_the_one_split_row_by_row(odd, monkeypatch):
     monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 9)
     monkeypatch.setattr(cells, "_LETTERS_AT_ONCE", 5)
@@ -140,3 +144,24 @@ def test_mistras_blocks_may_end_anywhere(real_data, monkeypatch):
     pd.testing.assert_frame_equal(pieces.hits, whole.hits)
     pd.testing.assert_frame_equal(pieces.parametrics, whole.parametrics)
     pd.testing.assert_frame_equal(pieces.waveforms.index, whole.waveforms.index)
+
+
+@pytest.mark.parametrize(
+    ("marks", "odd"),
+    [(",.", "\n"), (";,", '9|2| 5~5 ||"b"|"y z"|1\n'), ("\t,", "9|2|NA|1|b|x|1\n"), (",.", "9|2|5|1|b|x|")],
+)
+def test_a_long_table_read_as_numbers_is_the_one_read_as_text(odd, marks, tmp_path, monkeypatch):
+    rows = "".join(f"{n}~5|{n % 2 + 1}|4{n}~25|{n}~125|1.10|x|00{n}\n" for n in range(8))
+    text = "Time (s)|Channel|Amplitude (dB)|mine|source|word|name\n" + rows + odd
+    (path := tmp_path / "hits.csv").write_text(text.replace("|", marks[0]).replace("~", marks[1]))
+    with monkeypatch.context() as slow:
+        slow.setattr(numbers, "_all_plain", lambda *_: None)
+        careful = tincry.read(path)
+    monkeypatch.setattr(files, "_LONG_BYTES", 0)
+    monkeypatch.setattr(cells, "_HEADINGS_WITHIN_ROWS", 4)
+    monkeypatch.setattr(cells, "_LETTERS_AT_ONCE", 60)
+    if "NA" not in odd:
+        monkeypatch.setattr(numbers, "_cast", None)
+    quick = tincry.read(path)
+    pd.testing.assert_frame_equal(quick.hits, careful.hits)
+    assert (quick.warnings, quick.hits["mine"][1], quick.hits["name"][1]) == (careful.warnings, 1.125, "001")

@@ -1,11 +1,12 @@
 """The headings and rows of a table, wherever they stand in a text file or a workbook."""
 
+import codecs
 import csv
 import io
 import math
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -24,6 +25,7 @@ from tincry.core.rows import repeated, rows_at
 from tincry.readers.format import faults_of
 from tincry.readers.tables.headings import Column, headings_for
 from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, shapes_of, split
+from tincry.readers.text.numbers import decimal_mark
 
 MOST_BYTES = 500_000_000
 _HEADINGS_WITHIN_ROWS, _FIRST_LINES = 1000, 32
@@ -69,6 +71,9 @@ def open_cells(
             start = file.read(len(_ZIP))
         if start in (_ZIP, _OLD_EXCEL):
             yield _in_workbook(path, wanted, start == _ZIP)
+        elif _is_utf_8(path):
+            with path.open(encoding="utf_8_sig") as lines:
+                yield in_text(lines, path, wanted)
         else:
             content = path.read_bytes()
             with path.open(encoding=(found := encoding_of(content, path, encoding))) as lines:
@@ -78,6 +83,19 @@ def open_cells(
                     refuse_garbled(text[max(text.find(max(cells.headings, key=len)), 0) :], found, path)
                 del content
                 yield cells
+
+
+def _is_utf_8(path: Path) -> bool:
+    """Told a piece at a time. Only UTF-16 has zero bytes."""
+    decoder = codecs.getincrementaldecoder("utf_8")()
+    with path.open("rb") as file:
+        try:
+            while piece := file.read(2**16):
+                if "\0" in decoder.decode(piece):
+                    return False
+            return not decoder.decode(b"", final=True)
+        except UnicodeError:
+            return False
 
 
 def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:
@@ -146,22 +164,53 @@ def frame_of(cells: Cells, origin: str, most_cells: float = math.inf) -> pd.Data
     width, count = len(cells.headings), 0
     blocks: list[pd.DataFrame] = []
     for frame in _blocks(cells.rows, width, is_text=bool(cells.separator)):
-        if cells.separator:
-            # `# checked` is a comment, and `#1` or `# 1` is a name.
-            frame = frame[~frame[0].str.match(r"#($| [^0-9])")] if frame[0].str.startswith("#").any() else frame
-        else:
+        if not cells.separator:
             frame = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell).astype(object)
-        # Column by column, since a workbook's may mix numbers and text.
-        is_filled, differs = np.zeros((2, len(frame)), bool)
-        for (_, column), heading in zip(frame.items(), [*cells.headings, ""], strict=True):
-            is_filled, differs = is_filled | column.ne("").to_numpy(bool), differs | column.ne(heading).to_numpy(bool)
-            if (is_filled & differs).all():
-                break
-        blocks.append(rows_at(frame, is_filled & differs))
+        blocks.append(_without_filler(frame, cells))
         count += len(blocks[-1]) * width
         if count > most_cells:
             raise InputError(f"{origin} has over {most_cells:,} cells to read. Remove the rows that are not needed.")
     return pd.concat(blocks)
+
+
+def frame_with_numbers(cells: Cells, choose: Callable[[pd.DataFrame], Collection[int]]) -> pd.DataFrame | None:
+    """As `frame_of`, but the columns that `choose` picks by the top rows are numbers at once, as in a workbook.
+
+    For a long text that is twice as fast, in a third of the memory. None unless all is plain. It uses up the `cells`.
+    """
+    rows, width = cells.rows, len(cells.headings)
+    if not isinstance(rows, _TextRows):
+        return None
+    first = next(rows.texts, "")
+    top = _split_plain("\n".join(first.split("\n", _HEADINGS_WITHIN_ROWS)[:-1]), rows.separator, width)
+    if top is None or not (numeric := choose(top.iloc[:, :width])):
+        return None
+    if not (decimal := decimal_mark((top[at] for at in numeric), rows.separator != ";")):
+        return None
+    blocks, line = [], rows.first_line
+    for text in chain([first], rows.texts):
+        if (frame := _split_plain(text, rows.separator, width, numeric, decimal)) is None:
+            return None
+        frame = frame.set_axis(pd.RangeIndex(line, line := line + len(frame), name="line"))
+        blocks.append(_without_filler(frame, cells))
+    return pd.concat(blocks)
+
+
+def _without_filler(frame: pd.DataFrame, cells: Cells) -> pd.DataFrame:
+    # `# checked` is a comment, and `#1` or `# 1` is a name.
+    if cells.separator and frame[0].dtype == "str" and frame[0].str.startswith("#").any():
+        frame = frame[~frame[0].str.match(r"#($| [^0-9])")]
+    # Column by column, since a workbook's may mix numbers and text.
+    is_filled, differs = np.zeros((2, len(frame)), bool)
+    for (_, column), heading in zip(frame.items(), [*cells.headings, ""], strict=True):
+        is_filled, differs = is_filled | ~is_empty(column), differs | column.ne(heading).to_numpy(bool)
+        if (is_filled & differs).all():
+            break
+    return rows_at(frame, is_filled & differs)
+
+
+def is_empty(column: pd.Series) -> np.ndarray:
+    return (column.isna() if column.dtype.kind == "f" else column.eq("")).to_numpy(bool)
 
 
 def _blocks(rows: Iterable[tuple[int, Sequence[Any]]], width: int, is_text: bool) -> Iterator[pd.DataFrame]:
@@ -181,17 +230,20 @@ def _blocks(rows: Iterable[tuple[int, Sequence[Any]]], width: int, is_text: bool
         has_none = False
 
 
-def _split_plain(text: str, separator: str, width: int) -> pd.DataFrame | None:
+def _split_plain(
+    text: str, separator: str, width: int, numeric: Collection[int] = (), decimal: str = "."
+) -> pd.DataFrame | None:
     """None unless each line is one row of `width` cells or empty, and Arrow reads it as Python would."""
     if separator == " " or "\ufeff" in text or "\0" in text or ('"' in text and ' "' in text):
         return None
     content, names = (text if text.endswith("\n") else text + "\n").encode(), [str(at) for at in range(width)]
+    kinds = {name: pa.float64() if at in numeric else pa.large_string() for at, name in enumerate(names)}
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(content),
             pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=len(content) + 1),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=kinds, null_values=[""], decimal_point=decimal, check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
@@ -199,18 +251,19 @@ def _split_plain(text: str, separator: str, width: int) -> pd.DataFrame | None:
     # An open quotation mark takes in the end of its line.
     if (
         len(table) != len(ends)
-        or "\n" in table[-1][-1].as_py()
+        or "\n" in str(table[-1][-1].as_py())
         or np.diff(ends, prepend=0).max() > csv.field_size_limit()
     ):
         return None
-    frame = pd.DataFrame({at: pd.array(column, "str") for at, column in enumerate(table.columns)}, copy=False)
-    frame[width] = repeated("", frame.index)
+    columns = {at: each.to_numpy() if at in numeric else pd.array(each, "str") for at, each in enumerate(table.columns)}
+    frame = pd.DataFrame(columns | {width: repeated("", pd.RangeIndex(len(table)))}, copy=False)
     is_bare = text.isascii() and not any(each in text for each in _PADDING if each != separator or '"' in text)
     return frame if is_bare else _stripped(frame)
 
 
 def _stripped(frame: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({at: column.astype("str").str.strip() for at, column in frame.items()}, copy=False)
+    columns = {at: each if each.dtype.kind == "f" else each.astype("str").str.strip() for at, each in frame.items()}
+    return pd.DataFrame(columns, copy=False)
 
 
 def _fitted(row: Sequence[Any], width: int) -> list[Any]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -19,10 +19,10 @@ from tincry.readers.aewin import waveforms as aewin_waveforms
 from tincry.readers.format import Folder, Format, Request, faults_of
 from tincry.readers.settings import ReadSettings
 from tincry.readers.tables import arrival_tables
-from tincry.readers.tables.cells import WORKBOOK_STARTS, Cells, frame_of, in_text, open_cells
+from tincry.readers.tables.cells import WORKBOOK_STARTS, Cells, frame_of, frame_with_numbers, in_text, open_cells
 from tincry.readers.tables.headings import Column, headings_for
 from tincry.readers.tables.hit_headings import EXTRAS, FEATURES, KEYS, SOUGHT, is_about_hits, spelled_out
-from tincry.readers.tables.hit_tables import read_hit_table
+from tincry.readers.tables.hit_tables import numeric_positions, read_hit_table
 from tincry.readers.tables.raw_tables import RawTable, as_text, meanings_of
 from tincry.readers.text.decoding import head_of
 from tincry.readers.text.sensor_files import SENSOR_FILE, channel_of, files_by_channel, shared_title
@@ -30,7 +30,7 @@ from tincry.readers.text.sensor_files import SENSOR_FILE, channel_of, files_by_c
 MOST_BYTES = 4_000_000_000
 TABLE_SUFFIXES = (".csv", ".txt", ".tsv", ".dat", ".xlsx", ".xls", ".parquet")
 _PARQUET = b"PAR1"
-_TOP_ROWS = 5
+_TOP_ROWS, _LONG_BYTES = 5, 2**20
 _LABEL = Column("label")
 _NO_CELLS = pd.DataFrame()
 
@@ -141,26 +141,36 @@ def _waveform_parts(path: Path, folder: Folder) -> tuple[Path, ...]:
 
 
 def _read_table(path: Path, request: Request) -> Dataset:
-    dataset = read_hit_table(_raw_table(path, request), request)
-    # Arrow would keep the memory of the cells for itself.
-    pa.default_memory_pool().release_unused()
+    # Arrow would keep for itself the memory that it is done with.
+    raw, pool = _raw_table(path, request), pa.default_memory_pool()
+    pool.release_unused()
+    dataset = read_hit_table(raw, request)
+    del raw
+    pool.release_unused()
     return dataset
 
 
 def _parquet(path: Path) -> pd.DataFrame:
-    """Arrow lets go of each column as it hands it over."""
-    cells = pyarrow.parquet.read_table(path, pre_buffer=False, use_threads=False).to_pandas(
-        split_blocks=True, self_destruct=True, use_threads=False
-    )
-    pa.default_memory_pool().release_unused()
-    return cells
+    """Arrow lets go of each column as it hands it over. Its other threads would each keep memory."""
+    table = pyarrow.parquet.read_table(path, pre_buffer=False, use_threads=False)
+    return table.to_pandas(split_blocks=True, self_destruct=True, use_threads=False)
 
 
 def _raw_table(path: Path, request: Request) -> RawTable:
     if _start_of(path) == _PARQUET:
         with faults_of(path, pa.ArrowException, ValueError, KeyError, TypeError):
             return RawTable.of(_parquet(path), str(path))
-    with open_cells(path, _sought(request.settings.columns), MOST_BYTES, request.settings.encoding) as cells:
+    settings = request.settings
+    opened = partial(open_cells, path, _sought(settings.columns), MOST_BYTES, settings.encoding)
+    if path.stat().st_size > _LONG_BYTES and _start_of(path) not in WORKBOOK_STARTS:
+        with opened() as cells:
+            empty = RawTable(str(path), cells.headings, _NO_CELLS, cells.separator)
+            frame = frame_with_numbers(
+                cells, lambda top: numeric_positions(replace(empty, cells=top).renamed(settings.columns))
+            )
+        if frame is not None:
+            return replace(empty, cells=frame)
+    with opened() as cells:
         return RawTable(str(path), cells.headings, frame_of(cells, str(path)), cells.separator)
 
 

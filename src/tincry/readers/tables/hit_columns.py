@@ -80,6 +80,8 @@ def _numbers(column: pd.Series, origin: str) -> pd.Series:
 
 
 def _whole_numbers(column: pd.Series, origin: str) -> pd.Series:
+    if column.dtype.kind == "i" and not column.hasnans:
+        return column.astype("int64")
     numbers = _numbers(column, origin)
     if (numbers != np.floor(numbers)).any():
         raise InputError(f"{origin}: the column {column.name!r} must hold whole numbers. Correct it or rename it.")

@@ -18,9 +18,10 @@ from tincry.readers.tables.arrival_tables import (
     is_by_event,
     meanings_by_event,
     with_listed_events,
+    with_usual_headings,
     without_restarts,
 )
-from tincry.readers.tables.cells import without_surplus
+from tincry.readers.tables.cells import is_empty, without_surplus
 from tincry.readers.tables.clock_times import CLOCK, CLOCK_UNIT, DAY_S, clock_seconds
 from tincry.readers.tables.headings import PASCALS, PLAIN, VOLTS, Column, headings_for, stated
 from tincry.readers.tables.hit_columns import FLAGS, as_hits
@@ -146,7 +147,7 @@ def _whole_rows(cells: pd.DataFrame, raw: RawTable, request: Request) -> tuple[p
     """Without a last row that the end of the file has cut."""
     if not raw.separator or cells.empty:
         return cells, False
-    short = cells.iloc[:, -1] == ""
+    short = pd.Series(is_empty(cells.iloc[:, -1]), cells.index)
     with request.files[0].open("rb") as file:
         file.seek(-2, 2)
         is_cut = bool(short.iloc[-1] and not short.iloc[:-1].any() and not re.search(rb"[\r\n]", file.read()))
@@ -190,8 +191,27 @@ def _listed_events(kinds: pd.Series, delays: pd.Series) -> pd.Series:
     return opens.cumsum().where(opens | (opens.cummax() & as_text(delays).notna()))
 
 
+def numeric_positions(top: RawTable) -> list[int]:
+    """The columns that `read_hit_table` would read as numbers, by their top rows. None for an instrument's listing."""
+    if known.dialect_of(top.headings) or is_by_event(top.headings):
+        return []
+    headings = known.spelled_out(with_usual_headings(top).headings)
+    found = {
+        each.position: column
+        for column in (*known.KEYS, *known.FEATURES, *stated(known.EXTRAS, headings))
+        for each in headings_for(column, headings)
+    }
+    return [
+        at
+        for at in range(len(headings))
+        if (found[at].units or found[at].whole if at in found else _may_be_numbers(top.cells[at]))
+    ]
+
+
 def _may_be_numbers(cells: pd.Series) -> bool:
     """A name such as 007 is text."""
+    if cells.dtype.kind == "f":
+        return True
     first = as_text(cells.iloc[:1000]).dropna()
     return bool(first.str.match(r"[-+−]?[.,]?[0-9]|(?i:nan)$").all() and not first.str.match("0[0-9]").any())
 

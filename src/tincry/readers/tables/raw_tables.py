@@ -220,4 +220,4 @@ def as_text(cells: pd.Series) -> pd.Series:
     if text.str.contains("'", regex=False).any():
         text = text.str.replace(_FORMULA_GUARD, r"\1", regex=True)
     text = text.str.strip()
-    return text.where(cells.notna() & (text != ""))
+    return text if (is_filled := cells.notna() & (text != "")).all() else text.where(is_filled)

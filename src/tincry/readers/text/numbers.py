@@ -1,7 +1,7 @@
 """Numbers as people write them, with either decimal mark and with or without grouped thousands."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -79,10 +79,7 @@ def _all_plain(cells: pd.DataFrame, point_is_decimal: bool, optional: Collection
         text = _written(tops[name])
         if _has_words(text, *_readings(text)):
             del tops[name]
-    top = "\n".join(cell or "" for each in tops.values() for cell in pa.array(each).to_pylist())
-    # Before three digits, a mark may be that of thousands.
-    shown = re.search(r"(?m)([.,])(?![0-9]{3}$)", top)
-    if tops and not (shown or point_is_decimal):
+    if not (decimal := decimal_mark(tops.values(), point_is_decimal or not tops)):
         return None
     numbers = {}
     for name, column in cells.items():
@@ -90,7 +87,7 @@ def _all_plain(cells: pd.DataFrame, point_is_decimal: bool, optional: Collection
         if column.dtype.kind in "iuf":
             values = column.to_numpy(float, copy=True, na_value=np.nan)
         elif name in tops:
-            values = _cast(column, shown[1] if shown else ".")
+            values = _cast(column, decimal)
         elif column.dtype == "str":
             continue
         else:
@@ -99,6 +96,14 @@ def _all_plain(cells: pd.DataFrame, point_is_decimal: bool, optional: Collection
             return None
         numbers[name] = values
     return pd.DataFrame(numbers, cells.index, copy=False)
+
+
+def decimal_mark(columns: Iterable[pd.Series], point_is_decimal: bool) -> str:
+    """The first that the top cells show beyond doubt, or none. It holds if all the numbers are plain with it."""
+    cells = "\n".join(cell or "" for each in columns for cell in pa.array(each.iloc[:_TOP_ROWS]).to_pylist())
+    # Before three digits, a mark may be that of thousands.
+    shown = re.search(r"(?m)[.,](?![0-9]{3}$)", cells)
+    return shown[0] if shown else "." if point_is_decimal else ""
 
 
 def _cast(cells: pd.Series, decimal: str) -> np.ndarray | None:
