@@ -44,8 +44,11 @@ class Clusters:
             distances[positions] = self.familiarity.distances(rows.values)[rows.events]
         return shares, distances > self.usual_distance
 
-    def assign(self, hits: Hits, table: pd.DataFrame) -> tuple[Hits, pd.DataFrame]:
-        """Give every hit of `table` its cluster and confidence. Returns their places in the view too."""
+    def assign(self, hits: Hits, table: pd.DataFrame, assessed: np.ndarray | None = None) -> tuple[Hits, pd.DataFrame]:
+        """Give every hit of `table` its cluster and confidence. Returns their places in the view too.
+
+        `assessed` are the memberships from `assess`, if it has been asked already.
+        """
         first, second = np.zeros(len(hits.all), np.int64), np.zeros(len(hits.all), np.int64)
         confidence, places = (
             np.full(len(hits.all), np.nan),
@@ -55,10 +58,11 @@ class Clusters:
 
         def fill_in(positions: np.ndarray) -> None:
             rows = self.space.rows_of(table, keys, positions)
-            memberships = np.pad(rows.memberships(self.clusterer), ((0, 0), (0, 1)))
+            memberships = rows.memberships(self.clusterer)[rows.events] if assessed is None else assessed[positions]
+            memberships = np.pad(memberships, ((0, 0), (0, 1)))
             order = np.argsort(-memberships, axis=1, kind="stable")[:, :2]
-            ranked = np.r_[self.numbers, 0][order][rows.events]
-            shares = np.take_along_axis(memberships, order, 1)[rows.events]
+            ranked = np.r_[self.numbers, 0][order]
+            shares = np.take_along_axis(memberships, order, 1)
             own = at(in_all, positions)
             is_member, is_between = shares[:, 0] > 0, shares[:, 1] >= _SECOND_SHARE
             first[own[is_member]], second[own[is_between]] = ranked[is_member, 0], ranked[is_between, 1]

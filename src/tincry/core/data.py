@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from tincry.core.errors import InputError, NoWaveform
 from tincry.core.needs import Meaning
+from tincry.core.rows import rows_at, with_ids
 
 # Waveforms are read in batches of about this many samples.
 BATCH_SAMPLES = 2**21
@@ -209,9 +210,8 @@ class Waveforms:
             >>> [hit_id for hit_id, signal in waveforms.select([2, 0]).items()]
             [2, 0]
         """
-        return Waveforms(
-            self.index.loc[hit_ids if isinstance(hit_ids, pd.Index) else np.asarray(hit_ids, np.int64)], self.stores
-        )
+        wanted = hit_ids if isinstance(hit_ids, pd.Index) else pd.Index(np.asarray(hit_ids, np.int64), name="hit_id")
+        return Waveforms(with_ids(self.index, wanted), self.stores)
 
     def less(self, offsets_v: pd.Series) -> "Waveforms":
         """Without these offsets, which are indexed by `hit_id`."""
@@ -231,7 +231,7 @@ class Waveforms:
         numbers = (before - np.maximum.accumulate(before * opens)) // samples
         for positions in np.split(order, np.flatnonzero(opens | (np.diff(numbers, prepend=0) != 0))):
             if len(positions):
-                part = self.index.iloc[positions].reset_index(drop=True)
+                part = rows_at(self.index, positions).reset_index(drop=True)
                 used, part["store"] = np.unique(part["store"], return_inverse=True)
                 yield positions, Waveforms(part, tuple(self.stores[each] for each in used))
 

@@ -15,7 +15,7 @@ from tincry.core.columns import (
     floats,
     rows_by_clock,
 )
-from tincry.core.rows import at, columns_of, is_rising, rows_at
+from tincry.core.rows import at, in_order_of, is_rising, rows_at
 from tincry.dsp.compiled import kernel
 from tincry.readers.aewin.events import PLACES
 
@@ -181,9 +181,16 @@ def event_table(hits: pd.DataFrame, shared: list[str]) -> pd.DataFrame | None:
         name for name in ("source", "section", "time_s", "channel", "load_n", "stress_pa", *shared) if name in hits
     ]
     totals = {name: how for name, how in (("amplitude_db", "max"), ("energy_aj", "sum")) if name in hits}
-    table = columns_of(hits, ["event_id", *first, *totals])
-    groups = (table.sort_values("time_s", kind="stable") if "time_s" in hits else table).groupby("event_id")
-    events = groups.agg(dict.fromkeys(first, "first") | totals).assign(hits=groups.size())
+    rows = np.flatnonzero(hits["event_id"].notna())
+    rows = in_order_of(floats(hits, "time_s"), rows) if "time_s" in hits else rows
+    numbers, names = pd.factorize(hits["event_id"].iloc[rows], sort=True)
+    key = pd.CategoricalIndex(pd.Categorical.from_codes(numbers, pd.RangeIndex(len(names))))
+    # A column at a time, so that the hits are never copied whole.
+    columns = {
+        name: rows_at(hits[name], rows).groupby(key, observed=False).agg(how).array
+        for name, how in (dict.fromkeys(first, "first") | totals).items()
+    }
+    events = pd.DataFrame(columns | {"hits": np.bincount(numbers)}, names.rename("event_id"), copy=False)
     if hits.columns.isin(SOURCE_LEVELS).any():
         events = events.join(source_levels(hits))
     if "time_s" not in hits:

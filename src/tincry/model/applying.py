@@ -55,7 +55,7 @@ def labelled_by(hits: Hits, model: Model) -> Prediction:
         with features_for(model, hits, hit_ids) as (hits, table):
             shares, unfamiliar = model.assess(table, keys_of(hits, hit_ids))
         if isinstance(model.fitted, Clusters) and isinstance(table, pd.DataFrame):
-            hits, tables["projection"] = model.fitted.assign(hits, table)
+            hits, tables["projection"] = model.fitted.assign(hits, table, shares)
             hits = with_names(hits, model.about.get("names", {}))
     probabilities = pd.DataFrame(shares, hit_ids, model.classes).iloc[np.flatnonzero(shares.any(axis=1))]
     hits = with_predictions(hits, probabilities).with_results(unfamiliar=hits.all.index.isin(hit_ids[unfamiliar]))

@@ -104,7 +104,7 @@ class Course:
             if name not in view.run.hits:
                 return np.nan, np.nan
             rows = np.setdiff1d(clock.all_rows, self._left_out(LeftOut.OUTSIDE_SPAN), assume_unique=True)
-            when, values = view.values("time_s", rows), view.values(name, rows)
+            when, values = view.column("time_s")[rows], view.column(name)[rows]
             if any(each["source"] == clock.source for each in view.summary.get("clipped_inputs", [])):
                 values = np.nan_to_num(values, nan=np.inf, posinf=np.inf)
         values = np.where(when > clock.break_s, np.nan, np.abs(values))
