@@ -1,15 +1,17 @@
-"""Time and memory at ten times the size: of a stream, of a campaign, and of a table. All are simulated."""
+"""Time and memory at ten times the size: of a simulated stream, of one that is dense with hits, and of a campaign."""
 
 import shutil
 
 import numpy as np
 import pandas as pd
-from concrete_table import simulated_table
-from harness import in_own_process, wood_stream
+from harness import RACES, Race, in_own_process, simulated_hits, wood_stream
 
 import tincry
 from tincry.core.parts import PARTS_FOLDER
 from tincry.simulate import simulate
+from tincry.store.folder import stored_summary
+
+_FULL_SCALE_V = 0.1
 
 
 def stream(folder, scratch, times):
@@ -42,35 +44,49 @@ def campaign(folder, scratch, times):
     return f"analyze({str(folder)!r}"
 
 
-def table(folder, scratch, times):
-    rows = (
-        simulated_table(0)
-        .select_dtypes("number")
-        .sample(1_000_000 * times, replace=True, random_state=0, ignore_index=True)
-    )
-    rows *= np.random.default_rng(0).normal(1, 0.02, rows.shape)
-    rows.assign(time_s=rows.index / 100).to_parquet(folder / "hits.parquet")
-    return f"analyze({str(folder / 'hits.parquet')!r}"
+def dense_stream(folder, scratch, times):
+    """The demo's bursts one after another, each with a gain and noise of its own: 50,000 in 1.5e8 samples."""
+    random, bursts = np.random.default_rng(0), np.pad(simulated_hits(700, 1024), ((0, 0), (0, 2048)))
+    with (folder / "dense.raw").open("wb") as file:
+        for _ in range(50 * times):
+            volts = bursts[random.integers(len(bursts), size=1000)] * random.uniform(0.5, 1, (1000, 1))
+            volts += 5e-6 * random.standard_normal(volts.shape, np.float32)
+            file.write(np.rint(volts * (32767 / _FULL_SCALE_V)).clip(-32767, 32767).astype("<i2"))
+    read = {"raw_type": "int16", "raw_full_scale_v": _FULL_SCALE_V, "rate_hz": 2e6}
+    return f"analyze({str(folder / 'dense.raw')!r}, settings={ {'read': read} }"
 
 
-def timed(call, folder, jobs=None):
+def timed(call, folder, jobs=None, source=None):
+    """Seconds and peak megabytes. `source` is another tincry's."""
     shutil.rmtree(folder / PARTS_FOLDER, ignore_errors=True)
-    return in_own_process(f"import tincry; tincry.{call}, out={str(folder / 'run')!r}, jobs={jobs})")
+    first = f"import sys; sys.path.insert(0, {str(source)!r}); " if source else ""
+    return in_own_process(f"{first}import tincry; tincry.{call}, out={str(folder / 'run')!r}, jobs={jobs})")
 
 
-def main(scratch, kinds=(stream, campaign, table)):
+def grown(make, folder, scratch):
+    """Race a job against ten of a tenth of its size. Gives the calls of both, and the large one's seconds."""
+    name, calls = make.__name__.replace("_", " "), []
+    for times in (1, 10):
+        (inputs := folder / str(times)).mkdir(parents=True, exist_ok=True)
+        calls.append(make(inputs, scratch, times))
+    # The small job runs before and after the large one, in case the machine's speed drifts.
+    (before, small_mb, few), (large, large_mb, many), (after, *_) = (
+        (*timed(calls[at], folder), stored_summary(folder / "run")["counts"]["hits"]) for at in (0, 1, 0)
+    )
+    growth = 2 * large / (before + after)
+    RACES.append(Race(f"A {name} of ten times the size", "ten small ones", 10 / growth, round(10 / 11, 2), large))
+    print(
+        f"{name}: {few:,} hits in {before:.1f} and {after:.1f} s, {small_mb:.0f} MB; {many:,} hits in {large:.1f} s, "
+        f"{large_mb:.0f} MB; {growth:.1f}x the time (target 11x at most), "
+        f"{(large_mb - small_mb) * 2**20 / (many - few):.0f} bytes for each further hit"
+    )
+    return calls, large
+
+
+def main(scratch, kinds=(stream, dense_stream, campaign)):
     tincry.analyze(simulate("demo").dataset)  # compiles
     for make in kinds:
-        folder, calls = scratch / "scaling", []
-        for times in (1, 10):
-            (inputs := folder / str(times)).mkdir(parents=True)
-            calls.append(make(inputs, scratch, times))
-        # The small job runs before and after the large one, in case the machine's speed drifts.
-        (before, small_mb), (large, large_mb), (after, _) = (timed(calls[at], folder) for at in (0, 1, 0))
-        print(
-            f"{make.__name__}: {before:.1f} and {after:.1f} s, {small_mb:.0f} MB; ten times that: {large:.1f} s, "
-            f"{large_mb:.0f} MB; {2 * large / (before + after):.1f}x the time (target 11x at most)"
-        )
+        calls, large = grown(make, folder := scratch / "scaling", scratch)
         if make is stream:
             print(f"The long stream on all cores: {timed(calls[1], folder, 1)[0] / large:.2f}x as fast as on one")
         shutil.rmtree(folder)
