@@ -11,6 +11,7 @@ import tincry
 from tincry.core.errors import AnswerNeeded
 from tincry.core.jobs import Jobs
 from tincry.core.needs import Meaning, Need
+from tincry.readers.formats import FORMATS
 from tincry.readers.reading import read_any
 from tincry.readers.settings import ReadSettings
 from tincry.readers.side.load_curves import read_load_curve
@@ -132,3 +133,7 @@ def test_a_need_comes_back_from_another_process(tmp_path):
     for each in (fault, AnswerNeeded(fault, fault.need)):
         copy = pickle.loads(pickle.dumps(each))
         assert (str(copy), copy.need) == (str(fault), Need("read.rate_hz", path))
+
+
+def test_every_format_can_be_sent_to_a_worker():
+    assert all(pickle.loads(pickle.dumps(each)) is each for each in FORMATS)

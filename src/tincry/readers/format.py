@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
@@ -137,6 +138,21 @@ class Format:
     title: Callable[[tuple[Path, ...]], Path] = itemgetter(0)
     # Without one, a file that has grown is read anew.
     tail: Callable[[], Tail] | None = None
+
+    def __post_init__(self) -> None:
+        _BY_NAME.setdefault(self.name, self)
+
+    def __reduce__(self) -> tuple[Callable[[str], "Format"], tuple[str]]:
+        """A worker is sent the name alone, since a lambda cannot be sent."""
+        return _named, (self.name,)
+
+
+_BY_NAME: dict[str, Format] = {}
+
+
+def _named(name: str) -> Format:
+    import_module("tincry.readers.formats")
+    return _BY_NAME[name]
 
 
 def damaged(origin: Path | str, cause: object) -> InputError:

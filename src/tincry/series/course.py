@@ -90,7 +90,8 @@ class Course:
     def peak(self, name: str) -> float:
         """A curve whose offset is not certain tells it too."""
         if name in (curves := self.view.detail("unsure_curves")):
-            rows = self.view.kept("unsure sources", lambda: rows_by_source(curves)).get(self.clock.source)
+            by_source: dict[str, np.ndarray] = self.view.kept("unsure sources", lambda: rows_by_source(curves))
+            rows = by_source.get(self.clock.source)
             if rows is not None and (unsure := curves[name].iloc[rows]).count():
                 return float(unsure.abs().max())
         return self._highest(name)[1]
