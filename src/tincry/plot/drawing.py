@@ -240,6 +240,11 @@ def scatter(axes: Axes, x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> N
             axes.plot(x[clusters == cluster], y[clusters == cluster], ls="", rasterized=are_many(x), **look)
 
 
+def to_scatter(view: View, column: str, rows: np.ndarray, unit: Unit) -> np.ndarray:
+    """These hits' values in a unit. For a cloud, half the digits will do."""
+    return np.multiply(view.values(column, rows), unit.per_si, dtype="f4" if len(rows) > _MOST_PLAIN_POINTS else "f8")
+
+
 def are_many(points: Sized) -> bool:
     return len(points) > _MOST_VECTOR_POINTS
 
@@ -288,6 +293,6 @@ def hit_points(
     """One panel of these hits' amplitudes against another column."""
     column, unit = against
     [[axes]] = panels(figure, [height], legend=view.legend(view.clusters_among(rows)))
-    scatter(axes, view.values(column, rows) * unit.per_si, view.values("amplitude_db", rows), at(view.cluster, rows))
+    scatter(axes, to_scatter(view, column, rows, unit), view.values("amplitude_db", rows), at(view.cluster, rows))
     axes.set(xlabel=f"{name} ({unit.name})", ylabel=f"Amplitude ({view.amplitude_unit})")
     return axes

@@ -47,7 +47,7 @@ def clusters(view: View, ax: Canvas) -> None:
         first, second = [*shares, "", ""][:2]
         row[0].set(xlabel=f"Component 1{first}", ylabel=f"Component 2{second}")
     if pair:
-        x, y = (view.values(column, rows) * familiar_feature(view, column).unit.per_si for column in pair)
+        x, y = (drawing.to_scatter(view, column, rows, familiar_feature(view, column).unit) for column in pair)
         drawing.scatter(row[-1], x, y, view.cluster[rows])
         for which, column, values in zip("xy", pair, (x, y), strict=True):
             row[-1].set(**{f"{which}label": familiar_feature(view, column).label})

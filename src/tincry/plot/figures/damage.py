@@ -104,7 +104,7 @@ def ra_frequency(view: View, ax: Canvas) -> None:
     require(len(rows := shaped_rows(view)), "RA values")
     settings = view.summary.get("indices", {})
     [[axes]] = drawing.panels(ax, [2.2], legend=view.legend(view.clusters_among(rows)))
-    ra, frequency = (view.values(name, rows) * quantity(name).unit.per_si for name in _SHAPE)
+    ra, frequency = (drawing.to_scatter(view, name, rows, quantity(name).unit) for name in _SHAPE)
     # A few extreme hits would squeeze the rest into a corner.
     right, top = (1.3 * np.quantile(each, 0.97) or 1 for each in (ra, frequency))
     drawing.scatter(axes, ra, frequency, view.cluster[rows])
