@@ -192,8 +192,10 @@ def frame_with_numbers(cells: Cells, choose: Callable[[pd.DataFrame], Collection
         if (frame := _split_plain(text, rows.separator, width, numeric, decimal)) is None:
             return None
         frame = frame.set_axis(pd.RangeIndex(line, line := line + len(frame), name="line"))
-        blocks.append(_without_filler(frame, cells))
-    return pd.concat(blocks)
+        blocks.append(_without_filler(frame, cells).drop(columns=width))
+    whole = pd.concat(blocks)
+    whole[width] = repeated("", whole.index)
+    return whole
 
 
 def _without_filler(frame: pd.DataFrame, cells: Cells) -> pd.DataFrame:
