@@ -1,5 +1,6 @@
 """A `Tail` gives, piece by piece, what reading the finished file gives."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,12 @@ import pandas as pd
 import pytest
 from following import copy_rows, growing
 from instrument_files import RATE_HZ, Hit, dta_hit, some_hits, write_dta, write_vallen
+from nptdms import ChannelObject, TdmsWriter
 
 from tincry import InputError
 from tincry.readers import growing as shared
 from tincry.readers.format import Request
+from tincry.readers.labview import tdms
 from tincry.readers.mistras import dta, waveforms
 from tincry.readers.settings import ReadSettings
 from tincry.readers.vallen import pair
@@ -112,6 +115,25 @@ def test_a_vallen_stream_with_a_gap_keeps_its_places(tmp_path):
         tail.forget(shared.Done({}, {1: (needed := own.first_sample + own.n_samples - 2500)}, {}))
     assert [len(each.store.addresses) for each in read.recordings] == [7]
     assert read.sources[0].details == finished.sources[0].details
+
+
+def test_a_tdms_file_cut_anywhere_whose_clock_jumps(tmp_path):
+    pieces, path = np.random.default_rng(0).normal(size=(20, 2, 9000)).astype("f4"), tmp_path / "test.tdms"
+    with TdmsWriter(tmp_path / "whole") as writer:
+        for at, both in enumerate(pieces):
+            timing = {0: {"wf_increment": 1e-6, "wf_start_offset": 0.0}, 11: {"wf_start_offset": 5.0}}.get(at, {})
+            writer.write_segment([ChannelObject("g", f"c{n}", each, timing) for n, each in enumerate(both)])
+    tail = tdms.FORMAT.tail()
+
+    def described(dataset):
+        return [(each.start_s, each.read(each.channels[0]).tobytes()) for each in dataset.recordings]
+
+    for step in growing(path, (tmp_path / "whole").read_bytes(), 30):
+        step()
+        shutil.copyfile(path, copy := tmp_path / "copy.tdms")
+        grown = tail.read(Request("test", (path,), ReadSettings()))
+        assert described(grown) == described(tdms.FORMAT.read(Request("test", (copy,), ReadSettings())))
+    assert described(grown)[-1] == (5, pieces[11:, 1].tobytes())
 
 
 @pytest.mark.parametrize("later", [HITS[:5], HITS[1:]])

@@ -1,7 +1,8 @@
 """What the readers of growing files share: each read takes only what is new, and what is done with is forgotten."""
 
+import zlib
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ KEPT_HITS = 200
 _KEPT_ROWS = 5000
 # Earlier rows at which an input was highest or lowest stay under this section, in which no hit lies.
 EXTREMES = -1
+_CHECKED_BYTES = 2**12
 
 
 class Done(NamedTuple):
@@ -71,6 +73,14 @@ def kept_curves(curves: pd.DataFrame, done: Done, waiting_s: np.ndarray) -> pd.D
     stays = (is_recent | ~is_done | is_needed) & (sections != EXTREMES)
     extremes = curves.loc[np.unique([inputs.idxmin(), inputs.idxmax()])].assign(section=EXTREMES)
     return pd.concat([extremes, curves[stays]], ignore_index=True)
+
+
+def checksum_until(file: BinaryIO, end: int) -> int:
+    """Of the first and the last bytes before `end`."""
+    file.seek(0)
+    first = file.read(length := min(end, _CHECKED_BYTES))
+    file.seek(end - length)
+    return zlib.crc32(first + file.read(length))
 
 
 def appended(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -17,9 +17,10 @@ import numpy as np
 from tincry.core.data import Dataset
 from tincry.core.errors import InputError
 from tincry.readers.daq import DaqChannel, from_channels
-from tincry.readers.format import Folder, Format, Request, faults_of, to_volts
-from tincry.readers.labview.tdms_chunks import Chunks, plain_chunks
-from tincry.readers.labview.tdms_timing import Timing, open_with_history, timings_of, unit_of
+from tincry.readers.format import Folder, Format, Request, damaged, faults_of, to_volts
+from tincry.readers.growing import Done, checksum_until
+from tincry.readers.labview.tdms_chunks import PlainChunks
+from tincry.readers.labview.tdms_timing import Timing, open_with_history, read_on, timings_of, unit_of
 from tincry.readers.stretches import Stretch
 from tincry.readers.tables.headings import NEWTONS, unit_in
 
@@ -46,7 +47,7 @@ class _Index:
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.Lock()
         self._tdms: Any = None
-        self._chunks: dict[str, Chunks] | None = None
+        self._chunks = PlainChunks()
 
     @contextmanager
     def opened(self) -> Iterator[Any]:
@@ -60,14 +61,21 @@ class _Index:
             self._tdms._reader._file = file
             yield self._tdms
 
+    def go_on_from(self, earlier: "_Index") -> None:
+        """Take over the lists of the same file before it grew."""
+        with self._lock, faults_of(self._path, *_FAULTS), self._path.open("rb", _BUFFER_BYTES) as file:
+            tdms, chunks = earlier._tdms, earlier._chunks
+            earlier._tdms, earlier._chunks = None, PlainChunks()
+            chunks.forget_from(tdms._reader._segments[-1])
+            read_on(tdms, file)
+            self._tdms, self._chunks = tdms, chunks
+
     def samples(self, group: str, name: str, start: int, stop: int) -> np.ndarray:
         from nptdms.base_segment import RawChannelDataChunk
 
         with self.opened() as tdms:
             channel, reader = tdms[group][name], tdms._reader
-            if self._chunks is None:
-                self._chunks = plain_chunks(reader._segments)
-            chunks = self._chunks.get(channel.path)
+            chunks = self._chunks.of(channel.path, reader._segments)
             if chunks and stop <= chunks.edges[-1]:
                 samples = channel._scale_data(RawChannelDataChunk.channel_data(chunks.read(reader._file, start, stop)))
             else:
@@ -97,13 +105,40 @@ def _parts(path: Path, folder: Folder) -> tuple[Path, ...]:
     return path, *folder.named(path.name, ["_index"])
 
 
-def _read(request: Request) -> Dataset:
-    path = request.files[0]
+def _file_now(path: Path) -> tuple[Path, int, int]:
     status = path.stat()
-    file = path, status.st_size, status.st_mtime_ns
+    return path, status.st_size, status.st_mtime_ns
+
+
+class _Growing:
+    """A `Tail`. It keeps the list of all segments."""
+
+    def __init__(self) -> None:
+        self._index: _Index | None = None
+        self._end = self._checksum = 0
+
+    def read(self, request: Request) -> Dataset:
+        index = _index(*(file := _file_now(path := request.files[0])))
+        with path.open("rb") as opened:
+            if checksum_until(opened, self._end) != self._checksum:
+                raise damaged(path, "it was written anew")
+            if self._index and self._index is not index:
+                index.go_on_from(self._index)
+            dataset = _read(request, file)
+            with index.opened() as tdms:
+                self._index, self._end = index, tdms._reader._segments[-1].position
+            self._checksum = checksum_until(opened, self._end)
+        return dataset
+
+    def forget(self, done: Done) -> None:
+        pass
+
+
+def _read(request: Request, file: tuple[Path, int, int] | None = None) -> Dataset:
+    path, size, _ = file = file or _file_now(request.files[0])
     with _index(*file).opened() as tdms:
         found = [(group, each) for group in tdms.groups() for each in group.channels() if len(each)]
-        if sum(len(each) for _, each in found) > status.st_size:
+        if sum(len(each) for _, each in found) > size:
             raise ValueError("it claims more samples than it has bytes")
         numeric = [(group, each) for group, each in found if each.dtype.kind in "iuf"]
         unscaled = [each for group, each in numeric if _lacks_its_scale(tdms, group, each)]
@@ -177,4 +212,4 @@ def _are_sensors(channels: list[DaqChannel], groups: list[str]) -> bool:
     return False
 
 
-FORMAT = Format("NI TDMS", (".tdms",), lambda path, head: head.startswith(b"TDSm"), _read, _parts)
+FORMAT = Format("NI TDMS", (".tdms",), lambda path, head: head.startswith(b"TDSm"), _read, _parts, tail=_Growing)

@@ -1,7 +1,10 @@
 """When the samples of a TDMS channel were taken: by each segment's properties, or by a channel of times."""
 
 import math
+import os
 from collections import defaultdict
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,9 +46,33 @@ def open_with_history(file: Any) -> Any:
 
             reader._update_object_properties = noting
             skip_repeated_metadata(reader)
-            super()._read_file(reader, *more)
+            self.make_channels = partial(super()._read_file, reader, *more)
+            self.make_channels()
+            # From now on `read_on` lists the segments.
+            reader.read_metadata = lambda **_: None
 
     return WithHistory(file, raw_timestamps=True, read_metadata_only=True, keep_open=True)
+
+
+def read_on(tdms: Any, file: Any) -> None:
+    """Add the segments that the file has gained, which npTDMS cannot. The last is read again, as it may have grown."""
+    from nptdms.reader import _number_of_segment_values
+    from nptdms.tdms_segment import SegmentIndexCache
+
+    reader, segments = tdms._reader, tdms._reader._segments
+    last, reader._file, reader._data_file_size = segments.pop(), file, file.seek(0, os.SEEK_END)
+    for each in last.ordered_objects:
+        reader.object_metadata[each.path].num_values -= _number_of_segment_values(each, last)
+    position, cache, reader._segment_channel_offsets = last.position, SegmentIndexCache(), {}
+    with suppress(EOFError):
+        while True:
+            before = segments[-1] if segments else None
+            segment, properties = reader._read_segment_metadata(file, file.seek(position), cache, before, False)
+            reader._update_object_metadata(segment)
+            reader._update_object_properties(properties if position > last.position else None)
+            segments.append(segment)
+            position = segment.next_segment_pos
+    tdms.make_channels()
 
 
 def unit_of(channel: Any) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import struct
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
@@ -10,13 +9,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tincry.readers.format import damaged, faults_of
+from tincry.readers.growing import checksum_until
 from tincry.readers.mistras.setup import TICKS_PER_S, Recorder, Setup, framed, ticks_at
 
 HIT, PULSE, CONTINUATION, PRODUCT, SETUP, DATE, START, WAVEFORM = 1, 10, 8, 41, 42, 99, 128, 173
@@ -27,7 +27,7 @@ LEVELS = (20, 22, 23)
 # The ID and a date; the set-up follows as ordinary messages.
 CONTINUATION_HEAD_BYTES = 9
 WAVEFORM_HEAD_BYTES = 10
-_LONGEST_MESSAGE_BYTES, _BLOCK_BYTES, _CHECKED_BYTES = 2**16 + 1, 2**22, 2**12
+_LONGEST_MESSAGE_BYTES, _BLOCK_BYTES = 2**16 + 1, 2**22
 # Where a waveform lies and how it was recorded, with NaN for what the set-up does not say.
 _RECORD = np.dtype(
     [(name, np.int64) for name in ("part", "ticks", "channel", "address", "n_samples")]
@@ -155,13 +155,6 @@ class _Place(NamedTuple):
     size: int = 0
 
 
-def _checksum(file: BinaryIO, end: int) -> int:
-    file.seek(0)
-    first = file.read(length := min(end, _CHECKED_BYTES))
-    file.seek(end - length)
-    return zlib.crc32(first + file.read(length))
-
-
 @dataclass
 class Scan:
     """What the parts of one test hold, since it was last cleared."""
@@ -185,7 +178,7 @@ class Scan:
         size, (end, before, checksum, _) = path.stat().st_size, self._places.setdefault(path, _Place())
         self._new_stretch()
         with faults_of(path, IndexError, struct.error), path.open("rb") as file:
-            if _checksum(file, end) != checksum:
+            if checksum_until(file, end) != checksum:
                 raise damaged(path, "it was written anew")
             while True:
                 file.seek(end)
@@ -196,7 +189,7 @@ class Scan:
                 messages = _Messages(np.frombuffer(block, np.uint8), end, ends - lengths, lengths)
                 self._take(messages, before)
                 end, before = end + int(ends[-1]), block[messages.starts[-1]]
-            self._places[path] = _Place(end, before, _checksum(file, end), size)
+            self._places[path] = _Place(end, before, checksum_until(file, end), size)
         if self.setup.features is None:
             raise damaged(path, "it has no set-up")
 
