@@ -3,11 +3,13 @@
 import numpy as np
 import torch
 from bench_commands import ROOT, command, released_source
-from bench_modes import SCALE_FREE, ssqueezepy_scalogram
+from bench_modes import SCALE_FREE
+from bench_wavelets import as_image, by_ssqueezepy
 from harness import REAL_DATA, race, result, seconds, simulated_hits
 from PyEMD import EMD
 from threadpoolctl import threadpool_limits
 
+from tincry import dsp
 from tincry.classify.cnn.network import new_network, placed
 from tincry.classify.cnn.settings import CnnSettings
 from tincry.classify.cnn.training import train_epoch
@@ -43,11 +45,12 @@ def whole_command(scratch, few=1, more=3):
 
 
 def main(scratch):
-    hits, image = simulated_hits(20).astype(float), ssqueezepy_scalogram(2048, 2e6, (128, 128))
+    hits, hz = simulated_hits(20).astype(float), dsp.frequency_axis(2048, 2e6)
     settings = resolved(FeatureSettings(low_hz=10 * 2e6 / 2048), 150e3, 2e6, segments=True)
 
     def peer():
-        return [image(imf.astype(np.float32)) for hit in hits for imf in EMD(FIXE=10, **SCALE_FREE).emd(hit)[:3]]
+        imfs = (imf for hit in hits for imf in EMD(FIXE=10, **SCALE_FREE).emd(hit)[:3])
+        return [as_image(by_ssqueezepy(imf.astype(np.float32), hz)) for imf in imfs]
 
     with threadpool_limits(1):
         race(

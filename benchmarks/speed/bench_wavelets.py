@@ -7,7 +7,6 @@ import os
 
 os.environ["SSQ_PARALLEL"] = "0"
 
-import fcwt
 import numpy as np
 import ssqueezepy
 from harness import race, simulated_hits
@@ -27,6 +26,8 @@ def by_ssqueezepy(signal, hz):
 
 
 def by_fcwt(signal, hz):
+    import fcwt  # Here, as the CNN's benchmark uses this module without it.
+
     return fcwt.cwt(signal, RATE, hz[0], hz[-1], ROWS, scaling="log")[1]
 
 
