@@ -1,4 +1,4 @@
-"""The network's convolutional blocks on the CPU: what PyTorch's layers compute, in a third of their time.
+"""The network's convolutional blocks on the CPU: what PyTorch's layers compute, in under half of their time.
 
 A layer takes the batch a bundle of images at a time, which stays in the cache, and the cores share the bundles. Every
 batch uses the same arrays, since fresh memory would cost as much as the convolutions.
@@ -39,14 +39,14 @@ def cpu_blocks(blocks: nn.Sequential) -> Iterator[Callable[[torch.Tensor], torch
     torch.set_num_threads(1)
     try:
         with ThreadPoolExecutor(cores) as pool:
-            yield _Blocks(blocks, pool.map if cores > 1 else map)
+            yield _Blocks(blocks, pool, cores)
     finally:
         torch.set_num_threads(cores)
 
 
 class _Blocks:
-    def __init__(self, blocks: nn.Sequential, spread: Callable[..., Iterator[Any]]) -> None:
-        self._blocks, self._spread = blocks, spread
+    def __init__(self, blocks: nn.Sequential, pool: ThreadPoolExecutor, cores: int) -> None:
+        self._blocks, self._pool, self._cores = blocks, pool, cores
         self._layers: list[_Layer] = []
         self._images = _planes(0, 1, 0)
 
@@ -84,7 +84,18 @@ class _Blocks:
                 size //= 2 if is_pooled else 1
 
     def _over_bundles(self, work: Callable[[int, np.ndarray], Any]) -> list[Any]:
-        return list(self._spread(work, range(len(self._live)), self._live))
+        """Each core takes the next bundle that is left, since a future for each would cost a tenth of the work."""
+        left, results = iter(range(len(self._live))), [None] * len(self._live)
+
+        def take() -> None:
+            for bundle in left:
+                results[bundle] = work(bundle, self._live[bundle])
+
+        others = [self._pool.submit(take) for _ in range(min(self._cores, len(results)) - 1)]
+        take()
+        for each in others:
+            each.result()
+        return results
 
 
 class _Layer:
@@ -178,8 +189,10 @@ class _Layer:
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """PyTorch starts an array at a line of the cache, so that no vector lies across two. NumPy does not."""
-    return torch.zeros(shape, dtype=torch.float32).numpy()
+    """No vector then lies across two lines of the cache."""
+    room = np.zeros(math.prod(shape) + WIDE, np.float32)
+    start = -room.ctypes.data // room.itemsize % WIDE
+    return room[start : start + math.prod(shape)].reshape(shape)
 
 
 def _planes(bundles: int, channels: int, size: int) -> np.ndarray:
