@@ -20,13 +20,23 @@ _MARGIN = 32
 class Cloud(Line2D):
     """The points that `clusters` gives to one `cluster`. What is hidden is judged anew for any size, scale and limits.
 
-    A plain line holds five copies of its points. This one's own data are only the outermost, which set the limits.
+    A plain line holds five copies of its points. This one holds the outermost, which set the limits, and gives all
+    when it is asked for its data.
     """
 
     def __init__(self, x: np.ndarray, y: np.ndarray, clusters: np.ndarray, cluster: int, **look: Any) -> None:
         self._points, self._clusters, self._cluster = (x, y), clusters, cluster
         self._outline = np.hstack([np.empty((2, 0)), *map(_outermost, self._blocks())])
         super().__init__(*self._outline, **look)
+
+    def get_xdata(self, orig: bool = True) -> np.ndarray:
+        return self._points[0][self._clusters == self._cluster]
+
+    def get_ydata(self, orig: bool = True) -> np.ndarray:
+        return self._points[1][self._clusters == self._cluster]
+
+    def get_xydata(self) -> np.ndarray:
+        return np.column_stack(self.get_data())
 
     def _blocks(self) -> Iterator[np.ndarray]:
         """Each as x and y."""

@@ -29,8 +29,8 @@ _TICK_STEPS = (1, 2, 5, 10)
 # A line is drawn from so many stretches: enough for a page, and for limits that show a tenth of it.
 _LINE_POINTS, ZOOMED_POINTS = 1200, 6000
 _LONGEST_NAME = 60
-# For fewer points than each key: their size and opacity.
 _MOST_PLAIN_POINTS = 200_000
+# For fewer points than each key: their size and opacity.
 _POINT_LOOKS = {100: (4.5, 0.9), 1000: (3.2, 0.75), 10_000: (2.3, 0.6), 100_000: (1.6, 0.5), np.inf: (1.1, 0.5)}
 
 Canvas: TypeAlias = Axes | Page
