@@ -15,8 +15,11 @@ from instrument_files import RATE_HZ, Hit, write_dta, write_vallen
 from signals import burst
 
 import tincry
+from tincry.core.jobs import Jobs
+from tincry.hits.streams.detection import cut_hits
 from tincry.live import following, reporting
 from tincry.live.alerts import alerts_for
+from tincry.live.streams import cut_new
 from tincry.store.journal import sole_writer
 from tincry.store.recipes import load_recipe
 
@@ -63,6 +66,17 @@ def test_raw_samples_get_the_labels_of_the_finished_file_across_restarts(tmp_pat
     assert [json.loads(line) for line in (run.folder / "alerts.jsonl").read_text().splitlines()] == alerts
     assert pd.read_csv(run.folder / "hits.csv")["record"].tolist() == run.hits["record"].tolist()
     assert len(run.events) == run.hits["event_id"].nunique() == len(run.hits) / 2
+
+
+def test_a_channel_that_is_switched_on_late_holds_up_no_other():
+    signal, cursors, found = stream(1, 1_700_000), {}, []
+    signal[:1_200_000, 1] = 0
+    for stop in (600_000, 700_000, 1_100_000, 1_700_000, None):
+        recordings = tincry.read({"signal": signal[:stop]}, rate_hz=RATE_HZ).recordings
+        found.append(cut_new(recordings, cursors, load_recipe(), 2e-4, stop is None, Jobs(1))[0].hits)
+    assert 0.45 < found[2]["time_s"].max() < 0.55
+    live, whole = (each.sort_values(KEYS)[KEYS[1:]] for each in (pd.concat(found), cut_hits(recordings).dataset.hits))
+    assert np.array_equal(live, whole)
 
 
 def event_hits(count=30):

@@ -122,19 +122,21 @@ class Followed:
 
     def _read(self, cursor: Cursor, recipe: Recipe) -> Dataset:
         if self._dataset is None:
-            began, goes_on = time.thread_time(), False
-            if self._tail:
-                # Only a file that is read whole shows whether the fault is its own.
-                with suppress(InputError):
-                    self._forget(cursor)
-                    self._dataset, goes_on = self._checked(self._tail, cursor, recipe), True
-            if self._dataset is None:
-                tail, self._tail = self.found.format.tail() if self.found.format.tail else None, None
-                self._dataset, self._tail = self._checked(tail, cursor, recipe), tail
-            # The first read loads the libraries, and one that begins a tail is not repeated.
-            recurs = goes_on or (self._read_due is not None and not self._tail)
-            self._read_due = time.monotonic() + recurs * (time.thread_time() - began) * (1 / _DUTY - 1)
+            began, self._dataset = time.thread_time(), self._read_on(cursor, recipe)
+            # The first read loads the libraries.
+            took_s = 0 if self._read_due is None else time.thread_time() - began
+            self._read_due = time.monotonic() + took_s * (1 / _DUTY - 1)
         return self._dataset
+
+    def _read_on(self, cursor: Cursor, recipe: Recipe) -> Dataset:
+        if self._tail:
+            # Only a file that is read whole shows whether the fault is its own.
+            with suppress(InputError):
+                self._forget(cursor)
+                return self._checked(self._tail, cursor, recipe)
+        tail, self._tail = self.found.format.tail() if self.found.format.tail else None, None
+        dataset, self._tail = self._checked(tail, cursor, recipe), tail
+        return dataset
 
     def _checked(self, tail: Tail | None, cursor: Cursor, recipe: Recipe) -> Dataset:
         found = replace(self.found, format=replace(self.found.format, read=tail.read)) if tail else self.found

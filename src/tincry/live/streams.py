@@ -70,6 +70,7 @@ def _step(
     if cursor.get("stretch") != recording.first_sample:
         cursor.update({"stretch": recording.first_sample, "state": list(DetectorState()), "filter": None, "mark": None})
         cursor.update({"pending": [], "thresholds": [], "released": 0, "is_cut": False})
+        cursor.pop("silent", 0)
         if recipe.detect.floating:
             cursor["section"] = None
     cursor.setdefault("thresholds", [])
@@ -77,9 +78,15 @@ def _step(
     if cursor.get("section") != recording.section:
         # The same leading samples as in the finished file.
         whole = recording.n_samples if closed else recording.n_samples // LEADING_SAMPLES * LEADING_SAMPLES
+        if not closed and "silent" in cursor and _stays_silent(channel, cursor, whole):
+            # An input that is switched off holds no hit, and so holds up no other's. Its segments need its level.
+            until = 0 if recipe.segment.length_s else whole - LEADING_SAMPLES // 8
+            return _Step(None, [(recording.section, recording.start_s + until / recording.rate_hz)])
         found, threshold = levelled(replace(channel, recording=replace(recording, n_samples=whole)), recipe.detect)
         if not (closed or (whole and (found.block or not recipe.detect.floating) and np.isfinite(threshold))):
+            cursor.update({"silent": 0} if whole else {})
             return _Step(None, [(recording.section, recording.start_s)])
+        cursor.pop("silent", 0)
         cursor["levels"], cursor["section"] = [found.baseline, threshold], recording.section
         cursor["floating"] = {"block": found.block, "lead": found.lead, "is_capture": found.is_capture}
     channel = replace(channel, baseline=cursor["levels"][0], **cast(Any, cursor.get("floating", {})))
@@ -98,6 +105,15 @@ def _step(
     if cursor["is_cut"]:
         horizons = [(each.section, each.start_s) for each in later[:1]]
     return _Step(rows, horizons, (sum(each.n_samples for each in later) + end - stop) / recording.rate_hz)
+
+
+def _stays_silent(channel: Channel, cursor: StreamCursor, stop: int) -> bool:
+    """Looks only at the samples that are new."""
+    for start in range(cursor["silent"], stop, LEADING_SAMPLES):
+        if np.ptp(channel.recording.read(channel.number, start - 1, start + LEADING_SAMPLES)):
+            return False
+        cursor["silent"] = start + LEADING_SAMPLES
+    return True
 
 
 def _last_samples(recording: Recording, number: int, stop: int) -> list[float]:

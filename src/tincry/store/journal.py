@@ -69,6 +69,8 @@ class StreamCursor(TypedDict, total=False):
     mark: tuple[int, list[float]] | None
     # Counted as a `record` is. No earlier sample will be read again.
     needed: int
+    # So many samples are all the same, and show no noise level.
+    silent: int
 
 
 Cursor = TypedDict("Cursor", {
