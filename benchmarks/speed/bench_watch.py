@@ -28,7 +28,7 @@ BLOCK = RATE // 10
 # The noise level is awaited, and the compiled code is loaded.
 START_S = 10
 COMPARED_S = 4
-HITS, GROWTH = int(os.environ.get("WATCH_HITS", 10_000)), 100
+HITS, GROWTH = int(os.environ.get("WATCH_HITS", 5000)), 100
 
 
 def megabytes(process):
