@@ -53,11 +53,10 @@ def rows_at(table: Table, rows: np.ndarray) -> Table:
 
 def with_ids(table: Table, hit_ids: pd.Index) -> Table:
     """`table.loc[hit_ids]`."""
-    is_span = (
-        isinstance(hit_ids, pd.RangeIndex) and hit_ids.step == 1 and 0 <= hit_ids.start <= hit_ids.stop <= len(table)
-    )
-    if isinstance(hit_ids, pd.RangeIndex) and is_span and table.index.equals(pd.RangeIndex(len(table))):
-        return table.iloc[hit_ids.start : hit_ids.stop]
+    if isinstance(hit_ids, pd.RangeIndex) and hit_ids.step == 1 and table.index.equals(pd.RangeIndex(len(table))):
+        span = table.iloc[hit_ids.start : hit_ids.stop]
+        if span.index.equals(hit_ids):
+            return span
     return table if hit_ids.equals(table.index) else table.loc[hit_ids]
 
 
