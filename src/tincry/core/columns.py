@@ -77,6 +77,15 @@ def flags(table: pd.DataFrame, column: str, missing: bool = False) -> np.ndarray
     return table[column].to_numpy(bool) if table[column].dtype == bool else table[column].fillna(missing).to_numpy(bool)
 
 
+def event_ids(hits: pd.DataFrame) -> pd.Series:
+    """All missing, where there is no such column."""
+    if "event_id" in hits:
+        return hits["event_id"].astype("Int64")
+    return pd.Series(
+        pd.arrays.IntegerArray(np.zeros(len(hits), np.int64), np.ones(len(hits), bool)), hits.index, copy=False
+    )
+
+
 def loading_column(table: pd.DataFrame) -> str:
     """The load, or the stress where a specimen has only that."""
     has_load, has_stress = (name in table and table[name].notna().any() for name in ("load_n", "stress_pa"))

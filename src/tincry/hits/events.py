@@ -11,6 +11,7 @@ from tincry.core.columns import (
     PLACE_COLUMNS,
     SOURCE_LEVELS,
     LeftOut,
+    event_ids,
     flags,
     floats,
     rows_by_clock,
@@ -35,15 +36,6 @@ class _Timed(NamedTuple):
     clocks: np.ndarray
     times: np.ndarray
     channels: np.ndarray
-
-
-def event_ids(hits: pd.DataFrame) -> pd.Series:
-    """All missing, where there is no such column."""
-    if "event_id" in hits:
-        return hits["event_id"].astype("Int64")
-    return pd.Series(
-        pd.arrays.IntegerArray(np.zeros(len(hits), np.int64), np.ones(len(hits), bool)), hits.index, copy=False
-    )
 
 
 def with_events(hits: pd.DataFrame, window_s: float, partial: bool = False) -> pd.Series:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import CLOCK, LeftOut
+from tincry.core.columns import CLOCK, LeftOut, event_ids
 from tincry.core.data import NO_WAVEFORMS, Dataset, Waveforms
 from tincry.core.errors import InputError, NotInTheRecipe
 from tincry.core.jobs import Jobs
@@ -16,7 +16,7 @@ from tincry.core.results import Findings
 from tincry.core.rows import columns_of, marks_of
 from tincry.core.summary import Summary
 from tincry.core.words import counted, listed
-from tincry.hits.events import event_ids, window_from_delays, with_clipped_hits_joined, with_events
+from tincry.hits.events import window_from_delays, with_clipped_hits_joined, with_events
 from tincry.hits.filters import matches
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.signal import find_peaks
 
 from tincry.core.errors import InputError
 from tincry.dsp import Morlet, cwt
@@ -56,7 +56,7 @@ def flexural_lag(signal: ArrayLike, rate_hz: float, frequency_hz: float) -> floa
     envelope = _envelope(batch[0], rate_hz, frequency_hz)
     noise = np.median(_envelope(batch[0, : first_arrival(batch[0]) + 1], rate_hz, frequency_hz))
     level = max(_LEAST_SHARE * envelope.max(), _NOISE_MEDIANS * noise)
-    peaks = find_peaks(envelope, height=level, prominence=level / 2)[0]
+    peaks = scipy.signal.find_peaks(envelope, height=level, prominence=level / 2)[0]
     if len(peaks) < 2 or envelope[0] > level:
         return math.nan
     heights = envelope[peaks[1:]]

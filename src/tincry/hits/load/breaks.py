@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tincry.core.columns import floats, loading_column, rows_by_clock, without_gaps
+from tincry.core.columns import event_ids, floats, loading_column, rows_by_clock, without_gaps
 from tincry.core.data import from_db
 from tincry.core.rows import at, columns_of, in_order_of, marks_of, rows_at
 from tincry.core.summary import BreakEntry
-from tincry.hits.events import event_ids
 
 if TYPE_CHECKING:
     from tincry.hits.table import Hits
