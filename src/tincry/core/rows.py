@@ -1,5 +1,6 @@
 """Rows of a long table, taken without copying it. At ten million hits, each column of numbers is 80 MB."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -11,6 +12,9 @@ Table = TypeVar("Table", pd.DataFrame, pd.Series)
 
 # Few enough for a step's temporary arrays to stay in the processor's cache.
 BLOCK_ROWS = 2**16
+
+# Columns are kept apart on purpose. From a hundred on, pandas would advise joining them each time that one is added.
+warnings.filterwarnings("ignore", "DataFrame is highly fragmented", module=r"tincry\.")
 
 
 def blocks(count: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
