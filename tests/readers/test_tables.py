@@ -104,6 +104,7 @@ def test_dates(times, expected):
         ("Time (s),Amplitude (dB),Duration\n1,50,30\n", "'Duration' states no unit"),
         ("Time (s),Amplitude (dB)\n1,50\n2,loud\n", "line 3: 'loud'"),
         ("Time (s);Amplitude (dB)\n1.250;50\n", "may mean 1.25 or 1250"),
+        ("Time (s);Amplitude (dB);Heat\n1;50;1.250\n", "under 'Heat' may mean"),
         ("Time,Amplitude (dB)\n01/02/2024 10:00:00,50\n02/02/2024 10:00:00,50\n", "dates .* are unclear"),
         (AEWIN.replace("    18     9", ""), "line 6 has fewer"),
         ("Time (s),Load (N)\n1,50\n2,60\n", "is a load curve"),

@@ -1,6 +1,5 @@
 """The headings and rows of a table, wherever they stand in a text file or a workbook."""
 
-import codecs
 import csv
 import io
 import math
@@ -24,7 +23,7 @@ from tincry.core.errors import InputError
 from tincry.core.rows import repeated, rows_at
 from tincry.readers.format import faults_of
 from tincry.readers.tables.headings import Column, headings_for
-from tincry.readers.text.decoding import encoding_of, refuse_garbled, rows_of, separator_of, shapes_of, split
+from tincry.readers.text.decoding import encoding_of, is_utf_8, refuse_garbled, rows_of, separator_of, shapes_of, split
 from tincry.readers.text.numbers import decimal_mark
 
 MOST_BYTES = 500_000_000
@@ -71,7 +70,7 @@ def open_cells(
             start = file.read(len(_ZIP))
         if start in (_ZIP, _OLD_EXCEL):
             yield _in_workbook(path, wanted, start == _ZIP)
-        elif _is_utf_8(path):
+        elif is_utf_8(path):
             with path.open(encoding="utf_8_sig") as lines:
                 yield in_text(lines, path, wanted)
         else:
@@ -83,19 +82,6 @@ def open_cells(
                     refuse_garbled(text[max(text.find(max(cells.headings, key=len)), 0) :], found, path)
                 del content
                 yield cells
-
-
-def _is_utf_8(path: Path) -> bool:
-    """Told a piece at a time. Only UTF-16 has zero bytes."""
-    decoder = codecs.getincrementaldecoder("utf_8")()
-    with path.open("rb") as file:
-        try:
-            while piece := file.read(2**16):
-                if "\0" in decoder.decode(piece):
-                    return False
-            return not decoder.decode(b"", final=True)
-        except UnicodeError:
-            return False
 
 
 def _refuse_large(path: Path, size: int, most_bytes: int | None = None) -> None:

@@ -170,11 +170,10 @@ def converted(
                 need_of(raw, found),
             )
     numeric = {headings[each.position]: cells[each.position] for key, each in found.items() if key.units or key.whole}
-    optional = {at: cells[at] for at in maybe_numbers}
+    optional = {at: headings[at] for at in maybe_numbers}
+    columns = numeric | {at: cells[at] for at in optional}
     # Spreadsheets write semicolons where the decimal mark is a comma, and there 1.234 is over a thousand.
-    numbers = read_numbers(
-        pd.DataFrame(numeric | optional, cells.index, copy=False), place, raw.separator != ";", optional
-    )
+    numbers = read_numbers(pd.DataFrame(columns, cells.index, copy=False), place, raw.separator != ";", optional)
     result = {}
     for column, each in found.items():
         heading = headings[each.position]

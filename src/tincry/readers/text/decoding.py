@@ -47,6 +47,19 @@ def encoding_of(content: bytes, origin: Path, stated: str = "auto") -> str:
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
+def is_utf_8(path: Path) -> bool:
+    """For a file that may be too large to hold. Only UTF-16 has zero bytes."""
+    decoder = codecs.getincrementaldecoder("utf_8")()
+    with path.open("rb") as file:
+        try:
+            while piece := file.read(2**16):
+                if "\0" in decoder.decode(piece):
+                    return False
+            return not decoder.decode(b"", final=True)
+        except UnicodeError:
+            return False
+
+
 def refuse_garbled(text: str, encoding: str, origin: Path) -> None:
     """A few accents cannot tell code pages apart, so text that does not look Western is asked about."""
     if encoding == _WESTERN and (found := _NOT_WESTERN.search(text)):
@@ -74,11 +87,11 @@ class Head:
 def head_of(path: Path, start: int = 0, size: int = _HEAD_BYTES, encoding: str = "auto") -> Head:
     """The whole lines from byte `start` on, within `size` bytes. Empty for what is not text."""
     status = path.stat()
-    return _head(path, start, size, status.st_size, status.st_mtime_ns, encoding)
+    return _head(path, start, size, status.st_size, (status.st_mtime_ns, status.st_ctime_ns), encoding)
 
 
 @lru_cache(maxsize=8)
-def _head(path: Path, start: int, size: int, file_size: int, modified: int, stated: str) -> Head:
+def _head(path: Path, start: int, size: int, file_size: int, changed: tuple[int, int], stated: str) -> Head:
     with path.open("rb") as file:
         content = file.read(_HEAD_BYTES)
         if len(content) < file_size:

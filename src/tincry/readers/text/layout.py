@@ -143,7 +143,7 @@ def _are_units(cells: Sequence[str]) -> bool:
 def top_of(path: Path, skipped: int = 0, encoding: str = "auto") -> Top | None:
     """None for a file that has no run of numbers near its top, after `skipped` lines that are not blank."""
     status = path.stat()
-    return _top(path, status.st_size, status.st_mtime_ns, skipped, encoding)
+    return _top(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns), skipped, encoding)
 
 
 def _filled(head: Head, start: int = 0) -> Iterator[tuple[int, str]]:
@@ -153,7 +153,7 @@ def _filled(head: Head, start: int = 0) -> Iterator[tuple[int, str]]:
 
 # All files of a folder are recognised before the first is read. A top takes some 20 kB.
 @lru_cache(maxsize=1024)
-def _top(path: Path, size: int, modified: int, skipped: int, encoding: str) -> Top | None:
+def _top(path: Path, stamp: tuple[int, ...], skipped: int, encoding: str) -> Top | None:
     head = head_of(path, encoding=encoding)
     if beside := _with_header_beside(path, head):
         return beside

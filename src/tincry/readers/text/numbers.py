@@ -1,7 +1,8 @@
 """Numbers as people write them, with either decimal mark and with or without grouped thousands."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,14 @@ _TOP_ROWS = 200
 
 
 def read_numbers(
-    cells: pd.DataFrame, place: Callable[[int], str], point_is_decimal: bool, optional: Collection[Any] = ()
+    cells: pd.DataFrame,
+    place: Callable[[int], str],
+    point_is_decimal: bool,
+    optional: Mapping[Any, str] = MappingProxyType({}),
 ) -> pd.DataFrame:
     """The cells as floats, missing where blank. `place` names a row, given its index.
 
-    An `optional` column is left out if it holds anything but numbers.
+    An `optional` column is left out if it holds anything but numbers. Its heading stands beside its key.
 
     `1,234` is read as the table's other numbers show, and refused if they do not. So is `1.234`, except that it
     is a fraction where nothing speaks against it and `point_is_decimal`.
@@ -51,7 +55,7 @@ def read_numbers(
             row = first_marked(unclear)
             low, high = sorted([point[row], comma[row]], key=abs)
             raise InputError(
-                f"{place(row)}: {text[row]!r} under {name!r} may mean {low:g} or {high:g}. "
+                f"{place(row)}: {text[row]!r} under {optional.get(name, name)!r} may mean {low:g} or {high:g}. "
                 f"Write {high:g} if it is that, or else {text[row]}0."
             )
         values = comma.fillna(point) if has_commas else point.fillna(comma)
