@@ -5,7 +5,6 @@ from importlib.util import find_spec
 
 # No test opens a window.
 os.environ["MPLBACKEND"] = "agg"
-# Doctests are collected by importing every module, and these two need the optional PyTorch.
-collect_ignore = (
-    [] if find_spec("torch") else ["src/tincry/classify/cnn/network.py", "src/tincry/classify/cnn/training.py"]
-)
+# Doctests are collected by importing every module, and these need the optional PyTorch.
+_NEED_TORCH = [f"src/tincry/classify/cnn/{name}.py" for name in ("cpu_blocks", "network", "training")]
+collect_ignore = [] if find_spec("torch") else _NEED_TORCH

@@ -93,9 +93,9 @@ def test_one_job_two_jobs_and_a_scheduler_that_loses_a_worker_give_the_same_tabl
 @pytest.fixture
 def measured(monkeypatch):
     """The number of waveforms in each batch that was measured."""
-    counts, hit_features = [], table.hit_features
+    counts, measure = [], table.measured_columns
     monkeypatch.setattr(
-        table, "hit_features", lambda signals, *a, **k: counts.append(len(signals)) or hit_features(signals, *a, **k)
+        table, "measured_columns", lambda signals, *rest: counts.append(len(signals)) or measure(signals, *rest)
     )
     return counts
 

@@ -59,8 +59,11 @@ def main() -> None:
 
 def run_command(arguments: list[str], progress: Progress) -> int:
     """For the app. Gives the exit status, but raises what is wrong with the input."""
-    listener.set(progress)
-    return app(arguments, prog_name="tincry", standalone_mode=False) or 0
+    token = listener.set(progress)
+    try:
+        return app(arguments, prog_name="tincry", standalone_mode=False) or 0
+    finally:
+        listener.reset(token)
 
 
 def _show_version(asked: bool) -> None:
