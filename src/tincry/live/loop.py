@@ -10,6 +10,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+import numpy as np
 import pandas as pd
 
 from tincry.core.errors import InputError, RateNeeded
@@ -130,7 +131,7 @@ class Watcher:
         self.columns += PLACED_COLUMNS if self._locator else []
 
     def run(self, reporter: Reporter, stop_after_s: float | None) -> None:
-        self._journal.append_csv(self.columns)
+        self._journal.append_csv(self.columns, self._jobs)
         changed_at = time.monotonic()
         while True:
             stop_if_asked()
@@ -148,7 +149,7 @@ class Watcher:
             for key, source in open_.items():
                 backlog_s = max(backlog_s, self._advance(key, source, final, faults))
             has_more_load = self._advance_load(final, faults)
-            self._journal.append_csv(self.columns, _PAUSE_S)
+            self._journal.append_csv(self.columns, self._jobs, _PAUSE_S)
             self._tell_of_faults(self._follower.faults | faults, final)
             self._tell_of_backlog(backlog_s)
             self._beat(backlog_s)
@@ -170,7 +171,7 @@ class Watcher:
             self._load_file.look()
             while self._advance_load(True, {}):
                 pass
-        self._journal.append_csv(self.columns)
+        self._journal.append_csv(self.columns, self._jobs)
 
     def _advance_load(self, final: bool, faults: dict[str, str]) -> bool:
         """Whether more waits to be read."""
@@ -235,7 +236,8 @@ class Watcher:
         alerts: list[Alert] = [{"alert": "no waveforms", "source": source.name}] if gave_up else []
         about = cursor.get("about", SourceEntry(hits=0, waveforms=0))
         if hits is not None:
-            repeats = self._journal.repeats(hits.all)
+            # Only a folder can hold another recording.
+            repeats = self._journal.repeats(hits.all) if self._path.is_dir() else np.zeros(len(hits.all), bool)
             if repeats.any():
                 hits = hits.warned(f"{source.name} repeats hits of another recording; they count once.")
             rows = in_order(hits.all[~repeats])

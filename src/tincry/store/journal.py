@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from tincry.core.columns import CLOCK, floats, rows_by_clock
 from tincry.core.errors import InputError
+from tincry.core.jobs import Jobs
 from tincry.core.location_summary import LocationEntry
 from tincry.core.summary import ModelEntry, SourceEntry, StressEntry
 from tincry.hits.load.curves import interpolate
@@ -30,14 +31,13 @@ _LOCK_FILE = ".watching"
 # The clock of a testing machine's curve, which serves every section.
 ANY_CLOCK = ("", 0)
 # A load may come later than its hit, so the rows get theirs from `curves` whenever they are read. `lacking` says which
-# chunks went into hits.csv without, and at which byte. Older journals gain both tables, empty, as they are opened.
-# `seen_at` is in the order of time, so new hits change its last pages alone. Older journals have theirs in `seen`.
+# chunks went into hits.csv without, and at which byte. Older journals gain the tables, empty, as they are opened.
+# `seen_at` is made from the chunks when it is needed. It is in the order of time, so that only its last pages change.
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA user_version = 1;
 CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, rows INTEGER, data BLOB);
 CREATE TABLE IF NOT EXISTS alerts (id INTEGER PRIMARY KEY, line TEXT);
-CREATE TABLE IF NOT EXISTS seen (digest INTEGER PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS seen_at (second INTEGER, digest INTEGER, source TEXT, PRIMARY KEY (second, digest))
     WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
@@ -168,15 +168,12 @@ class Journal:
                 connection.execute(f"DELETE FROM {anew}")
                 revisions = self._fact("revisions", {})
                 self._set({"revisions": revisions | {anew: revisions.get(anew, 0) + 1}, "csv rewound": [0, 0]})
-                self._set({"curve_columns": []} if anew == "curves" else {})
+                self._set({"curve_columns": []} if anew == "curves" else {"seen until": 0})
             if curves is not None:
                 for clock, own in rows_by_clock(curves).items():
                     self._add_curve(clock, curves.iloc[own].drop(columns=CLOCK))
             if rows is not None and len(rows):
                 connection.execute("INSERT INTO chunks (rows, data) VALUES (?, ?)", (len(rows), _packed(rows)))
-                seen = _digests(rows).assign(source=rows["source"]).sort_values(["second", "digest"])
-                columns = (column.tolist() for _, column in seen.items())
-                connection.executemany("INSERT OR IGNORE INTO seen_at VALUES (?, ?, ?)", zip(*columns, strict=True))
             connection.executemany("INSERT INTO alerts (line) VALUES (?)", [(line,) for line in alerts])
             self._set(facts)
 
@@ -245,13 +242,23 @@ class Journal:
 
     def repeats(self, hits: pd.DataFrame) -> np.ndarray:
         """Marks one source's hits that another has brought already, equal in channel, time and three measurements."""
+        self._note_seen()
         query = """SELECT key FROM json_each(:digests) WHERE EXISTS (
             SELECT 1 FROM seen_at WHERE source != :source
             AND second = json_extract(value, '$[0]') AND digest = json_extract(value, '$[1]')
-        ) OR EXISTS (SELECT 1 FROM seen WHERE source != :source AND digest = json_extract(value, '$[1]'))"""
+        )"""
         source, digests = hits["source"].iloc[0], _digests(hits)
         known = self._connection.execute(query, {"source": source, "digests": json.dumps(digests.to_numpy().tolist())})
         return hits.index.isin(digests.index[[row for (row,) in known]])
+
+    def _note_seen(self) -> None:
+        with self._connection as connection:
+            for chunk in self.chunks(self._fact("seen until", 0), last := self.last_chunk()):
+                rows = chunk.select([name for name in ("source", *_VALUES) if name in chunk.column_names]).to_pandas()
+                seen = _digests(rows).join(rows["source"]).sort_values(["second", "digest"])
+                columns = (column.tolist() for _, column in seen.items())
+                connection.executemany("INSERT OR IGNORE INTO seen_at VALUES (?, ?, ?)", zip(*columns, strict=True))
+            self._set({"seen until": last})
 
     def alerts(self, skipped: int = 0) -> Iterator[str]:
         query = "SELECT line FROM alerts WHERE id > ? ORDER BY id"
@@ -281,7 +288,7 @@ class Journal:
             [(data,)] = self._connection.execute("SELECT data FROM chunks WHERE id = ?", (number,)).fetchall()
             yield _unpacked(data)
 
-    def append_csv(self, columns: Sequence[str], most_s: float = math.inf) -> None:
+    def append_csv(self, columns: Sequence[str], jobs: Jobs, most_s: float = math.inf) -> None:
         """Bring hits.csv up to date, or work on it for so long. While a spreadsheet has it locked, the rows wait.
 
         It is written again from the first row that has since got its load or another place.
@@ -308,7 +315,7 @@ class Journal:
                 for chunk in self.chunks(done, last):
                     done, rows = done + 1, self.with_loads(chunk.to_pandas())
                     lacking += [(done, *clock, last_s, file.tell()) for clock, last_s in _last_without_load(rows)]
-                    write_csv(rows.reindex(columns=list(columns)), file, header=False)
+                    write_csv(rows.reindex(columns=list(columns)), file, header=False, jobs=jobs)
                     if time.monotonic() > until:
                         break
         except PermissionError:

@@ -17,12 +17,12 @@ _FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 _ROWS_AT_A_TIME = 10_000
 
 
-def write_csv(table: pd.DataFrame, target: Path | BinaryIO, header: bool = True) -> None:
+def write_csv(table: pd.DataFrame, target: Path | BinaryIO, header: bool = True, jobs: Jobs | None = None) -> None:
     """UTF-8 with a byte-order mark, without which Excel garbles µ and accents."""
     if isinstance(target, Path):
         with target.open("wb") as file:
             return write_csv(table, file)
-    target.writelines(csv_pieces(as_arrow(table), Jobs(1), header))
+    target.writelines(csv_pieces(as_arrow(table), jobs or Jobs(1), header))
 
 
 def as_arrow(table: pd.DataFrame) -> pa.Table:
