@@ -56,11 +56,11 @@ def dense_stream(folder, scratch, times):
     return f"analyze({str(folder / 'dense.raw')!r}, settings={ {'read': read} }"
 
 
-def timed(call, folder, jobs=None, source=None):
+def timed(call, folder, source=None):
     """Seconds and peak megabytes. `source` is another tincry's."""
     shutil.rmtree(folder / PARTS_FOLDER, ignore_errors=True)
     first = f"import sys; sys.path.insert(0, {str(source)!r}); " if source else ""
-    return in_own_process(f"{first}import tincry; tincry.{call}, out={str(folder / 'run')!r}, jobs={jobs})")
+    return in_own_process(f"{first}import tincry; tincry.{call}, out={str(folder / 'run')!r})")
 
 
 def grown(make, folder, scratch):
@@ -86,7 +86,5 @@ def grown(make, folder, scratch):
 def main(scratch, kinds=(stream, dense_stream, campaign)):
     tincry.analyze(simulate("demo").dataset)  # compiles
     for make in kinds:
-        calls, large = grown(make, folder := scratch / "scaling", scratch)
-        if make is stream:
-            print(f"The long stream on all cores: {timed(calls[1], folder, 1)[0] / large:.2f}x as fast as on one")
+        grown(make, folder := scratch / "scaling", scratch)
         shutil.rmtree(folder)
