@@ -31,7 +31,7 @@ def tslearn_fits(rows, restarts):
 def main(scratch):
     rows = minmax_scale(simulated_table(0)[list(UNITS)])
     components = PCA(4).fit_transform(rows)
-    search = CoaKernelKMeans(3, random_state=0)
+    search = CoaKernelKMeans(3, criterion="gap", random_state=0)
     candidates = search.packs * (search.pack_size + search.iterations * (search.pack_size + 1))
     # The paper's count: one fit of one start for each candidate and data set. Ours runs more starts.
     fits = candidates * (search.references + 1)

@@ -175,7 +175,7 @@ FORMATS = {
     "npy": (".npy", np.save, np.load, "np.load", 2**22),
     "npz signal": (".npz", _npz, _by_numpy, "np.load", 2**22),
     "npz waveforms": (".npz", partial(_npz, key="waveforms"), _by_numpy, "np.load", 2**22),
-    "compressed npz": (".npz", partial(_npz, save=np.savez_compressed), _by_numpy, "np.load", 2**20),
+    "compressed npz": (".npz", partial(_npz, save=np.savez_compressed), _by_numpy, "np.load", 2**23),
     "WAV": (".wav", _sound, _by_soundfile, "soundfile", 2**22),
     "FLAC": (".flac", _sound, _by_soundfile, "soundfile", 2**21),
     "MATLAB": (".mat", lambda path, each: exports.write_mat(path, signal=each), scipy.io.loadmat, "loadmat", 2**20),

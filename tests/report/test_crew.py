@@ -49,8 +49,7 @@ def test_a_member_writes_the_same_bytes_and_ends_with_the_main_process(run, memb
     with crew.standing_by(Jobs(2)) as own, crew.working_on(run, Jobs(2)):
         [member], pieces, shared = members, page.pieces_of(run), own._shared
         name = list(pieces)[-1]
-        with page.report_style():
-            image = pieces[name](tmp_path / "alone")
+        image = pieces[name](tmp_path / "alone")
         wait_for(shared / name / "shown.txt")
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(page, "_save", lambda *_: pytest.fail("It was drawn here."))

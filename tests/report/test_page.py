@@ -1,7 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import matplotlib as mpl
 from browser import browser_page
 from made_runs import made_hits, predicted, three_kinds, trained, unclustered
 
+from tincry.core.jobs import Jobs
+from tincry.plot.style import DRAWING
 from tincry.report import write_report
 from tincry.report.blocks import Plot
 from tincry.report.highlights import highlights
@@ -91,3 +95,15 @@ def test_only_a_name_that_is_too_long_for_a_phone_is_parted():
     assert pieces(path, LONG_WORD)[-1] == "beam_2024-03_second_try.DTA"
     assert "".join(parted := pieces(name := "a_beam_" * 9 + "//", LONG_WORD)) == name
     assert max(map(len, parted)) < LONG_WORD
+
+
+def test_another_thread_may_draw_between_two_figures_of_a_report(tmp_path):
+    def gets_a_turn():
+        return DRAWING.acquire(blocking=False) and not DRAWING.release()
+
+    turns = []
+    with ThreadPoolExecutor(1) as other:
+        jobs = Jobs(1, progress=lambda *_: turns.append(other.submit(gets_a_turn).result()))
+        write_report(unclustered(made_hits(40)), tmp_path, jobs)
+    assert len(turns) > 2
+    assert all(turns)

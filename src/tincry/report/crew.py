@@ -177,13 +177,12 @@ def serve() -> None:
     shared = pickle.load(sys.stdin.buffer)
     with (shared / _RUN).open("rb") as file:
         pieces = page.pieces_of(pickle.load(file))
-    with page.report_style():
-        for name, piece in pieces.items():
-            if _claim(claim := shared / name):
-                (claim / "draft").write_text(piece(claim / _FILES), encoding="utf-8")
-                (claim / "draft").replace(claim / _SHOWN)
-            if _is_orphaned():
-                break
+    for name, piece in pieces.items():
+        if _claim(claim := shared / name):
+            (claim / "draft").write_text(piece(claim / _FILES), encoding="utf-8")
+            (claim / "draft").replace(claim / _SHOWN)
+        if _is_orphaned():
+            break
     sys.stdin.buffer.read()
     shutil.rmtree(shared, ignore_errors=True)
 

@@ -49,10 +49,9 @@ def write_page(view: View, folder: Path, jobs: Jobs, crew: Crew) -> None:
     (folder / "methods.txt").write_text(methods.text, encoding="utf-8", errors="replace")
     pieces, images = _pieces(view, blocks), {}
     jobs.report(_WORK, 0, len(pieces))
-    with report_style():
-        for name, image in crew.write(pieces, folder):
-            images[name] = image
-            jobs.report(_WORK, len(images), len(pieces))
+    for name, image in crew.write(pieces, folder):
+        images[name] = image
+        jobs.report(_WORK, len(images), len(pieces))
     page = template.render(
         subject=subject(view),
         simulated=simulation_note(view),
@@ -85,7 +84,7 @@ def _template() -> Template:
     return templates.get_template("report.html")
 
 
-def report_style() -> AbstractContextManager[None]:
+def _report_style() -> AbstractContextManager[None]:
     return style.house_style(font=quick_font())
 
 
@@ -93,7 +92,7 @@ def warm_up() -> None:
     """Load what Matplotlib and the tables load only on first use."""
     import tincry.report.tables.workbook  # noqa: F401
 
-    with report_style():
+    with _report_style():
         (page := Page(figsize=(1, 1))).text(0, 0, "0")
         page.savefig(io.BytesIO(), format="pdf")
 
@@ -139,7 +138,9 @@ def _save_tables(view: View, tables: Sequence[Table], folder: Path) -> str:
 def _save(view: View, plot: Plot, folder: Path) -> str:
     """Write a figure's files, and give its PNG in base64."""
     (folder := folder / "figures").mkdir(parents=True, exist_ok=True)
-    write_png_and_pdf(plot.draw(view), folder / plot.name)
+    # For each figure anew, so that the app's previews get their turn while it rewrites a report.
+    with _report_style():
+        write_png_and_pdf(plot.draw(view), folder / plot.name)
     if len(view.rows) > _MANY_HITS:
         # A figure's parts refer to each other, so its arrays would be kept long into the next figures.
         gc.collect()
