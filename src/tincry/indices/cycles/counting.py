@@ -76,9 +76,10 @@ def load_readings(hits: pd.DataFrame, curve: pd.DataFrame, column: str) -> Readi
 
 def _known_loads(table: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray]:
     times, loads = floats(table, "time_s"), floats(table, column)
-    times, loads = times[known := ~np.isnan(times + loads)], loads[known]
-    is_new = np.diff(times, prepend=-np.inf) > 0
-    return times[is_new], loads[is_new]
+    if not (known := ~(np.isnan(times) | np.isnan(loads))).all():
+        times, loads = times[known], loads[known]
+    is_new = np.r_[True, times[1:] > times[:-1]][: len(times)]
+    return (times, loads) if is_new.all() else (times[is_new], loads[is_new])
 
 
 def count_cycles(

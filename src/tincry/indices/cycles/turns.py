@@ -63,10 +63,13 @@ def without_strays(readings: Readings) -> Readings:
     """A stray reading lies further from its neighbours than they do from each other, and than the load could move."""
     times, loads, at_hits = readings
     smooth = median_filter(loads, 5, mode="mirror")
-    misses = np.abs(loads - smooth)
+    # In place: for millions of readings, a fresh array costs more than the arithmetic.
+    np.abs(misses := loads - smooth, out=misses)
     if not (is_stray := misses > _LEAST_SWING * np.ptp(smooth)).any():
         return readings
-    is_stray &= misses > 3 * median_filter(np.abs(np.diff(loads, append=loads[-2])), 15, mode="mirror")
+    np.abs(steps := np.ediff1d(loads, to_end=loads[-1] - loads[-2]), out=steps)
+    steps *= 3
+    is_stray &= misses > median_filter(steps, 15, mode="mirror")
     if not is_stray.any():
         return readings
     travel = np.abs(np.diff(smooth[_swinging(Readings(times, smooth, at_hits))])).sum()
