@@ -1,4 +1,4 @@
-"""Both CNN recipes on the paper's tasks. On two cores this takes about an hour."""
+"""Both CNN recipes on the paper's tasks. On two cores this takes about 20 minutes."""
 
 import sys
 
