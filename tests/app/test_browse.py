@@ -67,3 +67,20 @@ def test_files_of_two_folders_are_chosen_by_keyboard(app, page, folder):
     press("Enter")
     page.get_by_role("heading", name="Files and folders").wait_for()
     assert app.desk.study("my tests").inputs == [folder / "test10.csv", folder / "Zeta" / "inner.csv"]
+
+
+def test_a_key_counts_from_the_moment_that_a_folder_is_listed(app, page, folder):
+    page.goto(app.address)
+    page.get_by_role("button", name="Open recordings").click()
+    page.get_by_role("listbox").wait_for()
+    page.evaluate(
+        """new MutationObserver((_, observer) => {
+          const list = document.querySelector('[aria-label="test10.csv"]')?.parentNode;
+          if (list) observer.disconnect(), list.dispatchEvent(new KeyboardEvent("keydown", { key: "End" }));
+        }).observe(document.body, { subtree: true, childList: true, attributes: true })"""
+    )
+    page.get_by_label("Path").fill(str(folder))
+    page.keyboard.press("Enter")
+    page.get_by_role("option", name="test10.csv").wait_for()
+    page.get_by_role("listbox").press("Space")
+    assert page.get_by_role("option", selected=True).get_attribute("aria-label") == "test10.csv"

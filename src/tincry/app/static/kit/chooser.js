@@ -1,7 +1,7 @@
 // A dialog that chooses files and folders of this computer.
 
 import { render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted, fileName, fileSize, html, stylesheet, when } from "kit/html.js";
 import { Await, Dialog, Problem, useAnswer } from "kit/parts.js";
 import { ask } from "kit/server.js";
@@ -114,7 +114,8 @@ function Entries({ answer: { entries, path }, many, chosen, canChoose, setChosen
   const [cursor, setCursor] = useState(0);
   const list = useRef();
   const picked = new Set(chosen);
-  useEffect(() => setCursor(0), [path, entries.length]);
+  // A plain effect waits for the next picture, and would undo a key that is pressed meanwhile.
+  useLayoutEffect(() => setCursor(0), [path, entries.length]);
   useEffect(() => list.current.children[cursor]?.scrollIntoView({ block: "nearest" }), [cursor, path]);
 
   function pick(index, reachesBack) {

@@ -3,7 +3,7 @@
 // `review.hit.value?.row` and `review.version.value` are for the hit's panel.
 
 import { signal } from "@preact/signals";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { counted, html, stylesheet } from "kit/html.js";
 import { Dialog } from "kit/parts.js";
 import { ask, latest } from "kit/server.js";
@@ -118,7 +118,7 @@ function onKey(event, review, onEscape) {
 
 // A control that kept the focus after the mouse had used it would take the next key. From the keyboard it keeps it.
 export function useKeys(review, onEscape) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     let isByMouse = false;
     const listeners = {
       keydown: (event) => ((isByMouse = false), onKey(event, review, onEscape)),

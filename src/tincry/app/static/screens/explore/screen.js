@@ -2,7 +2,7 @@
 
 import "./head-start.js";
 import { signal } from "@preact/signals";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { choosePaths } from "kit/chooser.js";
 import { counted, html, stylesheet } from "kit/html.js";
 import { Action, Await, Busy, Problem, useAnswer } from "kit/parts.js";
@@ -155,7 +155,7 @@ function Explorer({ run, about, onFound }) {
   useReturn(state, report);
   // The plots come first, as finding a waveform among many keeps the server busy.
   useEffect(() => void (asked.answer && state.review.open()), [Boolean(asked.answer)]);
-  useEffect(() => state.review.offer(asked.answer?.labels ?? []), [asked.answer]);
+  useLayoutEffect(() => state.review.offer(asked.answer?.labels ?? []), [asked.answer]);
   return html`<div class="screen explore">
     <${Verdict} state=${state} />
     <${Rerunning} />

@@ -1,6 +1,6 @@
 // Open: a study's inputs, how they were understood, and the questions that they raise.
 
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { counted, html, stylesheet } from "kit/html.js";
 import { Action, Await, Empty, Problem, useAnswer } from "kit/parts.js";
 import { linkTo, study } from "kit/state.js";
@@ -23,7 +23,7 @@ function Survey({ survey, version }) {
   const { recordings, questions, faults, notes } = survey;
   const isNeeded = questions.some((each) => each.is_needed);
   // A form that is answered goes, and would leave the keyboard nowhere.
-  useEffect(() => void (document.activeElement === document.body && document.querySelector(".needed :is(select, input), .open a.primary")?.focus()), []);
+  useLayoutEffect(() => void (document.activeElement === document.body && document.querySelector(".needed :is(select, input), .open a.primary")?.focus()), []);
   return html`
     <div class="row">
       <h2 class="space" role="status">${summaryOf(survey)}</h2>

@@ -1,6 +1,6 @@
 // What can be set of a figure. Null gives an option its default.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { figure, html } from "kit/html.js";
 import { Field } from "kit/parts.js";
 
@@ -14,7 +14,7 @@ const group = (label, pairs) => pairs.length > 0 && html`<optgroup label=${label
 // Takes a decimal comma too. What is being typed stays while the page is drawn again.
 function NumberInput({ value, onChange, isWhole, ...more }) {
   const [text, setText] = useState(value ?? "");
-  useEffect(() => setText(value ?? ""), [value]);
+  useLayoutEffect(() => setText(value ?? ""), [value]);
   const parsed = (typed) => (String(typed).trim() ? Number(String(typed).replace(",", ".").replace("−", "-")) : null);
   // In 1,000 the comma may part thousands or decimals.
   const isFit = (typed) => parsed(typed) === null || ((isWhole ? Number.isSafeInteger : Number.isFinite)(parsed(typed)) && !/[1-9]\d*,\d{3}$/.test(typed));

@@ -1,6 +1,6 @@
 // Hits that an instrument stored: they can be left out by amplitude, or filtered and detected again in their waveforms.
 
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { axis } from "kit/chart.js";
 import { counted, figure, html } from "kit/html.js";
 import { Await, Empty, Field, Note, useAnswer } from "kit/parts.js";
@@ -101,7 +101,7 @@ function Tally({ found, isBusy }) {
 
 function Floor({ value }) {
   const input = useRef();
-  useEffect(() => void (input.current.value = value ?? ""), [value]);
+  useLayoutEffect(() => void (input.current.value = value ?? ""), [value]);
   const onChange = ({ target }) => target.reportValidity() && setFloor(target.value === "" ? null : target.valueAsNumber);
   return html`<${Field} label="Least amplitude (dB)" hint="Weaker hits are left out of the analysis.">
     <input ref=${input} type="number" step="any" min="-200" max="300" placeholder="none" onChange=${onChange} />
@@ -133,7 +133,7 @@ export function Stored({ entry, entries, about, choice }) {
   const [pickedId, setPickedId] = useState(null);
   const shown = hits.filter((each) => each.has_waveform);
   const picked = shown.find((each) => each.hit_id === pickedId) ?? loudAmong(shown);
-  useEffect(() => setPickedId(picked?.hit_id), [picked?.hit_id]);
+  useLayoutEffect(() => setPickedId(picked?.hit_id), [picked?.hit_id]);
   const pick = (hit) => setPickedId(hit.hit_id);
   const isAgain = actsOnStoredHits();
   const none = html`<${Empty} title="These hits have no amplitudes" text="If the file has a column of them, say so under Open." />`;

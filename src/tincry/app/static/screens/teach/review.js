@@ -1,6 +1,6 @@
 // Go through the hits that the model is unsure of, or thinks mislabelled, and label them by key.
 
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted, figure, fileName, html } from "kit/html.js";
 import { Action, Await, Empty, useAnswer } from "kit/parts.js";
 import { ask } from "kit/server.js";
@@ -63,7 +63,7 @@ function Lists({ review, listed, run, lists, classes, labels, changed, by_event:
   const { hits } = lists[name];
   const { answer: result } = useAnswer("teach/result", { run });
   listed.current = hits;
-  useEffect(() => (review.offer(classes), void review.open({ row: null })), [name]);
+  useLayoutEffect(() => (review.offer(classes), void review.open({ row: null })), [name]);
   const sizeOf = ({ hits, count }) => (hits.length < count ? `first ${hits.length}` : count);
   const choice = ([key, title]) => html`<button aria-pressed=${key === name} onClick=${() => setName(key)}>${title} (${sizeOf(lists[key])})</button>`;
   const none = name === "disagreed" ? "No label differs from what the model said." : "No hit of this run has a prediction.";

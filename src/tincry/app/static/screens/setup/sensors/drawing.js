@@ -1,6 +1,6 @@
 // The part with its sensors, breaks and events. The `marks` that are being edited are placed by a click, and moved by a drag or the arrow keys.
 
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { ErrorCells } from "./errors.js";
 import { rounded } from "./frames.js";
@@ -80,7 +80,7 @@ export function Drawing({ frame, extent, snap, fixed, marks, next, picked, onPic
   const scale = size && scaleOf(frame, rows.length ? joined(extent, extentOf(frame, rows)) : extent, size);
   const snapped = (values) => Object.fromEntries(sides.map(({ name }, side) => [name, rounded(Math.round(values[side] / snap) * snap) + 0]));
   const words = (row) => sides.map(({ name, title }) => title.replace(/\((.*)\)/, `${row[name]} $1`)).join(", ");
-  useEffect(() => {
+  useLayoutEffect(() => {
     const mark = node.current.querySelector(`[data-index="${toFocus.current}"]`);
     if (mark) (mark.focus(), (toFocus.current = null));
   });

@@ -1,6 +1,6 @@
 // One layout: its tables at the side, and its drawing with the preview.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { Empty } from "kit/parts.js";
 import { Setting } from "kit/setting.js";
@@ -82,7 +82,7 @@ export function Editor(props) {
   const kind = layout.rows.length ? kindNeeded(layout.rows) : channelsOf(overview, layout.sources).length < 3 ? "line" : "plate";
   const [view, setWholeView] = useState({ kind, projection: "xy", panel: "sensors", origin: originOf(locate), picked: null });
   const setView = (changed) => setWholeView((old) => ({ ...old, ...changed }));
-  useEffect(() => {
+  useLayoutEffect(() => {
     // A message has led here, to one setting.
     const { find, screen, ...rest } = place.value;
     if (!find) return;
