@@ -1,7 +1,7 @@
 // The pieces that screens are made of.
 
 import { computed, signal } from "@preact/signals";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { html } from "kit/html.js";
 import { ask } from "kit/server.js";
 import { linkTo, place } from "kit/state.js";
@@ -90,7 +90,7 @@ export function Command({ text }) {
 // Open for as long as it is drawn.
 export function Dialog({ title, onClose, width = 520, children }) {
   const dialog = useRef();
-  useEffect(() => {
+  useLayoutEffect(() => {
     const opener = document.activeElement;
     dialog.current.showModal();
     return () => setTimeout(() => opener?.focus());
