@@ -243,6 +243,7 @@ def test_a_series_is_set_up_through_the_page(app, page, study):
 
     page.get_by_role("button", name="Add a column").click()
     page.keyboard.type("layup\n")
+    expect(page.get_by_role("columnheader").nth(4)).to_have_text("layup")
     cell(page, 0, 4).click()
     page.keyboard.type("-45\n-45\n<b>\n")
     page.get_by_role("button", name="Exclude P45_2").click()
@@ -302,6 +303,11 @@ def test_a_mistyped_size_costs_only_its_own_specimen(ask, heading, good, typo):
     found = ask("specimens/understood")
     assert [row.get("area_mm2") for row in found["rows"]] == [pytest.approx(45), None, pytest.approx(90), None]
     assert found["notes"] == ["P0_2: write one number under “Width (mm)”."]
+
+
+def test_a_mistyped_offset_is_named_and_not_a_negative_one_before_it(ask):
+    ask("specimens/save", cells=[["load_offset_s", {"P0_1": "-4.5", "P45_1": "soon"}]])
+    assert ask("specimens/understood")["problem"].startswith("P45_1: 'soon' under “Load offset (s)” is not a number")
 
 
 def test_a_load_file_that_pairs_by_name_can_be_set_aside(ask, study):

@@ -39,6 +39,4 @@ def read_onsets(path: str | Path, encoding: str = "auto") -> pd.DataFrame:
     for advice, is_faulty in faults.items():
         if is_faulty.any():
             raise InputError(f"{path}, {name_rows(table.index[is_faulty])}: {advice}.")
-    # tincry writes an apostrophe before a name such as -45, which a spreadsheet would take for a formula.
-    sources = table["source"].str.replace(r"^'(?=[=+\-@])", "", regex=True)
-    return table.assign(source=sources, left_out=words.isin(_YES))
+    return table.assign(left_out=words.isin(_YES))

@@ -38,7 +38,8 @@ def read_numbers(
     """
     if (plain := _all_plain(cells, point_is_decimal, optional)) is not None:
         return plain
-    texts = {name: _written(cells[name]) for name in cells}
+    # In a column that also has a word, tincry's own CSV files guard a minus sign with an apostrophe.
+    texts = {name: _written(cells[name]).str.removeprefix("" if name in optional else "'") for name in cells}
     readings = {name: _readings(text) for name, text in texts.items()}
     for name in optional:
         if _has_words(texts[name], *readings[name]):
