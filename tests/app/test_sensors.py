@@ -251,14 +251,15 @@ def test_journey_plate_location_is_calibrated_and_mapped(app, page, real_data, t
     told = preview.inner_text()
     page.get_by_role("link", name="Next: Run").click()
     page.get_by_role("button", name="Run analysis").click()
+    page.get_by_role("heading", name="run-1").wait_for()
+    entry = app.finished(study)
+    assert entry["state"] == "done", entry["message"]
 
     files = sorted(folder.glob("*.pridb"))
     layouts = pd.DataFrame({"source": files, "sensors": [folder / f"sensors-{each.name[4]}.csv" for each in files]})
     layouts.to_csv(tmp_path / "layouts.csv", index=False)
     hits = tincry.find_hits(files, specimens=tmp_path / "layouts.csv", jobs=1)
     wanted = tincry.locate_events(hits, positions=folder / "positions.csv")
-    entry = app.finished(study)
-    assert entry["state"] == "done", entry["message"]
     run, columns = tincry.load_run(entry["run"]), ["source", "time_s", "location", "x_m", "y_m", "error_m"]
     pd.testing.assert_frame_equal(run.events[columns], wanted.events[columns], check_dtype=False)
     eight = wanted.summary["layouts"][1]["location"]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import matplotlib as mpl
-from matplotlib import font_manager
+from matplotlib import font_manager, style
 
 from tincry.series.view import NO_CLUSTER
 
@@ -82,7 +82,7 @@ def house_style(width_in: float = WIDTH_IN, font: str = FONT, font_size: float =
     fonts = list(dict.fromkeys([font, FONT, *(name for name in _FALLBACK_FONTS if name in installed)]))
     sizes = {name: size * font_size / FONT_SIZE for name, size in _SIZES.items()}
     with DRAWING, mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()
+        style.use("default")
         mpl.rcParams.update(_RC | sizes | {"font.family": fonts, "figure.figsize": (width_in, width_in)})
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
         yield

@@ -38,7 +38,8 @@ def tried(hits: Hits, recipe: Recipe, sources: Sequence[str]) -> dict[str, Any]:
         )
     location = in_one_layout(sample := sample_of(hits, _SAMPLED_HITS))[0]
     found, tables = location.summary, location.findings.tables
-    events = location.events.query("location == 'located'").reindex(columns=[*XYZ, "error_m"]).astype(float)
+    placed = location.events[location.events["location"] == "located"]
+    events = placed.reindex(columns=[*XYZ, "error_m"]).astype(float)
     known = tables.get("known_positions", pd.DataFrame())
     return {
         "found": {name: each for name, each in found.items() if name != "calibration"},

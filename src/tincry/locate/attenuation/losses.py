@@ -65,7 +65,8 @@ class _Pairs:
     def __init__(self, table: pd.DataFrame, spreading: float) -> None:
         sensors, self.channels = pd.factorize(table["channel"], sort=True)
         rows = pd.DataFrame({"event": floats(table, "event_id"), "sensor": sensors, "row": np.arange(len(table))})
-        both = rows.merge(rows, on="event").query("sensor_x < sensor_y")
+        both = rows.merge(rows, on="event")
+        both = both[both["sensor_x"] < both["sensor_y"]]
         self.table, self.first, self.second = table, both["row_x"].to_numpy(), both["row_y"].to_numpy()
         distances = floats(table, "distance_m")
         self.design = self.differences(np.column_stack([-distances, np.eye(len(self.channels))[sensors, 1:]]))

@@ -160,9 +160,9 @@ def _attempt(hits: Hits, geometry: TravelModel, arrival: str, known: _Known) -> 
 
 
 def _scores(name: str, placed: pd.DataFrame) -> TrialEntry:
-    misses = placed["miss_m"]
+    misses = placed["miss_m"].dropna()
     return TrialEntry(
-        model=name, placed=int(misses.count()), median_miss_m=misses.median(), miss_90_m=float(misses.quantile(0.9))
+        model=name, placed=len(misses), median_miss_m=misses.median(), miss_90_m=float(misses.quantile(0.9))
     )
 
 

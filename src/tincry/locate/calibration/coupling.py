@@ -23,7 +23,7 @@ def weak_sensors(
     lacks_db, found = lacks_db[lacks_db - 2 * gains["gain_error_db"] > _WEAK_DB / 2], {}
     for sensor, channel in enumerate(channels):
         # Whatever the loss, and however many hits are clipped, a nearer sensor should not read less.
-        farther = levels.where(travel_s > travel_s[:, [sensor]]).median(axis=1).dropna()
+        farther = levels.where(travel_s > travel_s[:, [sensor]]).dropna(how="all").median(axis=1)
         own = levels[channel][farther.index]
         under_db = (farther - own).median() if own.count() >= _FEWEST_BREAKS else 0
         if len(own) >= _FEWEST_BREAKS and own.isna().mean() > 0.5:

@@ -102,14 +102,19 @@ def shown_measures(starts: pd.DataFrame) -> list[str]:
     return [name for name in known if name != "start_load_n" or "start_stress_pa" not in known]
 
 
+def specimen_starts(view: View) -> pd.DataFrame:
+    starts = needed(view, "starts")
+    return starts[starts["is_specimen"]]
+
+
 def specimen_pages(view: View) -> list[Sequence[str]]:
-    return in_pages(needed(view, "starts").query("is_specimen")["source"].unique().tolist(), _MOST_SPECIMENS)
+    return in_pages(specimen_starts(view)["source"].unique().tolist(), _MOST_SPECIMENS)
 
 
 @public
 def specimens(view: View, ax: Canvas, *, page: int = 0) -> None:
     """Each cluster's share of a specimen's hits (%), and where it starts: stress (MPa) or load (N), and strain (%)."""
-    table = needed(view, "starts").query("is_specimen")
+    table = specimen_starts(view)
     names, measures = page_of(specimen_pages(view), page, "clusters"), shown_measures(table)
     [row] = drawing.panels(ax, [0.3 + 0.18 * len(names)], len(measures), legend=view.legend(view.clusters))
     places = np.arange(len(names))

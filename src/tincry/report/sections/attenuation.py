@@ -62,7 +62,8 @@ def attenuation(view: View) -> Iterator[Block]:
     }
     spreading = f"{number(20 * found['spreading'])} dB for ten times the distance"
     yield Table.of(f"The loss beyond a spreading of {spreading}, with its standard error.", columns, name="attenuation")
-    if len(gains := view.detail("attenuation_gains").query("measure == 'amplitude'")):
+    gains = view.detail("attenuation_gains")
+    if len(gains := gains[gains["measure"] == "amplitude"]):
         each = [f"{row.gain_db:+.1f} ± {row.gain_error_db:.1f} dB (channel {row.channel})" for row in records(gains)]
         yield f"Against their mean, the sensors read {listed(each, len(each))}."
 

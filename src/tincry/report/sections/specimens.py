@@ -8,7 +8,14 @@ from tincry import plot
 from tincry.core.quantities import Quantity
 from tincry.core.words import MISSING, listed, noted, sentence_case
 from tincry.plot.figures.loading import usual_grouping
-from tincry.plot.figures.specimens import MEASURE_NAMES, onset_pages, shown_measures, specimen_pages, unmarked
+from tincry.plot.figures.specimens import (
+    MEASURE_NAMES,
+    onset_pages,
+    shown_measures,
+    specimen_pages,
+    specimen_starts,
+    unmarked,
+)
 from tincry.report.blocks import Block, Cell, Plot, Table
 from tincry.series.measures import after_the_peak, best_reading, group_of, interval_columns, measure
 from tincry.series.view import View
@@ -64,7 +71,7 @@ def series(view: View) -> Iterator[Block]:
     is_series = len(view.detail("specimens")) or len(view.summary.get("loads", [])) > 1
     if not (is_series and view.supported) or len(view.detail("specimen_results")) < 2:
         return
-    table = view.detail("starts").query("is_specimen")
+    table = specimen_starts(view)
     caption = f"Each {view.noun}'s share of a specimen's hits{view.before_the_break}, and where it starts."
     yield from (Plot(plot.specimens, caption, page) for page in range(len(specimen_pages(view))))
     columns: dict[str, Iterable[str]] = {
