@@ -99,6 +99,7 @@ def test_select_open_label_restart_and_find_the_label(run, app, page, tmp_path):
     for key in ["ArrowRight", "Enter"] * 3:
         page.keyboard.press(key)
     expect(page.locator("#place")).to_contain_text("5 of")
+    expect_open(page, loudest[4])
     expect(label).to_have_text("quick")
     assert {row for row, name in labels_of(run).items() if name == "quick"} == set(loudest[2:])
     expect(page.locator("#labels option", has_text="quick")).to_have_count(1)

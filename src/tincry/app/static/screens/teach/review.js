@@ -52,8 +52,10 @@ function Again({ review, run, result }) {
   if (result.prediction) return html`<a class="button primary" href=${linkTo("explore", { run })}>Explore the predictions</a>`;
   if (!result.lesson) return html`<a class="button primary" href=${linkTo("teach")}>Go to Train</a>`;
   const again = async () => {
-    await train(run, { ...result.lesson, corrected: (await ask("teach/labels", { run })).on_hits > 0 });
+    const corrected = (await ask("teach/labels", { run })).on_hits > 0;
+    // The new model is shown only to one who is on that tab when it is done, which may be at once.
     go("teach");
+    await train(run, { ...result.lesson, corrected });
   };
   return html`<${Action} class="primary" disabled=${isBusyWith("train")} work=${() => review.inTurn(again)}>Train again<//>`;
 }
