@@ -35,11 +35,12 @@ export const layoutOf = (more) => ({
 export function Chart({ traces, layout, config, on = {}, label, ...more }) {
   const node = useRef();
   const handlers = useRef();
+  const drawing = useRef();
   handlers.current = on;
   useEffect(() => {
     const chart = node.current;
     const isNew = !chart.data;
-    Plotly.react(chart, traces, layoutOf(layout), { ...CONFIG, ...config }).then(() => handlers.current.drawn?.(chart));
+    drawing.current = Plotly.react(chart, traces, layoutOf(layout), { ...CONFIG, ...config }).then(() => handlers.current.drawn?.(chart));
     if (isNew) for (const name of Object.keys(on)) chart.on(`plotly_${name}`, (event) => handlers.current[name]?.(event, chart));
   }, [traces, layout]);
   useEffect(() => {
@@ -47,7 +48,8 @@ export function Chart({ traces, layout, config, on = {}, label, ...more }) {
     const isResized = () => chart.offsetParent && chart._fullLayout && (chart.clientWidth !== chart._fullLayout.width || chart.clientHeight !== chart._fullLayout.height);
     const observer = new ResizeObserver(() => isResized() && Plotly.Plots.resize(chart));
     observer.observe(chart);
-    return () => (observer.disconnect(), Plotly.purge(chart));
+    // Plotly throws if a chart is purged while it is being drawn.
+    return () => (observer.disconnect(), drawing.current.then(() => Plotly.purge(chart)));
   }, []);
   return html`<div class="chart" role="img" aria-label=${label} ref=${node} ...${more}></div>`;
 }
