@@ -37,7 +37,9 @@ def test_a_threshold_is_dragged_and_a_hit_seen_sample_by_sample(app, page, strea
     tally, chart = page.locator(".tally"), page.get_by_role("img", name="The signal")
     expect(tally).to_contain_text("The channel is silent.")
     page.get_by_label("Channel").first.select_option("2")
-    expect(tally).to_contain_text("60 hits")
+    expect(tally).to_contain_text("60 hitsA run finds just these")
+    # The plot gets its answer after the count, and its line may move with that.
+    expect(spinner := page.locator(".signal .spinner")).to_have_count(0)
 
     drag(page, "Threshold line", 0, -120)
     drag(page, "Lower edge", 400, 0)
@@ -47,6 +49,7 @@ def test_a_threshold_is_dragged_and_a_hit_seen_sample_by_sample(app, page, strea
     settings = {"detect.bandpass_hz": detect.bandpass_hz}
     hits = tincry.find_hits(stream, threshold_db=detect.threshold_db, settings=settings, jobs=1)
     expect(tally).to_contain_text(f"{len(hits)} hitsA run finds just these")
+    expect(spinner).to_have_count(0)
 
     page.get_by_label("Volts").check()
     (area := page.get_by_role("group", name="Zoom and pan")).press("n")
